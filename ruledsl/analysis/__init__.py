@@ -1,0 +1,1 @@
+"""What a rule file does, with or without data: checks, tests, differences."""

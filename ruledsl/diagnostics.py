@@ -1,0 +1,63 @@
+"""The one way to report a fault, in rules or data, to a terminal, a script or an editor."""
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+
+class Span(NamedTuple):
+    """Lines and columns count from 1, in characters; 0 is unknown. The end is exclusive."""
+
+    file: str
+    line: int = 0
+    column: int = 0
+    end_line: int = 0
+    end_column: int = 0
+
+    def __str__(self) -> str:
+        return ":".join(str(part) for part in self[:3] if part)
+
+
+NOWHERE = Span("")
+
+
+class Diagnostic(NamedTuple):
+    code: str
+    message: str
+    span: Span = NOWHERE
+    hint: str | None = None
+    severity: Literal["error", "warning"] = "error"
+    related: tuple[tuple[Span, str], ...] = ()
+
+    def __str__(self) -> str:
+        place = f"{self.span}: " if str(self.span) else ""
+        hint = f" ({self.hint})" if self.hint else ""
+        return f"{place}{self.severity}[{self.code}]: {self.message}{hint}"
+
+
+class RuledslError(Exception):
+    """Faults in rules or data. `sources` has the text of the files that they point into."""
+
+    def __init__(
+        self, diagnostics: Iterable[Diagnostic], sources: dict[str, str] | None = None
+    ) -> None:
+        self.diagnostics = tuple(diagnostics)
+        self.sources = sources or {}
+        super().__init__(self.diagnostics, self.sources)
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.diagnostics))
+
+
+class UtteranceError(RuledslError):
+    """Utterances that cannot be read. Each span's `line` is a place in the batch, from 1."""
+
+
+def fault(code: str, message: str, span: Span = NOWHERE, hint: str | None = None) -> RuledslError:
+    return RuledslError([Diagnostic(code, message, span, hint)])
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str | None:
+    from difflib import get_close_matches
+
+    close = get_close_matches(name, list(known), n=1, cutoff=0.5)
+    return f"did you mean {close[0]}?" if close else None

@@ -1,0 +1,1 @@
+"""Scores of rule files and of learning methods."""

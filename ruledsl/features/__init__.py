@@ -1,0 +1,1 @@
+"""Text to morphemes: the only code that knows MeCab."""

@@ -1,0 +1,33 @@
+"""Bytes to text, and writing that leaves no half file."""
+
+import os
+import shutil
+from pathlib import Path
+
+from ruledsl.diagnostics import Span, fault
+
+ENCODINGS = ["utf_8", "utf_16", "cp932", "euc_jp"]
+
+
+def decode(data: bytes, file: str) -> str:
+    from charset_normalizer import from_bytes
+
+    text = from_bytes(data, threshold=1.0, cp_isolation=ENCODINGS).best()
+    if text is None:
+        message = "not text in UTF-8, UTF-16, Shift_JIS (cp932) or EUC-JP"
+        raise fault("encoding", message, Span(file), "the file is damaged or binary")
+    return str(text)
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    target = path.resolve()  # replace what a link points to, not the link
+    draft = target.with_name(f".{target.name}.{os.urandom(4).hex()}.tmp")
+    try:
+        draft.write_bytes(data)
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,1 @@
+"""Program and positions to decisions and their explanations."""

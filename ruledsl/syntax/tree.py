@@ -1,0 +1,198 @@
+"""The syntax tree. Nodes compare by meaning: spans and comments take no part in `==`."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal as OneOf
+
+from ruledsl.diagnostics import NOWHERE, Span
+from ruledsl.turn import Turn
+
+
+@dataclass(slots=True, unsafe_hash=True, kw_only=True)
+class Node:
+    span: Span = field(default=NOWHERE, compare=False, repr=False)
+    # Comments are kept without their first ";": whole lines above, and one after the node.
+    comments: tuple[str, ...] = field(default=(), compare=False, repr=False)
+    remark: str | None = field(default=None, compare=False, repr=False)
+
+
+@dataclass(slots=True, unsafe_hash=True)
+class Name(Node):
+    """A feature, class or measure, where it is defined or used."""
+
+    text: str
+
+
+@dataclass(slots=True, unsafe_hash=True)
+class Literal(Node):
+    text: str
+
+
+@dataclass(slots=True, unsafe_hash=True)
+class Pattern(Node):
+    """`(item…)`: adjacent items. A `Lookahead` may stand anywhere but first."""
+
+    items: tuple[Item, ...]
+
+
+@dataclass(slots=True, unsafe_hash=True)
+class Group(Node):
+    """`(or item…)`, `(and item…)` or `(except item item…)`, each over one stretch."""
+
+    kind: OneOf["or", "and", "except"]
+    items: tuple[Item, ...]
+
+
+@dataclass(slots=True, unsafe_hash=True)
+class Lookahead(Node):
+    """`(before item…)` or `(not-before item…)`: what comes next, without taking it."""
+
+    items: tuple[Item, ...]
+    negated: bool = False
+
+
+Item = Name | Literal | Pattern | Group | Lookahead
+
+
+@dataclass(slots=True, unsafe_hash=True)
+class Condition(Node):
+    """Patterns in order, with `(within N)` for their gaps, and clauses that must all hold."""
+
+    patterns: tuple[Pattern, ...] = ()
+    clauses: tuple[Clause, ...] = ()
+    within: int | None = None
+
+
+@dataclass(slots=True, unsafe_hash=True)
+class Scoped(Node):
+    """A condition on this utterance or another. `reach` is the N of `(earlier N …)`."""
+
+    kind: OneOf["also", "not", "prev", "next", "prev-turn", "earlier"]
+    condition: Condition
+    reach: int | None = None
+
+
+@dataclass(slots=True, unsafe_hash=True)
+class Speaker(Node):
+    name: str
+
+
+@dataclass(slots=True, unsafe_hash=True)
+class NewSpeaker(Node):
+    pass
+
+
+@dataclass(slots=True, unsafe_hash=True)
+class Only(Node):
+    """`(only item…)`: the utterance holds nothing but these and punctuation."""
+
+    items: tuple[Item, ...]
+
+
+@dataclass(slots=True, unsafe_hash=True)
+class Repeats(Node):
+    """`(repeats item…)`: one of these has the same base form as one in the previous utterance."""
+
+    items: tuple[Item, ...]
+
+
+@dataclass(slots=True, unsafe_hash=True)
+class Holds(Node):
+    """`(holds NAME)`: that dialogue measure marks the gap before this utterance."""
+
+    measure: Name
+
+
+Clause = Scoped | Speaker | NewSpeaker | Only | Repeats | Holds
+
+
+@dataclass(slots=True, unsafe_hash=True)
+class Test(Node):
+    """`turns[subject]` is under test. `label` is None inside a rule, and set at top level."""
+
+    __test__ = False  # for pytest
+
+    turns: tuple[Turn, ...]
+    subject: int = 0
+    label: str | None = None
+
+
+@dataclass(slots=True, unsafe_hash=True)
+class Weight(Node):
+    label: str
+    value: float
+
+
+@dataclass(slots=True, unsafe_hash=True)
+class Rule(Node):
+    """A rule has a `label` or `weights`, never both."""
+
+    name: str | None
+    condition: Condition
+    label: str | None = None
+    weights: tuple[Weight, ...] = ()
+    tests: tuple[Test, ...] = ()
+
+
+@dataclass(slots=True, unsafe_hash=True)
+class Use(Node):
+    name: str
+
+
+@dataclass(slots=True, unsafe_hash=True)
+class Positions(Node):
+    """`(positions features)` or `(positions morphemes)`: makes the file a feature set."""
+
+    kind: OneOf["features", "morphemes"]
+
+
+@dataclass(slots=True, unsafe_hash=True)
+class Definition(Node):
+    """A `class`, or a feature: a semantic `word`, a plain `feature` or a conjugation `form`."""
+
+    kind: OneOf["class", "word", "feature", "form"]
+    name: Name
+    items: tuple[Item, ...]
+
+
+@dataclass(slots=True, unsafe_hash=True)
+class Inflect(Node):
+    """`(inflect NAME…)`: each of these features is followed by its word's form."""
+
+    names: tuple[Name, ...]
+
+
+@dataclass(slots=True, unsafe_hash=True)
+class Rewrite(Node):
+    """`(rewrite (PREVIOUS…) item (RESULT…))`, as in the paper's Table 4. Lists may be empty."""
+
+    previous: tuple[Name, ...]
+    item: Item
+    result: tuple[Name, ...]
+
+
+@dataclass(slots=True, unsafe_hash=True)
+class Measure(Node):
+    """`(measure NAME METHOD (terms item…) (block N) (smooth N) (c X))`."""
+
+    name: Name
+    method: OneOf["block-comparison", "vocabulary-introduction"]
+    terms: tuple[Item, ...]
+    block: int
+    smooth: int
+    c: float
+
+
+Statement = Rule | Test | Use | Positions | Definition | Inflect | Rewrite | Measure
+
+
+@dataclass(slots=True, unsafe_hash=True)
+class RuleFile(Node):
+    """`comments` is the file's heading."""
+
+    statements: tuple[Statement, ...]
+
+    @property
+    def rules(self) -> list[Rule]:
+        return [statement for statement in self.statements if isinstance(statement, Rule)]
