@@ -1,0 +1,98 @@
+"""Arguments and options that several commands share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ruledsl.cli import terminal
+from ruledsl.corpus.options import FORMATS, ReadOptions
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
+
+Command = Callable[..., Any]
+
+MAIN_RULES = "main.rules"
+COLUMNS = ("text", "label", "dialogue", "speaker", "boundary", "features")
+
+
+class RuleFileName(click.ParamType):
+    """A path, or the name of a shipped rule file."""
+
+    name = "rules"
+
+    def shell_complete(
+        self, ctx: click.Context, param: click.Parameter, incomplete: str
+    ) -> list[CompletionItem]:
+        from importlib.resources import files
+
+        from click.shell_completion import CompletionItem
+
+        shipped = sorted(file.name for file in files("ruledsl.rules").iterdir())
+        names = [name.removesuffix(".rules") for name in shipped if name.endswith(".rules")]
+        names = [name for name in names if incomplete and name.startswith(incomplete)]
+        if not names:
+            return [CompletionItem(incomplete, type="file")]
+        # Bash offers either our words or its own list of files, never both.
+        names += [file.name for file in Path().iterdir() if file.name.startswith(incomplete)]
+        return [CompletionItem(name) for name in names]
+
+
+RULES = RuleFileName()
+DATA = click.Path(dir_okay=False, allow_dash=True, path_type=Path)
+
+rules_argument = click.argument("rules", type=RULES, required=False)
+rules_option = click.option(
+    "-r", "--rules", type=RULES, help="A rule file, or the name of a shipped one."
+)
+
+
+def choose_rules(given: str | None, *, segments: bool = False) -> str:
+    """The rule file to use. When the user named none, says which on standard error."""
+    if given is not None:
+        return given
+    if Path(MAIN_RULES).exists():
+        terminal.note(f"Using {MAIN_RULES}")
+        return MAIN_RULES
+    shipped = "topics" if segments else "fig2"
+    terminal.note(f"Using the shipped {shipped}.rules, as there is no {MAIN_RULES} here")
+    return shipped
+
+
+def reading_options(command: Command) -> Command:
+    """Adds the options that say how to read data. They reach the command as one `reading`."""
+
+    @wraps(command)
+    def with_reading(**arguments: Any) -> Any:
+        names = ("encoding", "sheet", *(f"{column}_column" for column in COLUMNS))
+        settings = {name: arguments.pop(name) for name in names}
+        reading = ReadOptions(format=arguments.pop("input_format"), **settings)
+        return command(reading=reading, **arguments)
+
+    options = [
+        click.option(
+            "--input-format",
+            type=click.Choice(FORMATS),
+            metavar="FORMAT",
+            help=f"Detected, unless given: {', '.join(FORMATS)}.",
+        ),
+        click.option("--encoding", metavar="NAME", help="Detected, unless given."),
+        click.option("--sheet", metavar="NAME", help="The sheet of a workbook to read."),
+        *(
+            click.option(f"--{name}-column", metavar="NAME", help=f"The column to read as {name}.")
+            for name in COLUMNS
+        ),
+    ]
+    for option in reversed(options):
+        option(with_reading)
+    return with_reading
+
+
+def examples(*commands: str) -> str:
+    """The `epilog` of a command's help."""
+    return "\n".join(["\b", "Examples:", *(f"  {command}" for command in commands)])

@@ -1,0 +1,106 @@
+"""Talking to a person: colour, messages and progress, with users' text kept as text."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, Protocol, TextIO
+
+import click
+
+from ruledsl.diagnostics import Diagnostic
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+# Controls, line separators, marks that reorder text, and halves of characters.
+ACTIVE = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+SEVERITY_COLOURS = {"error": "red", "warning": "yellow"}
+
+
+def safe(text: str) -> str:
+    """One line on which a terminal will not act: an escape is shown as `\\x1b`."""
+    return text if text.isprintable() else ACTIVE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def has_colour(stream: TextIO) -> bool:
+    return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
+def console(*, stderr: bool = False) -> Console:
+    """A console that reads no markup in what it prints. Pass users' text through `safe`."""
+    from rich.console import Console
+
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+def echo(line: str = "", *, stderr: bool = False, **style: Any) -> None:
+    """Prints one line safely, in a style of `click.style` where colour is wanted."""
+    stream = sys.stderr if stderr else sys.stdout
+    shown = safe(line)
+    print(click.style(shown, **style) if style and has_colour(stream) else shown, file=stream)
+
+
+def note(message: str) -> None:
+    echo(message, stderr=True, dim=True)
+
+
+def report(
+    diagnostics: Iterable[Diagnostic],
+    sources: Mapping[str, str] | None = None,
+    *,
+    stderr: bool = True,
+) -> None:
+    """Prints each diagnostic, with its source line where `sources` has the file."""
+    from ruledsl.syntax.render import render
+
+    for diagnostic in diagnostics:
+        heading, *details = render(diagnostic, sources or {}).rstrip("\n").split("\n")
+        echo(heading, stderr=stderr, fg=SEVERITY_COLOURS[diagnostic.severity], bold=True)
+        for line in details:
+            echo(line, stderr=stderr)
+        if details:
+            echo(stderr=stderr)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+class Advance(Protocol):
+    def __call__(self, stage: str, done: float = 0, total: float | None = None) -> None: ...
+
+
+@contextmanager
+def progress(*, wanted: bool = True) -> Iterator[Advance]:
+    """A bar on standard error, if that is a terminal. It appears at the first call."""
+    if not (wanted and sys.stderr.isatty()):
+        yield lambda stage, done=0, total=None: None
+        return
+
+    from rich import progress as bars
+
+    bar = bars.Progress(
+        bars.TextColumn("{task.description}", markup=False),
+        bars.BarColumn(),
+        bars.TaskProgressColumn(),
+        bars.TimeElapsedColumn(),
+        console=console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+    )
+    task = bar.add_task("", total=None)
+
+    def advance(stage: str, done: float = 0, total: float | None = None) -> None:
+        bar.tasks[0].total = total  # `update` cannot make a total unknown again
+        bar.update(task, description=safe(stage), completed=done)
+        bar.start()
+
+    try:
+        yield advance
+    finally:
+        if bar.live.is_started:
+            bar.stop()
