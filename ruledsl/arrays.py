@@ -1,0 +1,60 @@
+"""The array shapes that the layers pass to each other."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, chain
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+class Ragged(NamedTuple):
+    """Rows of different lengths: row `i` is `values[offsets[i]:offsets[i + 1]]`."""
+
+    offsets: Array
+    values: Array
+
+    def row(self, index: int) -> Array:
+        return self.values[self.offsets[index] : self.offsets[index + 1]]
+
+    def rows(self, start: int, stop: int) -> Ragged:
+        offsets = self.offsets[start : stop + 1]
+        return Ragged(offsets - offsets[0], self.values[offsets[0] : offsets[-1]])
+
+    def copy(self) -> Ragged:
+        return Ragged(self.offsets.copy(), self.values.copy())
+
+    def owners(self) -> Array:
+        """The row of each value."""
+        return np.repeat(np.arange(len(self.offsets) - 1), np.diff(self.offsets))
+
+
+def int32(values: Any) -> Array:
+    return np.array(values, np.int32)
+
+
+def ragged(rows: Sequence[Sequence[int]]) -> Ragged:
+    return Ragged(int32([*accumulate(map(len, rows), initial=0)]), int32([*chain(*rows)]))
+
+
+def stack(parts: Iterable[Ragged]) -> Ragged:
+    """The rows of all parts, in order."""
+    offsets, values, total = [int32([0])], [], 0
+    for part in parts:
+        offsets.append(part.offsets[1:] + total)
+        values.append(part.values)
+        total += len(part.values)
+    return Ragged(np.concatenate(offsets), np.concatenate(values) if values else int32([]))
+
+
+def with_room(array: Array, length: int) -> Array:
+    """`array` if it has `length` rows, else a copy with zeros after it, twice that long."""
+    if len(array) >= length:
+        return array
+    larger = np.zeros((2 * length, *array.shape[1:]), array.dtype)
+    larger[: len(array)] = array
+    return larger
