@@ -4,9 +4,27 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from typing import Literal as OneOf
+from typing import NamedTuple
 
 from ruledsl.diagnostics import NOWHERE, Span
 from ruledsl.turn import Turn
+
+
+class Note(NamedTuple):
+    """A comment inside a statement: above, or after, the `nth` occurrence of `word` in it."""
+
+    text: str
+    word: str
+    nth: int
+    after: bool
+
+
+class Trivia(NamedTuple):
+    """What else the author wrote around a parsed statement, for the printer to keep."""
+
+    spaced: bool = False  # a blank line comes first
+    paragraphs: tuple[tuple[str, ...], ...] = ()  # comments above, each set off by a blank line
+    notes: tuple[Note, ...] = ()
 
 
 @dataclass(slots=True, unsafe_hash=True, kw_only=True)
@@ -15,6 +33,7 @@ class Node:
     # Comments are kept without their first ";": whole lines above, and one after the node.
     comments: tuple[str, ...] = field(default=(), compare=False, repr=False)
     remark: str | None = field(default=None, compare=False, repr=False)
+    trivia: Trivia | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(slots=True, unsafe_hash=True)
@@ -31,7 +50,7 @@ class Literal(Node):
 
 @dataclass(slots=True, unsafe_hash=True)
 class Pattern(Node):
-    """`(item…)`: adjacent items. A `Lookahead` may stand anywhere but first."""
+    """`(item…)`: adjacent items, none a `Pattern`. A `Lookahead` may be any but the first."""
 
     items: tuple[Item, ...]
 
@@ -189,7 +208,7 @@ Statement = Rule | Test | Use | Positions | Definition | Inflect | Rewrite | Mea
 
 @dataclass(slots=True, unsafe_hash=True)
 class RuleFile(Node):
-    """`comments` is the file's heading."""
+    """`comments` is the file's heading, and `trivia` has the comments after the last statement."""
 
     statements: tuple[Statement, ...]
 

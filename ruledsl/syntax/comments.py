@@ -1,0 +1,72 @@
+"""Hangs each comment and blank line on a statement, where the printer will find it."""
+
+from collections.abc import Iterable, Sequence
+
+from ruledsl.syntax.automaton import PUNCTUATION
+from ruledsl.syntax.scanner import Comment, Tokens
+from ruledsl.syntax.spelling import anchors
+from ruledsl.syntax.tree import Note, RuleFile, Statement, Trivia
+
+Placed = tuple[Statement, int, int]  # with the places of its first and last tokens
+_PLAIN, _SPACED = Trivia(), Trivia(spaced=True)
+
+
+def attach_comments(tree: RuleFile, placed: Sequence[Placed], tokens: Tokens) -> None:
+    waiting = tokens.comments[::-1]
+    above: list[Comment] = []
+    previous_line = 0
+    for statement, first, last in placed:
+        while waiting and waiting[-1].place <= first:
+            above.append(waiting.pop())
+        line, end_line = tokens.lines[first], tokens.lines[last]
+        spaced = (above[0].line if above else line) > previous_line + 1
+        statement.trivia = _SPACED if spaced else _PLAIN
+        if above:
+            *paragraphs, statement.comments = _paragraphs(above, line)
+            if paragraphs and statement is tree.statements[0]:
+                tree.comments = paragraphs.pop(0)
+            statement.trivia = Trivia(spaced, tuple(paragraphs))
+        inside = []
+        while waiting and _belongs(waiting[-1], last, end_line):
+            inside.append(waiting.pop())
+        if len(inside) == 1 and inside[0].place > last:
+            statement.remark = inside[0].text
+        elif inside:
+            notes = tuple(_notes(inside, tokens, first, last))
+            statement.trivia = statement.trivia._replace(notes=notes)
+        above, previous_line = [], end_line
+    if waiting:
+        spaced = waiting[-1].line > previous_line + 1
+        tree.trivia = Trivia(spaced, tuple(_paragraphs(waiting[::-1], 0)[:-1]))
+
+
+def _belongs(comment: Comment, last: int, end_line: int) -> bool:
+    return comment.place <= last or (comment.place == last + 1 and comment.line == end_line)
+
+
+def _paragraphs(comments: Iterable[Comment], next_line: int) -> list[tuple[str, ...]]:
+    """Runs of adjacent lines. The last is the run that touches `next_line`, and may be empty."""
+    runs: list[list[str]] = []
+    line = -1
+    for comment in comments:
+        if comment.line != line + 1:
+            runs.append([])
+        runs[-1].append(comment.text)
+        line = comment.line
+    if next_line != line + 1:
+        runs.append([])
+    return [tuple(run) for run in runs]
+
+
+def _notes(comments: Iterable[Comment], tokens: Tokens, first: int, last: int) -> Iterable[Note]:
+    """Ties comments to words, since brackets move when a statement is laid out afresh."""
+    places = [at for at in range(first, last) if tokens.kinds[at] not in PUNCTUATION]
+    words = anchors(tokens.words[at] for at in places)
+    following = 0
+    for comment in comments:
+        while following < len(places) and places[following] < comment.place:
+            following += 1
+        before = comment.place - 1
+        ends_line = tokens.lines[before] == comment.line and tokens.kinds[before] != "("
+        after = ends_line or following == len(places)
+        yield Note(comment.text, *words[following - after], after)

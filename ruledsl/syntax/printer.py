@@ -1,0 +1,203 @@
+"""Tree to text, in the one canonical layout."""
+
+from collections.abc import Iterable, Sequence
+
+from ruledsl.syntax import tree
+from ruledsl.syntax.layout import Form, Part, Word, comment_lines, lay_out, one_line, words_of
+from ruledsl.syntax.spelling import anchors, quote, spell
+from ruledsl.turn import Turn
+
+_ALWAYS = (tree.Pattern((tree.Name("文末"),)),)
+
+
+def format_node(node: tree.Node) -> str:
+    """On one line, without comments."""
+    return one_line(_Forms().of(node))
+
+
+def format_file(file: tree.RuleFile) -> str:
+    lines = [*comment_lines(file.comments), ""] if file.comments else []
+    previous, was_tall = None, False
+    for statement in file.statements:
+        own = _statement_lines(statement)
+        # An author's blank lines are kept. A tree built in code gets them where they help.
+        apart = was_tall or len(own) > 1 or type(statement) is not type(previous)
+        _add_paragraphs(lines, statement.trivia or tree.Trivia(spaced=apart))
+        lines += own
+        previous, was_tall = statement, len(own) > 1
+    if file.trivia:
+        _add_paragraphs(lines, file.trivia)
+    text = "\n".join(lines).rstrip("\n")
+    return text and text + "\n"
+
+
+def _add_paragraphs(lines: list[str], trivia: tree.Trivia) -> None:
+    if trivia.spaced and lines and lines[-1]:
+        lines.append("")
+    for paragraph in trivia.paragraphs:
+        lines += [*comment_lines(paragraph), ""]
+
+
+def _statement_lines(statement: tree.Statement) -> list[str]:
+    forms = _Forms()
+    form = forms.bare(statement)
+    assert isinstance(form, Form)
+    notes = statement.trivia.notes if statement.trivia else ()
+    if notes:
+        _place_notes(form, notes)
+    if statement.remark is not None:
+        _word_at(*list(words_of(form))[-1]).after.append(statement.remark)
+    commented = forms.commented or bool(notes) or statement.remark is not None
+    return comment_lines(statement.comments) + lay_out(form, commented)
+
+
+def _place_notes(form: Form, notes: Iterable[tree.Note]) -> None:
+    places = list(words_of(form))
+    texts = [one_line(owner.parts[index]).removesuffix(":") for owner, index in places]
+    found = dict(zip(anchors(texts), places, strict=True))
+    for note in notes:
+        word = _word_at(*found.get((note.word, note.nth), places[-1]))
+        (word.after if note.after else word.above).append(note.text)
+
+
+def _word_at(form: Form, index: int) -> Word:
+    word = form.parts[index]
+    if not isinstance(word, Word):
+        word = form.parts[index] = Word(one_line(word))
+    return word
+
+
+def _headed(head: str, parts: Iterable[Part], stacked: int | None = None) -> Form:
+    """`(head part…)`, with later lines under the first part."""
+    return Form([head, *parts], len(head) + 2, stacked)
+
+
+def _number(value: float) -> str:
+    return repr(float(value) + 0.0).removesuffix(".0")  # adding zero turns -0.0 into 0.0
+
+
+def _turn(turn: Turn) -> Part:
+    said = (
+        quote(turn.text)
+        if turn.features is None
+        else _headed("features", map(spell, turn.features))
+    )
+    return said if turn.speaker is None else Form([quote(turn.speaker), said])
+
+
+def _test(test: tree.Test) -> Form:
+    turns = [_turn(turn) for turn in test.turns]
+    said = turns[0]
+    if len(turns) > 1 or test.turns[0].speaker is not None:
+        later = turns[test.subject + 1 :]
+        turns[test.subject + 1 :] = [_headed("then", later, stacked=2)] if later else []
+        said = _headed("dialogue", turns, stacked=2)
+    return _headed("test", [said] if test.label is None else [said, spell(test.label)])
+
+
+class _Forms:
+    """Turns nodes into forms, and notes whether any node had a comment."""
+
+    commented = False
+
+    def of(self, node: tree.Node) -> Part:
+        part = self.bare(node)
+        if not node.comments and node.remark is None:
+            return part
+        self.commented = True
+        holder = Form([part])
+        places = list(words_of(holder))
+        _word_at(*places[0]).above[:0] = node.comments
+        if node.remark is not None:
+            _word_at(*places[-1]).after.append(node.remark)
+        return holder.parts[0]
+
+    def all(self, nodes: Iterable[tree.Node]) -> list[Part]:
+        return [self.of(node) for node in nodes]
+
+    def bare(self, node: tree.Node) -> Part:
+        match node:
+            case tree.Literal():
+                return quote(node.text)
+            case tree.Name():
+                return node.text
+            case tree.Pattern():
+                return Form(self.all(_spliced(node.items)))
+            case tree.Group():
+                return _headed(node.kind, self.all(node.items))
+            case tree.Rule():
+                return self._rule(node)
+            case tree.Test():
+                return _test(node)
+            case tree.Weight():
+                return Form([spell(node.label), _number(node.value)], brackets=("", ""))
+            case tree.Scoped():
+                reach = [] if node.reach is None else [str(node.reach)]
+                return self._condition([node.kind, *reach], node.condition)
+            case tree.Condition():
+                form = self._condition([], node)
+                form.brackets = ("", "")
+                return form
+            case tree.Lookahead():
+                return _headed("not-before" if node.negated else "before", self.all(node.items))
+            case tree.Speaker():
+                return _headed("speaker", [quote(node.name)])
+            case tree.NewSpeaker():
+                return _headed("new-speaker", [])
+            case tree.Only():
+                return _headed("only", self.all(node.items))
+            case tree.Repeats():
+                return _headed("repeats", self.all(node.items))
+            case tree.Holds():
+                return _headed("holds", [self.of(node.measure)])
+            case tree.Use():
+                return _headed("use", [spell(node.name)])
+            case tree.Positions():
+                return _headed("positions", [node.kind])
+            case tree.Definition():
+                return Form([node.kind, self.of(node.name), *self.all(node.items)], indent=2)
+            case tree.Inflect():
+                return _headed("inflect", self.all(node.names))
+            case tree.Rewrite():
+                previous, result = Form(self.all(node.previous)), Form(self.all(node.result))
+                return _headed("rewrite", [previous, self.of(node.item), result], stacked=2)
+            case tree.Measure():
+                settings = {"block": node.block, "smooth": node.smooth, "c": node.c}
+                parts = [self.of(node.name), node.method, _headed("terms", self.all(node.terms))]
+                parts += [_headed(name, [_number(value)]) for name, value in settings.items()]
+                return Form(["measure", *parts], indent=2, stacked=3)
+        raise TypeError(f"cannot print {type(node).__name__} on one line")
+
+    def _rule(self, rule: tree.Rule) -> Form:
+        patterns = self.all(rule.condition.patterns or _ALWAYS)
+        body = Form(patterns, tight=range(1, len(patterns)))
+        weighted = rule.label is None
+        outcome = (
+            _headed("weights", self.all(rule.weights)) if weighted else spell(rule.label or "")
+        )
+        parts = [body, outcome, *self._clauses(rule.condition), *self.all(rule.tests)]
+        form = Form(parts, stacked=2, tall=bool(rule.tests))
+        if rule.name is None:
+            return form
+        return Form(
+            [f"{spell(rule.name)}:", form], 2, tall=form.tall, brackets=("", ""), hangs=True
+        )
+
+    def _condition(self, head: Sequence[str], condition: tree.Condition) -> Form:
+        end = len(head) + len(condition.patterns)
+        parts = [*head, *self.all(condition.patterns), *self._clauses(condition)]
+        indent = len(head[0]) + 2 if head else 0
+        return Form(parts, indent, max(end, len(head) + 1), range(len(head) + 1, end))
+
+    def _clauses(self, condition: tree.Condition) -> list[Part]:
+        within = [] if condition.within is None else [_headed("within", [str(condition.within)])]
+        return [*within, *self.all(condition.clauses)]
+
+
+def _spliced(items: Iterable[tree.Item]) -> Iterable[tree.Item]:
+    """A sequence within a sequence is written as its items."""
+    for item in items:
+        if isinstance(item, tree.Pattern):
+            yield from _spliced(item.items)
+        else:
+            yield item
