@@ -1,14 +1,24 @@
 """Text to tree, a statement at a time, so that every error in a file is found."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from ruledsl.diagnostics import Diagnostic, RuledslError, Span
-from ruledsl.syntax.automaton import RejectedError, automaton
-from ruledsl.syntax.builder import Builder
-from ruledsl.syntax.comments import attach_comments
+from ruledsl.syntax.automaton import ATOM, RejectedError, automaton
+from ruledsl.syntax.builder import SURROGATE, Builder
+from ruledsl.syntax.comments import Placed, attach_comments
+from ruledsl.syntax.recovery import MAX_NESTING, Recovery, nesting_error
 from ruledsl.syntax.scanner import Tokens
+from ruledsl.syntax.spelling import DEFINITION_KEYWORDS, plain_lines
 from ruledsl.syntax.tree import RuleFile
+
+MAX_CHARACTERS = 16_000_000
+MAX_ERRORS = 1000
 
 
 def parse(text: str, file: str = "<rules>") -> RuleFile:
+    """Raises `RuledslError` with every error in the text."""
     tree, errors = parse_leniently(text, file)
     if errors:
         raise RuledslError(errors, {file: text})
@@ -16,23 +26,65 @@ def parse(text: str, file: str = "<rules>") -> RuleFile:
 
 
 def parse_leniently(text: str, file: str = "<rules>") -> tuple[RuleFile, list[Diagnostic]]:
-    tokens = Tokens(text, file)
-    builder = Builder(tokens)
-    placed = []
+    """The statements that have no error, and the errors of the others."""
+    if refusal := _refusal(text, file):
+        return RuleFile((), span=Span(file)), [refusal]
+    with _collector_paused():
+        return _parse_tokens(Tokens(text, file))
+
+
+def _refusal(text: str, file: str) -> Diagnostic | None:
+    if len(text) > MAX_CHARACTERS:
+        message = f"this file has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}"
+        return Diagnostic("file-too-large", message, Span(file), "is it data rather than rules?")
+    if half := SURROGATE.search(text):
+        lines = plain_lines(text[: half.end()]).split("\n")
+        span = Span(file, len(lines), len(lines[-1]), len(lines), len(lines[-1]) + 1)
+        message = "this is half of a character (a lone surrogate)"
+        return Diagnostic("encoding", message, span, "type the character again")
+    return None
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A tree has no cycles, and searching it for some would take a third of the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+def _parse_tokens(tokens: Tokens) -> tuple[RuleFile, list[Diagnostic]]:
+    builder, recovery, run = Builder(tokens), Recovery(tokens), automaton().run
+    kinds, errors = tokens.kinds, builder.errors
+    placed: list[Placed] = []
+    broken: set[str] = set()
     first = 0
-    while first < len(tokens.kinds):
-        last = tokens.partners.get(first if tokens.kinds[first] == "(" else first + 2, first)
-        known = len(builder.errors)
+    while first < len(kinds):
+        if len(errors) >= MAX_ERRORS:
+            message = f"stopped after {MAX_ERRORS:,} errors"
+            span = tokens.span(first, first)
+            errors.append(Diagnostic("too-many-errors", message, span, "is this a rule file?"))
+            break
+        known = len(errors)
+        last = tokens.end_of_statement(first)
         try:
-            (statement,) = automaton().run(tokens.kinds[first : last + 1], first, builder.actions)
-            if len(builder.errors) == known:
-                placed.append((statement, first, last))
-        except RejectedError as error:
-            at = min(error.place, last)
-            builder.errors.append(
-                Diagnostic("syntax", f"expected {sorted(error.expected)}", tokens.span(at, at))
-            )
+            (statement,) = run(kinds[first : last + 1], first, builder.actions)
+        except RejectedError:
+            error, last = recovery.explain(first)
+            errors[known:] = [error]
+        else:
+            if tokens.depth > MAX_NESTING and (too_deep := nesting_error(tokens, first, last)):
+                errors[known:] = [too_deep]
+        if len(errors) == known:
+            placed.append((statement, first, last))
+        elif kinds[first + 2 : first + 3] == [ATOM] and kinds[first + 1] in DEFINITION_KEYWORDS:
+            broken.add(tokens.words[first + 2])
         first = last + 1
-    tree = RuleFile(tuple(statement for statement, _, _ in placed), span=Span(file))
+    statements = tuple([statement for statement, _, _ in placed])
+    tree = RuleFile(statements, frozenset(broken), span=Span(tokens.file))
     attach_comments(tree, placed, tokens)
-    return tree, builder.errors
+    return tree, sorted(errors, key=lambda error: error.span)

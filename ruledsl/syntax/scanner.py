@@ -38,7 +38,7 @@ def _ascii_twin(match: re.Match[str]) -> str:
 
 
 class Tokens:
-    """Any text can be scanned. `partners` maps each opening bracket that is closed to its end."""
+    """Any text can be scanned. A token is known by its place in the lists."""
 
     def __init__(self, text: str, file: str) -> None:
         self.file = file
@@ -59,13 +59,16 @@ class Tokens:
         self.comments: list[Comment] = []
         if COMMENT in kinds.values():
             self._set_comments_aside()
-        self.partners: dict[int, int] = {}
-        self.depth = self._pair_brackets()
+        self._partners, self.depth = pair_brackets(self.kinds)
 
     def span(self, first: int, last: int) -> Span:
         lines, columns = self.lines, self.columns
         end = columns[last] + len(self.words[last])
         return tuple.__new__(Span, (self.file, lines[first], columns[first], lines[last], end))
+
+    def end_of_statement(self, first: int) -> int:
+        """The bracket that closes the one at `first`, or after `name:` there. Else `first`."""
+        return self._partners.get(first if self.kinds[first] == "(" else first + 2, first)
 
     def starts_line(self, place: int) -> bool:
         return place == 0 or self.lines[place - 1] < self.lines[place]
@@ -79,17 +82,19 @@ class Tokens:
         self.words, self.kinds = (list(compress(x, is_code)) for x in (self.words, self.kinds))
         self.lines, self.columns = (list(compress(x, is_code)) for x in (self.lines, self.columns))
 
-    def _pair_brackets(self) -> int:
-        opened: list[int] = []
-        partners, deepest = self.partners, 0
-        for place, kind in enumerate(self.kinds):
-            if kind == "(":
-                opened.append(place)
-            elif kind == ")" and opened:
-                if len(opened) > deepest:
-                    deepest = len(opened)
-                partners[opened.pop()] = place
-        return deepest
+
+def pair_brackets(kinds: list[str], first: int = 0) -> tuple[dict[int, int], int]:
+    """Where each opening bracket is closed, if it is, and the greatest depth of a pair."""
+    opened: list[int] = []
+    partners, deepest = {}, 0
+    for place, kind in enumerate(kinds, first):
+        if kind == "(":
+            opened.append(place)
+        elif kind == ")" and opened:
+            if len(opened) > deepest:
+                deepest = len(opened)
+            partners[opened.pop()] = place
+    return partners, deepest
 
 
 def _kind(word: str) -> str:

@@ -11,6 +11,8 @@ CLAUSE_KEYWORDS = (
     *("within", "also", "not", "prev", "next", "prev-turn", "earlier"),
     *("speaker", "new-speaker", "only", "repeats", "holds"),
 )
+DEFINITION_KEYWORDS = ("class", "word", "feature", "form", "measure")
+STATEMENT_KEYWORDS = (*DEFINITION_KEYWORDS, "use", "test", "positions", "inflect", "rewrite")
 # No class can have these names. The grammar's other words are special only in their own place.
 KEYWORDS = frozenset({*ITEM_KEYWORDS, *CLAUSE_KEYWORDS, "test", "weights", "use", "class"})
 

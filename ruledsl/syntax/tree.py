@@ -211,6 +211,8 @@ class RuleFile(Node):
     """`comments` is the file's heading, and `trivia` has the comments after the last statement."""
 
     statements: tuple[Statement, ...]
+    # Names whose definitions had syntax errors, and so are not among the statements.
+    broken_names: frozenset[str] = field(default=frozenset(), compare=False, repr=False)
 
     @property
     def rules(self) -> list[Rule]:

@@ -1,0 +1,196 @@
+"""Says what is wrong with a statement that the grammar rejects, and where the next one starts."""
+
+from itertools import accumulate
+
+from ruledsl.diagnostics import Diagnostic, did_you_mean
+from ruledsl.syntax.automaton import ATOM, END, PUNCTUATION, STRING, RejectedError, automaton
+from ruledsl.syntax.repairs import find_repair
+from ruledsl.syntax.scanner import OPEN_STRING, Tokens, pair_brackets
+from ruledsl.syntax.spelling import CLAUSE_KEYWORDS, DEFINITION_KEYWORDS, STATEMENT_KEYWORDS, quote
+from ruledsl.syntax.usage import USAGE
+
+MAX_NESTING = 64
+_MAX_REPAIRS = 100  # later errors get plainer hints, so that a hopeless file fails quickly
+_STEP = {"(": 1, ")": -1}
+_RULE = "a rule is name: ((PATTERN…) LABEL CLAUSE…), and a pattern is (ITEM…)"
+
+
+def nesting_error(tokens: Tokens, first: int, last: int) -> Diagnostic | None:
+    depths = accumulate(_STEP.get(kind, 0) for kind in tokens.kinds[first : last + 1])
+    for at, depth in enumerate(depths, first):
+        if depth > MAX_NESTING:
+            message = f"brackets are nested more than {MAX_NESTING} deep"
+            return Diagnostic("too-deep", message, tokens.span(at, at), "name a part as a class")
+    return None
+
+
+def _short(text: str, limit: int = 30) -> str:
+    return text if len(text) <= limit else f"{text[: limit // 2]}…{text[-limit // 2 :]}"
+
+
+class Recovery:
+    def __init__(self, tokens: Tokens) -> None:
+        self._tokens = tokens
+        self._repairs = 0
+
+    def explain(self, first: int) -> tuple[Diagnostic, int]:
+        """The error in the statement that starts at `first`, and the place of its last token."""
+        tokens = self._tokens
+        last = self._extent(first)
+        fault, expected = last + 1, frozenset([END])
+        try:
+            automaton().run(tokens.kinds[first : last + 1], first)
+        except RejectedError as rejection:
+            fault, expected = rejection.place, rejection.expected
+        error = (
+            self._open_string(first, last)
+            or nesting_error(tokens, first, last)
+            or self._stray(first, last)
+            or self._repaired(first, last, fault)
+            or self._unclosed(first, last, fault)
+            or self._unexpected(first, min(fault, last), expected)
+        )
+        return error, last
+
+    def _kind(self, place: int) -> str:
+        return self._tokens.kinds[place] if place < len(self._tokens.kinds) else END
+
+    def _extent(self, first: int) -> int:
+        """The brackets cannot be trusted here, so the layout helps to find the next statement."""
+        tokens = self._tokens
+        depth = 0
+        for at in range(first + 1, len(tokens.kinds)):
+            depth += _STEP.get(tokens.kinds[at - 1], 0)
+            kind, following = tokens.kinds[at], self._kind(at + 1)
+            fresh = tokens.starts_line(at)
+            if kind == ")" or not (fresh or depth <= 0):
+                continue
+            margin = fresh and tokens.columns[at] <= tokens.columns[first]
+            if kind != "(":
+                starts = following == ":" or (margin and depth <= 0 and following == "(")
+            elif tokens.kinds[at - 1] == ":" or not (fresh or tokens.kinds[at - 1] == ")"):
+                starts = False
+            elif depth <= 0:
+                starts = margin or self._is_statement(at)
+            else:
+                keyword = following in STATEMENT_KEYWORDS and following != "test"
+                starts = (margin and keyword) or self._is_statement(at)
+                starts = starts or (margin and following == "(" == self._kind(at + 2))
+            if starts:
+                return at - 1
+        return len(tokens.kinds) - 1
+
+    def _is_statement(self, first: int) -> bool:
+        return automaton().accepts(
+            self._tokens.kinds[first : self._tokens.end_of_statement(first) + 1]
+        )
+
+    def _error(self, code: str, message: str, place: int, hint: str) -> Diagnostic:
+        return Diagnostic(code, message, self._tokens.span(place, place), hint)
+
+    def _open_string(self, first: int, last: int) -> Diagnostic | None:
+        tokens = self._tokens
+        if OPEN_STRING not in tokens.kinds[first : last + 1]:
+            return None
+        at = tokens.kinds.index(OPEN_STRING, first)
+        # With one quote missing, the later ones on the line pair up wrongly, around brackets.
+        for earlier in range(first, at):
+            same_line = tokens.lines[earlier] == tokens.lines[at]
+            if same_line and tokens.kinds[earlier] == STRING and tokens.words[earlier][-2] in "( ":
+                at = earlier
+                break
+        hint = r'end it with " on the same line; inside it, write \" for a quote and \n for a break'
+        if "”" in tokens.words[at]:
+            hint = 'it starts with ", so it must end with " and not ”'
+        return self._error("unclosed-string", "this string is never closed", at, hint)
+
+    def _stray(self, first: int, last: int) -> Diagnostic | None:
+        """Something that no statement starts with."""
+        kinds, word = self._tokens.kinds[first : last + 1], self._tokens.words[first]
+        if kinds[0] == ")":
+            hint = "the statement before it is already closed: remove it"
+            return self._error("extra-bracket", "this `)` closes nothing", first, hint)
+        if kinds[0] != "(" and kinds[1:2] not in (["("], [":"]):
+            hint = "a comment starts with `;`, and a rule with `(` or `name:`"
+            return self._error("stray-text", f"`{_short(word)}` is outside any rule", first, hint)
+        if kinds[1:] == [":"]:
+            return self._error("syntax", "no rule follows this name", first, _RULE)
+        closed_early = kinds[1:2] == ["test"] and kinds.count(")") > kinds.count("(")
+        if kinds[0] == "(" and (closed_early or self._kind(first + 1) in CLAUSE_KEYWORDS):
+            message = f"this `{kinds[1]}` is outside any rule"
+            hint = "it goes after a rule's label: is there a `)` too many before it?"
+            return self._error("misplaced-clause", message, first + 1, hint)
+        return None
+
+    def _repaired(self, first: int, last: int, fault: int) -> Diagnostic | None:
+        self._repairs += 1
+        found = self._repairs <= _MAX_REPAIRS and find_repair(self._tokens, first, last, fault)
+        if not found:
+            return None
+        repair, corrected = found
+        return self._error(
+            repair.code, repair.message, repair.place, f"write {_short(corrected, 200)}"
+        )
+
+    def _unclosed(self, first: int, last: int, fault: int) -> Diagnostic | None:
+        kinds = self._tokens.kinds
+        partners, _ = pair_brackets(kinds[first : last + 1], first)
+        unclosed = [at for at in range(first, last + 1) if kinds[at] == "(" and at not in partners]
+        if not unclosed:
+            return None
+        hint = f"this statement lacks {len(unclosed)} `)`"
+        return self._error("unclosed-bracket", "this `(` is never closed", unclosed[-1], hint)
+
+    def _unexpected(self, first: int, fault: int, expected: frozenset[str]) -> Diagnostic:
+        kind, word = self._kind(fault), _short(self._tokens.words[fault])
+        opened = self._enclosing(first, fault)
+        head = self._kind(opened + 1)
+        if "weights" in expected and kind in (*CLAUSE_KEYWORDS, "test"):
+            return self._error("missing-label", "this rule has no label", opened, _RULE)
+        if kind == ")" and head == "(" and ATOM in expected and opened in (first, first + 2):
+            return self._error("missing-label", "this rule has no label", fault, _RULE)
+        if kind == ")" and head == "test" and opened == first and ATOM in expected:
+            message = "a test outside a rule needs the label that it expects"
+            return self._error("missing-label", message, fault, 'write (test "TEXT" LABEL)')
+        if kind == ATOM and STRING in expected and ATOM not in expected:
+            hint = f"write {quote(word)}"
+            return self._error("missing-quotes", "this text needs quotes", fault, hint)
+        if ATOM not in expected and kind not in (*PUNCTUATION, STRING):
+            keywords = sorted(expected & automaton().keywords)
+            if keywords:
+                return self._wrong_keyword(fault, keywords)
+
+        hint = f"the form is {USAGE[head].form}" if head in USAGE else _RULE
+        if kind == ":":
+            hint = "a colon follows a rule's name; elsewhere, put the word with it in quotes"
+        elif kind == ATOM and head == "(" and self._kind(fault - 1) == ATOM:
+            hint = "a label with a space in it needs quotes"
+        elif kind == STRING and "also" in expected:
+            hint = f"after the label, a pattern goes in a clause: (also ({word} …))"
+        elif kind == STRING and head in DEFINITION_KEYWORDS and fault == opened + 2:
+            hint = "a name has no quotes, and so no spaces"
+        elif head == "test" and opened != first and expected == {")"}:
+            hint = "inside a rule, a test has one text and no label"
+        message = "something is missing before this `)`" if kind == ")" else f"unexpected `{word}`"
+        return self._error("syntax", message, fault, hint)
+
+    def _wrong_keyword(self, fault: int, keywords: list[str]) -> Diagnostic:
+        word = _short(self._tokens.words[fault])
+        hint = did_you_mean(word, keywords)
+        if word in USAGE:
+            code, message = "misplaced-clause", f"`{word}` cannot stand here"
+            hint = "move it out of the rule" if word in STATEMENT_KEYWORDS else None
+        else:
+            code, message = "unknown-keyword", f"`{word}` is not a keyword"
+        if not hint:
+            hint = f"expected {', '.join(keywords)}"
+            hint = f"{hint}, or a rule: ((PATTERN…) LABEL)" if "class" in keywords else hint
+        return self._error(code, message, fault, hint)
+
+    def _enclosing(self, first: int, place: int) -> int:
+        depth = 0
+        for at in range(place - 1, first - 1, -1):
+            depth += _STEP.get(self._tokens.kinds[at], 0)
+            if depth > 0:
+                return at
+        return first
