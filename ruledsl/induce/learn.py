@@ -1,0 +1,63 @@
+"""From labelled utterances to a rule file, by any method."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from ruledsl.corpus.datasets import as_dataset
+from ruledsl.diagnostics import Span, fault
+from ruledsl.induce.feature_sets import find_origins, use_from
+from ruledsl.induce.finish import finish
+from ruledsl.induce.learned import Learned
+from ruledsl.induce.methods import Method, choose_method
+from ruledsl.induce.task import ALWAYS, Progress, Task, quietly
+from ruledsl.syntax.tree import Rule, RuleFile
+
+
+def learn(
+    data: Any,
+    *,
+    method: str | None = None,
+    segments: bool = False,
+    use: str | Path | None = None,
+    max_rules: int | None = None,
+    unigrams: bool = False,
+    examples: bool = True,
+    folder: str | Path | None = None,
+    progress: Progress | None = None,
+) -> Learned:
+    """Learn rules from a path, a Dataset, a DataFrame or an iterable of mappings.
+
+    `use` is a shipped feature set's name or a rule file's path. `folder` is where the result
+    is meant to stand: by default, the current one.
+    """
+    chosen = choose_method(method, segments=segments, max_rules=max_rules, unigrams=unigrams)
+    dataset = as_dataset(data, need="boundary" if segments else "label")
+    home = Path(folder or ".").resolve()
+    has_text = all(turn.features is None for turn in dataset.turns)
+    origins = find_origins(use, home, words=chosen.reads_words and has_text)
+    uses = tuple(use_from(home, origin) for origin in origins)
+    task = Task(dataset, segments, uses, home, max_rules, unigrams, progress or quietly)
+    _require_answers(task)
+    tree, score = finish(_draft(task, chosen), task, method=chosen.name, examples=examples)
+    return Learned(tree, score, home, origins)
+
+
+def _require_answers(task: Task) -> None:
+    if task.answers:
+        return
+    place = Span(task.dataset.places[0].file if task.dataset.places else "")
+    if task.segments:
+        message = "no utterance after a dialogue's first says whether it is a boundary"
+        raise fault("no-examples", message, place)
+    raise fault("no-examples", "no row has a label to learn from", place)
+
+
+def _draft(task: Task, method: Method) -> RuleFile:
+    labels = set(task.answers.values())
+    if len(labels) == 1:
+        return RuleFile((Rule(None, ALWAYS, labels.pop()),))
+    draft: RuleFile = import_module(f"ruledsl.induce.{method.module}").induce(task)
+    return draft

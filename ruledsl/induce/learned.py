@@ -1,0 +1,67 @@
+"""A learned rule file, ready to run or to save."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from ruledsl.diagnostics import Span, fault
+from ruledsl.files import write_atomically
+from ruledsl.induce.feature_sets import SUFFIX, Origin, use_from
+from ruledsl.runtime.rules import Rules
+from ruledsl.syntax.printer import format_file
+from ruledsl.syntax.tree import RuleFile
+
+
+class Score(NamedTuple):
+    """How the file does on the examples that it was learned from."""
+
+    right: int
+    examples: int
+
+    def __str__(self) -> str:
+        return f"{self.right:,} of {self.examples:,} ({self.right / self.examples:.1%})"
+
+
+@dataclass(frozen=True)
+class Learned:
+    """`tree` and `text` are the file as it would stand in `folder`."""
+
+    tree: RuleFile
+    score: Score
+    folder: Path
+    origins: tuple[Origin, ...]  # of the file's first statements, which are its `use`s
+
+    def __repr__(self) -> str:
+        return f"<Learned: {len(self.tree.rules):,} rules, right on {self.score}>"
+
+    @cached_property
+    def text(self) -> str:
+        return format_file(self.tree)
+
+    @cached_property
+    def rules(self) -> Rules:
+        return Rules.from_text(self.text, "<learned>", self.folder)
+
+    def save(self, path: str | Path, force: bool = False) -> None:
+        """Write the file, naming its feature set as seen from `path`."""
+        path = Path(path)
+        require_writable(path, force=force, origins=self.origins)
+        uses = tuple(use_from(path.parent, origin) for origin in self.origins)
+        moved = replace(self.tree, statements=uses + self.tree.statements[len(uses) :])
+        write_atomically(path, format_file(moved).encode())
+
+
+def require_writable(path: Path, *, force: bool, origins: tuple[Origin, ...] = ()) -> None:
+    place = Span(str(path))
+    if path.is_dir():
+        raise fault("bad-output", "this is a folder", place, f"name a file, such as my{SUFFIX}")
+    if not path.parent.is_dir():
+        raise fault("bad-output", f"there is no folder {path.parent}", place)
+    if any(isinstance(origin, Path) and origin.resolve() == path.resolve() for origin in origins):
+        raise fault("bad-output", "the learned file cannot replace the file that it uses", place)
+    if path.exists() and not force:
+        message = "the file exists, and may hold someone's edits"
+        raise fault("output-exists", message, place, "--force overwrites it")

@@ -1,0 +1,39 @@
+"""The learning methods, and which options go with which."""
+
+from typing import NamedTuple
+
+from ruledsl.diagnostics import did_you_mean, fault
+
+
+class Method(NamedTuple):
+    """`module` has `induce(task) -> RuleFile`. It is imported only when it is chosen."""
+
+    name: str
+    module: str
+    reads_words: bool  # by default; the others read the paper's features
+
+
+FOR_LABELS = {
+    "list": Method("list", "decision_list.learner", reads_words=True),
+    "paper": Method("paper", "paper", reads_words=False),
+    "c45": Method("c45", "c45", reads_words=False),
+    "maxent": Method("maxent", "maxent", reads_words=True),
+}
+FOR_SEGMENTS = {**FOR_LABELS, "paper": Method("paper", "ogura", reads_words=True)}
+METHODS = tuple(FOR_LABELS)
+
+
+def choose_method(
+    name: str | None, *, segments: bool, max_rules: int | None = None, unigrams: bool = False
+) -> Method:
+    if name is None:
+        name = "maxent" if segments else "list"
+    if name not in METHODS:
+        hint = did_you_mean(str(name), METHODS) or f"the methods are {', '.join(METHODS)}"
+        raise fault("unknown-method", f"there is no method {name!r}", hint=hint)
+    if unigrams and (name != "paper" or segments):
+        message = "--unigrams is an ablation of the paper's method for labels"
+        raise fault("bad-option", message, hint="use it with --method paper, without --segments")
+    if max_rules is not None and max_rules < 1:
+        raise fault("bad-option", f"--max-rules must be at least 1, not {max_rules}")
+    return (FOR_SEGMENTS if segments else FOR_LABELS)[name]

@@ -1,0 +1,85 @@
+"""What every learning method is given."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from ruledsl.dataset import Dataset
+from ruledsl.features.tokens import Tokens, encode
+from ruledsl.runtime.rules import Rules
+from ruledsl.syntax.tree import Condition, Name, Pattern, RuleFile, Statement, Use
+from ruledsl.turn import BOUNDARY, CONTINUATION
+
+# A stage's name, the steps done, and how many there are if that is known.
+Progress = Callable[[str, int, int | None], None]
+
+END = "文末"
+ALWAYS = Condition((Pattern((Name(END),)),))
+
+
+def quietly(stage: str, done: int, total: int | None) -> None:
+    """The progress callback of a caller who wants none."""
+
+
+@dataclass(frozen=True)
+class Task:
+    """`uses` gives the feature set, and resolves from `folder`. None at all is the paper's set."""
+
+    dataset: Dataset
+    segments: bool = False
+    uses: tuple[Use, ...] = ()
+    folder: Path | None = None
+    max_rules: int | None = None
+    unigrams: bool = False
+    progress: Progress = quietly
+
+    @cached_property
+    def targets(self) -> list[str | None]:
+        """The answer for each row of the dataset, or None where the row is only context."""
+        if not self.segments:
+            return self.dataset.labels
+        first_rows = set(self.dataset.starts)
+        return [
+            None if cut is None or row in first_rows else BOUNDARY if cut else CONTINUATION
+            for row, cut in enumerate(self.dataset.boundaries)
+        ]
+
+    @cached_property
+    def answers(self) -> dict[int, str]:
+        """The rows that have a target, in order, each with it."""
+        return {row: target for row, target in enumerate(self.targets) if target is not None}
+
+    @property
+    def commonest(self) -> str:
+        return Counter(self.answers.values()).most_common(1)[0][0]
+
+    @property
+    def context(self) -> bool:
+        """Whether rules may look at other utterances and at speakers."""
+        return self.segments or self.dataset.has_dialogues
+
+    @property
+    def starts(self) -> list[int] | None:
+        """The dialogues' first rows, as `Rules.decide` takes them."""
+        return self.dataset.starts if self.context else None
+
+    @cached_property
+    def tokens(self) -> Tokens:
+        return encode(self.dataset.turns)
+
+    @cached_property
+    def feature_set(self) -> Rules:
+        """The definitions alone. Its `feature_names` is empty where positions are morphemes."""
+        return self.compile(())
+
+    def compile(self, statements: Iterable[Statement]) -> Rules:
+        return Rules.from_tree(self.file_of(statements), folder=self.folder)
+
+    def file_of(self, statements: Iterable[Statement]) -> RuleFile:
+        """These statements under the task's feature set."""
+        own = (each for each in statements if not (isinstance(each, Use) and each in self.uses))
+        return RuleFile((*self.uses, *own))
