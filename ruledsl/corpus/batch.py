@@ -1,0 +1,78 @@
+"""Rows in parallel lists, so that a step costs one pass and few objects a row."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from ruledsl.diagnostics import Diagnostic
+from ruledsl.turn import Turn
+
+Record = dict[str, Any]
+
+
+@dataclass
+class Batch:
+    """The rows that could be read, and in `problems` those that could not.
+
+    `records` has each row's own fields. A turn is a bare string where the row has only text.
+    `ended` says that the latest dialogue is known to be over, as after a blank line.
+    """
+
+    file: str
+    records: list[Record] = field(default_factory=list)
+    lines: list[int] = field(default_factory=list)
+    turns: list[str | Turn] = field(default_factory=list)
+    dialogues: list[str] = field(default_factory=list)
+    problems: list[Diagnostic] = field(default_factory=list)
+    ended: bool = False
+
+    def __len__(self) -> int:
+        return len(self.records)
+
+    @property
+    def texts(self) -> list[str]:
+        return [turn if isinstance(turn, str) else turn.text for turn in self.turns]
+
+    def take(self, rows: Sequence[int]) -> Batch:
+        """These rows, without the problems."""
+        return Batch(
+            self.file,
+            [self.records[row] for row in rows],
+            [self.lines[row] for row in rows],
+            [self.turns[row] for row in rows],
+            [self.dialogues[row] for row in rows],
+        )
+
+    def without(self, faults: dict[int, Diagnostic]) -> Batch:
+        """These rows become problems."""
+        if not faults:
+            return self
+        rest = self.take([row for row in range(len(self)) if row not in faults])
+        rest.problems = sorted([*self.problems, *faults.values()], key=lambda each: each.span)
+        rest.ended = self.ended
+        return rest
+
+    @staticmethod
+    def join(batches: Iterable[Batch]) -> Batch:
+        whole = Batch("")
+        for batch in batches:
+            whole.file = batch.file
+            whole.records += batch.records
+            whole.lines += batch.lines
+            whole.turns += batch.turns
+            whole.dialogues += batch.dialogues
+            whole.problems += batch.problems
+            whole.ended = batch.ended
+        return whole
+
+    @staticmethod
+    def of_texts(texts: Sequence[str], name: str = "--text") -> Batch:
+        """Each text is a dialogue of its own."""
+        from ruledsl.corpus.chunk import refuse_unreadable
+
+        numbers = list(range(1, len(texts) + 1))
+        records = [{"text": text} for text in texts]
+        batch = Batch(name, records, numbers, list(texts), list(map(str, numbers)))
+        return refuse_unreadable(batch, texts)

@@ -1,0 +1,145 @@
+"""A piece of an input that is cheap to cut and to pickle. Any process can then parse it."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+from ruledsl.corpus.batch import Batch, Record
+from ruledsl.corpus.cells import as_features, as_name, describe
+from ruledsl.corpus.columns import Columns
+from ruledsl.diagnostics import Diagnostic, Span
+from ruledsl.features.text import MAX_CHARACTERS, unreadable
+from ruledsl.turn import Turn
+
+Value = TypeVar("Value")
+
+SURELY_SHORT = MAX_CHARACTERS // 18  # normalising makes at most 18 characters of one
+
+
+class Rows(NamedTuple):
+    """Records as the format gives them, before their fields have a meaning."""
+
+    records: list[Record]
+    lines: list[int]
+    problems: list[Diagnostic]
+
+
+class Chunk(Protocol):
+    def parse(self, speakers: bool = True) -> Batch:
+        """Without `speakers` the turns may lack them, which is faster."""
+
+    def outline(self) -> tuple[list[str], list[str]]:
+        """The names of the fields, and the dialogue of each run of rows."""
+
+
+class Reader(Protocol):
+    """One format's view of an input. `fields` are all the rows' fields, if that is known."""
+
+    columns: Columns
+    fields: tuple[str, ...] | None
+
+    def chunks(self) -> Iterator[Chunk]: ...
+
+
+@dataclass
+class RecordChunk(ABC):
+    """A chunk of a format that has named fields."""
+
+    file: str
+    columns: Columns
+
+    @abstractmethod
+    def rows(self) -> Rows: ...
+
+    def parse(self, speakers: bool = True) -> Batch:
+        records, lines, problems = self.rows()
+        batch = Batch(self.file, records, lines, problems=problems)
+        faults: dict[int, Diagnostic] = {}
+        texts: list[Any] = [record.get(self.columns.text) for record in records]
+        batch.turns = turns = texts.copy()
+        if not (all(texts) and set(map(type, texts)) <= {str}):
+            self._read_rows_without_text(batch, texts, faults)
+        batch.dialogues = [
+            name or "" for name in convert(batch, self.columns.dialogue, as_name, faults)
+        ]
+        if speakers and any(names := convert(batch, self.columns.speaker, as_name, faults)):
+            batch.turns = [
+                Turn(turn, name) if isinstance(turn, str) else turn._replace(speaker=name)
+                for turn, name in zip(turns, names, strict=True)
+            ]
+        return refuse_unreadable(batch, texts, faults)
+
+    def outline(self) -> tuple[list[str], list[str]]:
+        records, lines, _ = self.rows()
+        names = convert(Batch(self.file, records, lines), self.columns.dialogue, as_name, {})
+        shapes = dict.fromkeys(map(tuple, records))
+        return list(dict.fromkeys(name for shape in shapes for name in shape)), runs(names)
+
+    def _read_rows_without_text(
+        self, batch: Batch, texts: list[Any], faults: dict[int, Diagnostic]
+    ) -> None:
+        for row, text in enumerate(texts):
+            if text and isinstance(text, str):
+                continue
+            texts[row] = batch.turns[row] = ""
+            record, place = batch.records[row], Span(self.file, batch.lines[row])
+            try:
+                features = as_features(record.get(self.columns.features))
+            except ValueError as error:
+                faults[row] = Diagnostic("bad-value", f'"{self.columns.features}" {error}', place)
+                continue
+            if features is not None and text in (None, ""):
+                batch.turns[row] = Turn(features=features)
+            elif self.columns.text not in record:
+                message = f'the row has no "{self.columns.text}" and no "{self.columns.features}"'
+                faults[row] = Diagnostic("missing-text", message, place)
+            elif text != "":
+                message = f'"{self.columns.text}" is {describe(text)}, not a string'
+                faults[row] = Diagnostic("bad-value", message, place)
+
+
+def runs(dialogues: Sequence[str | None]) -> list[str]:
+    return [name or "" for name, _ in groupby(dialogues)]
+
+
+def convert(
+    batch: Batch, column: str, read: Callable[[object], Value | None], faults: dict[int, Diagnostic]
+) -> list[Value | None]:
+    """A column's cells through `read`. What that refuses is None, and is added to `faults`."""
+    cells = [record.get(column) for record in batch.records]
+    # Other types are left out because 1, 1.0 and true are equal as keys.
+    if set(map(type, cells)) <= {str, int, type(None)}:
+        try:
+            return list(map({cell: read(cell) for cell in set(cells)}.__getitem__, cells))
+        except ValueError:
+            pass  # the loop below finds the rows
+    values: list[Value | None] = []
+    for row, cell in enumerate(cells):
+        try:
+            values.append(read(cell))
+        except ValueError as error:
+            values.append(None)
+            place = Span(batch.file, batch.lines[row])
+            faults.setdefault(row, Diagnostic("bad-value", f'"{column}" {error}', place))
+    return values
+
+
+def refuse_unreadable(
+    batch: Batch, texts: Sequence[str], faults: dict[int, Diagnostic] | None = None
+) -> Batch:
+    """The batch without the rows in `faults` and those that the tokeniser would refuse."""
+    faults = faults or {}
+    try:
+        "".join(texts).encode("utf_16")
+        suspects = [row for row, size in enumerate(map(len, texts)) if size > SURELY_SHORT]
+    except UnicodeEncodeError:
+        suspects = list(range(len(texts)))
+    for row in suspects:
+        if reason := unreadable(texts[row]):
+            place = Span(batch.file, batch.lines[row])
+            faults.setdefault(row, Diagnostic("unreadable-text", reason, place))
+    return batch.without(faults)

@@ -1,0 +1,194 @@
+"""CSV and TSV."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from ruledsl.corpus.chunk import RecordChunk, Rows
+from ruledsl.corpus.columns import Columns
+from ruledsl.corpus.lines import MAX_LINE, Lines, damage, is_damaged
+from ruledsl.corpus.options import ReadOptions
+from ruledsl.corpus.table import (
+    HEAD_ROWS,
+    Cells,
+    Header,
+    find_header,
+    header_row,
+    is_numbered,
+    to_records,
+)
+from ruledsl.diagnostics import Diagnostic, RuledslError, Span
+
+if TYPE_CHECKING:
+    from _csv import Reader
+
+SEPARATORS = ",\t;|"
+
+_QUOTED = r'"[^"]*(?:""[^"]*)*"'
+
+
+class Dialect:
+    """Splits text into rows, and finds where rows end without splitting them."""
+
+    def __init__(self, separator: str, spaced: bool = False) -> None:
+        self.separator = separator
+        self.spaced = spaced  # `a, "b"`: the space after a separator is not in the cell
+        space, end = " *" if spaced else "", re.escape(separator)
+        cell = rf'{space}(?>{_QUOTED}|(?!{space}")[^{end}\n]*)'
+        self._row = re.compile(rf"(?>(?:{cell}{end})*){cell}\n")
+        self._open_row = re.compile(rf'(?>(?:{cell}{end})*){space}"[^"]*(?:""[^"]*)*\Z')
+
+    def end_of_rows(self, text: str) -> int:
+        """Where a last row starts that is still inside a quoted cell, or else the text's end."""
+        start = 0
+        while (quote := text.find('"', start)) >= 0:
+            start = text.rfind("\n", 0, quote) + 1
+            if row := self._row.match(text, start):
+                start = row.end()
+            elif len(text) - start < MAX_LINE and self._open_row.match(text, start):
+                return start
+            else:
+                start = text.index("\n", quote) + 1
+        return len(text)
+
+    def split(self, text: str, first_line: int) -> tuple[list[Cells], list[int], list[int]]:
+        """The rows, their lines, and the lines whose quote is never closed."""
+        lines = io.StringIO(text, newline="\n").readlines()
+        try:
+            table = list(self._reader(iter(lines)))
+            if len(table) == len(lines):
+                return table, list(range(first_line, first_line + len(lines))), []
+        except csv.Error:
+            pass  # the loop below finds the line
+        table, numbers, unclosed = [], [], []
+        done = 0
+        while done < len(lines):
+            start, reader = done, self._reader(lines[at] for at in range(done, len(lines)))
+            try:
+                for cells in reader:
+                    table.append(cells)
+                    numbers.append(first_line + done)
+                    done = start + reader.line_num
+            except csv.Error:
+                if (literal := self._split_literally(lines[done])) is None:
+                    unclosed.append(first_line + done)
+                else:
+                    table.append(literal)
+                    numbers.append(first_line + done)
+                done += 1
+        return table, numbers, unclosed
+
+    def _reader(self, lines: Iterator[str]) -> "Reader":
+        csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
+        return csv.reader(
+            lines, delimiter=self.separator, skipinitialspace=self.spaced, strict=True
+        )
+
+    def _split_literally(self, line: str) -> Cells | None:
+        """`"はい"と言った` was typed by hand or saved with no quoting, as TSV often is."""
+        end = re.escape(self.separator)
+        cell = rf"({_QUOTED}) *{end}|([^{end}]*){end}"
+        found = re.findall(cell, line.removesuffix("\n") + self.separator)
+        if self.separator != "\t" and any(
+            bare.startswith('"') and bare.count('"') % 2 for _, bare in found
+        ):
+            return None
+        return [quoted[1:-1].replace('""', '"') if quoted else bare for quoted, bare in found]
+
+
+def _head(text: str, dialect: Dialect) -> tuple[list[Cells], list[int]]:
+    start = "".join(islice(io.StringIO(text, newline="\n"), HEAD_ROWS * 10))
+    table, lines, _ = dialect.split(start, 1)
+    return table[:HEAD_ROWS], lines[:HEAD_ROWS]
+
+
+def find_dialect(text: str, options: ReadOptions, usual: str = ",") -> Dialect | None:
+    """The one in which some row names the utterances, and has the most cells."""
+    best, most = None, 0
+    for separator in dict.fromkeys(usual + SEPARATORS):
+        dialect = Dialect(separator)
+        table, _ = _head(text, dialect)
+        if (at := header_row(table, options)) is None:
+            table, _ = _head(text, Dialect(separator, spaced=True))
+            if (at := header_row(table, options)) is None:
+                continue
+            dialect = Dialect(separator, spaced=True)
+        if len(table[at]) > most:
+            spaced = len(table[at]) > 1 and all(cell[:1] == " " for cell in table[at][1:])
+            best, most = Dialect(separator, spaced=True) if spaced else dialect, len(table[at])
+    return best
+
+
+def table_format(text: str, options: ReadOptions) -> str | None:
+    """`csv` or `tsv` for text that has a header of several cells and rows that fit it."""
+    dialect = find_dialect(text, options)
+    if dialect is None:
+        return None
+    table, _ = _head(text, dialect)
+    header, *rows = filter(None, table[header_row(table, options) :])
+    if len(header) < 2 or sum(len(row) > 1 for row in rows) * 2 < len(rows):
+        return None
+    return "tsv" if dialect.separator == "\t" else "csv"
+
+
+@dataclass
+class DelimitedChunk(RecordChunk):
+    text: str
+    first_line: int
+    dialect: Dialect
+    header: Header
+
+    def rows(self) -> Rows:
+        table, lines, unclosed = self.dialect.split(self.text, self.first_line)
+        problems = [
+            Diagnostic("unclosed-quote", "a quoted cell is never closed", Span(self.file, line))
+            for line in unclosed
+            if line > self.header.line
+        ]
+        if self.first_line <= self.header.line or is_damaged(self.text):
+            kept = []
+            for row, line in enumerate(lines):
+                if line > self.header.line and is_damaged(joined := "".join(table[row])):
+                    problems.append(damage(joined, Span(self.file, line)))
+                elif line > self.header.line:
+                    kept.append(row)
+            table, lines = [table[row] for row in kept], [lines[row] for row in kept]
+        rows = to_records(table, lines, self.header, self.file)
+        return rows._replace(problems=sorted(problems + rows.problems, key=lambda each: each.span))
+
+
+class DelimitedReader:
+    def __init__(self, lines: Lines, options: ReadOptions, usual: str) -> None:
+        self._lines = lines
+        dialect = None
+        while not is_numbered(options):
+            dialect = find_dialect(lines.head, options, usual)
+            if dialect or lines.head.count("\n") >= HEAD_ROWS or not lines.extend_head():
+                break
+        self._dialect = dialect or Dialect(max(usual + SEPARATORS, key=lines.head.count))
+        self._header = find_header(*_head(lines.head, self._dialect), options, lines.name)
+        if is_damaged(names := "".join(self._header.fields)):
+            raise RuledslError([damage(names, Span(lines.name, self._header.line))])
+        self.columns: Columns = self._header.columns
+        self.fields: tuple[str, ...] | None = self._header.fields
+
+    def chunks(self) -> Iterator[DelimitedChunk]:
+        line = 1
+        for text in self._whole_rows():
+            name = self._lines.name
+            yield DelimitedChunk(name, self.columns, text, line, self._dialect, self._header)
+            line += text.count("\n")
+
+    def _whole_rows(self) -> Iterator[str]:
+        rest = ""
+        for block in self._lines:
+            text = rest + block
+            if end := self._dialect.end_of_rows(text):
+                yield text[:end]
+            rest = text[end:]
+        if rest:
+            yield rest

@@ -1,0 +1,107 @@
+"""JSON Lines: an object a line."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal, InvalidOperation
+from itertools import accumulate
+
+import msgspec
+
+from ruledsl.corpus.batch import Record
+from ruledsl.corpus.cells import describe
+from ruledsl.corpus.chunk import RecordChunk, Rows
+from ruledsl.corpus.columns import Columns, find_columns
+from ruledsl.corpus.lines import Lines, damage, is_damaged
+from ruledsl.corpus.options import ReadOptions
+from ruledsl.diagnostics import RuledslError, Span, fault
+
+MAX_DEPTH = 100
+
+# As a Decimal, the label 1.10 stays 1.10 and a long number keeps its digits.
+_decode = msgspec.json.Decoder(Record, float_hook=Decimal).decode
+_STRING = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"?')
+_BRACKET = re.compile(r"[][{}]")
+_OBJECT_START = re.compile(r'\s*\{\s*"[^"]*"\s*:')
+_DOCUMENT_START = re.compile(r'\s*(?:\[\s*\{\s*|\{\s*\n\s*)"')
+
+
+def is_jsonl(lines: list[str]) -> bool:
+    objects = sum(bool(_OBJECT_START.match(line)) for line in lines)
+    return objects * 2 >= len(lines) or bool(_DOCUMENT_START.match("\n".join(lines)))
+
+
+@dataclass
+class JsonlChunk(RecordChunk):
+    text: str
+    first_line: int
+
+    def rows(self) -> Rows:
+        rows = Rows([], [], [])
+        add_record, add_line = rows.records.append, rows.lines.append
+        for number, line in enumerate(self.text.split("\n")[:-1], self.first_line):
+            try:
+                if len(line) > 2 * MAX_DEPTH:
+                    _check_depth(line, Span(self.file, number))
+                try:
+                    add_record(_decode(line))
+                except (ValueError, InvalidOperation):
+                    if not line.strip():
+                        continue
+                    add_record(_decode_leniently(line, Span(self.file, number)))
+                add_line(number)
+            except RuledslError as error:
+                rows.problems.extend(error.diagnostics)
+        return rows
+
+
+def _check_depth(line: str, place: Span) -> None:
+    if line.count("[") + line.count("{") > MAX_DEPTH:
+        brackets = _BRACKET.findall(_STRING.sub("", line))
+        depths = accumulate(1 if bracket in "[{" else -1 for bracket in brackets)
+        if any(depth > MAX_DEPTH for depth in depths):
+            raise fault("too-deep", f"the JSON is nested over {MAX_DEPTH} deep", place)
+
+
+def _decode_leniently(line: str, place: Span) -> Record:
+    """The standard library takes the NaN that Python programs write, and explains faults."""
+    if is_damaged(line):
+        raise RuledslError([damage(line, place)])
+    try:
+        value = json.loads(line, parse_float=Decimal, parse_constant=lambda _: None, strict=False)
+        json.dumps(value, ensure_ascii=False, default=str).encode()
+    except json.JSONDecodeError as error:
+        message = f"not JSON: {error.msg.removesuffix(' at').removesuffix(' starting')}"
+        raise fault("bad-json", message, place._replace(column=error.colno)) from None
+    except UnicodeEncodeError as error:
+        half = ord(error.object[error.start])
+        message = f"\\u{half:04x} is a lone surrogate, half of a character"
+        raise fault("bad-json", message, place) from None
+    except RecursionError:
+        raise fault("too-deep", f"the JSON is nested over {MAX_DEPTH} deep", place) from None
+    except (ValueError, InvalidOperation):
+        raise fault("bad-json", "a number is too large to read", place) from None
+    if not isinstance(value, dict):
+        raise fault("bad-json", f"the line is {describe(value)}, not a JSON object", place)
+    return value
+
+
+class JsonlReader:
+    def __init__(self, lines: Lines, options: ReadOptions) -> None:
+        self._lines = lines
+        self.fields: tuple[str, ...] | None = None
+        if _DOCUMENT_START.match(lines.head):
+            message = "this is one JSON document, not JSONL with an object on each line"
+            hint = "for an array of objects, `jq -c '.[]'` converts it"
+            raise fault("bad-json", message, Span(lines.name, 1), hint)
+        self.columns = Columns(*(options.column(role) or role for role in Columns._fields))
+        self.first_fields = tuple(JsonlChunk(lines.name, self.columns, lines.head, 1).outline()[0])
+        if self.first_fields:
+            self.columns = find_columns(self.first_fields, options, Span(lines.name))
+
+    def chunks(self) -> Iterator[JsonlChunk]:
+        line = 1
+        for block in self._lines:
+            yield JsonlChunk(self._lines.name, self.columns, block, line)
+            line += block.count("\n")

@@ -1,0 +1,150 @@
+"""A byte stream as blocks of whole lines of text, each given as soon as it has arrived."""
+
+import codecs
+import io
+import re
+from collections.abc import Iterator
+from itertools import chain
+
+from ruledsl.corpus.encoding import SAMPLE_LINES, declared_encoding, guess_encoding, telling_lines
+from ruledsl.diagnostics import Diagnostic, Span, fault
+
+BLOCK_BYTES = 1 << 18
+MAX_LINE = 4_000_000
+SAMPLE_BLOCKS = 64
+
+# No decoder gives a lone surrogate, so these can mark a line for whoever parses it.
+UNDECODABLE = "\udcff"
+OVERLONG = "\udcfe"
+codecs.register_error("ruledsl-mark", lambda error: (UNDECODABLE, error.end))  # type: ignore[attr-defined]
+
+# Python's cp932 gives these for the five bytes that the encoding leaves undefined.
+_UNDEFINED_IN_CP932 = "\x80\uf8f0\uf8f1\uf8f2\uf8f3"
+_LINE_END = re.compile(r"\r\r?\n")
+
+
+def is_damaged(text: str) -> bool:
+    return UNDECODABLE in text or OVERLONG in text
+
+
+def damage(text: str, place: Span) -> Diagnostic:
+    """What is wrong with a line that `is_damaged`."""
+    if OVERLONG in text:
+        return Diagnostic("line-too-long", f"the line has over {MAX_LINE:,} characters", place)
+    message = "the line has bytes that are not text in the encoding of the rest"
+    return Diagnostic("encoding", message, place, "mend it, or name the encoding with --encoding")
+
+
+class Lines:
+    """Every block ends in a line feed. A stream that can seek may be iterated many times."""
+
+    def __init__(self, stream: io.BufferedIOBase, name: str, encoding: str | None) -> None:
+        self.name = name
+        self.position = 0
+        self._stream = stream
+        self._encoding = encoding
+        self._start = stream.tell() if stream.seekable() else None
+        self._unread = self._blocks()
+        self.head = ""
+        while not self.head.strip() and len(self.head) < MAX_LINE and self.extend_head():
+            pass
+
+    def extend_head(self) -> bool:
+        """Look one block further ahead. False at the end of the input."""
+        block = next(self._unread, "")
+        self.head += block
+        return bool(block)
+
+    def __iter__(self) -> Iterator[str]:
+        if self._start is None:
+            return chain(filter(None, [self.head]), self._unread)
+        self._stream.seek(self._start)
+        self.position = 0
+        return self._blocks()
+
+    def _blocks(self) -> Iterator[str]:
+        partial = ""
+        skipping = False
+        line_end = ""
+        for text in self._decode():
+            if not line_end and ("\n" in text or "\r" in text[:-1]):
+                line_end = "\n" if "\n" in text else "\r"
+            if line_end == "\r":
+                text = text.replace("\r", "\n")
+            if skipping:
+                _, found, text = text.partition("\n")
+                skipping = not found
+            end = text.rfind("\n") + 1
+            if len(partial) + (text.find("\n") if end else len(text)) > MAX_LINE:
+                partial, skipping = OVERLONG, not end
+                text = text[text.find("\n") :] if end else "\n"
+                end = text.rfind("\n") + 1
+            if end:
+                yield _tidy(partial + text[:end])
+                partial = ""
+            partial += text[end:]
+        if partial := partial.removesuffix("\x1a"):  # DOS's end-of-file mark
+            yield _tidy(partial + "\n")
+
+    def _decode(self) -> Iterator[str]:
+        decoder = None
+        while data := self._stream.read1(BLOCK_BYTES):
+            if self._encoding is None:
+                data = self._choose_encoding(data)
+            self.position += len(data)
+            if self._encoding is None:
+                yield data.decode("utf_8", "ruledsl-mark")
+                continue
+            decoder = decoder or codecs.getincrementaldecoder(self._encoding)("ruledsl-mark")
+            try:
+                text = decoder.decode(data)
+            except UnicodeError as error:
+                raise fault("encoding", str(error), Span(self.name), "check --encoding") from None
+            if self._encoding == "cp932":
+                for undefined in _UNDEFINED_IN_CP932:
+                    text = text.replace(undefined, UNDECODABLE)
+            yield text
+        if decoder:
+            yield decoder.decode(b"", final=True)
+
+    def _choose_encoding(self, data: bytes) -> bytes:
+        """The choice waits for the first byte outside ASCII. Returns `data` and its line's rest."""
+        first = self.position == 0
+        if first and b"\n" not in data and b"\r" not in data:
+            data += self._stream.readline(MAX_LINE)
+        self._encoding = declared_encoding(data) if first else None
+        if self._encoding is None and not data.isascii():
+            if not data.endswith((b"\n", b"\r")):
+                data += self._stream.readline(MAX_LINE)
+            self._encoding = guess_encoding(self._sample(data))
+        if first and self._encoding is None and _is_mostly_unreadable(data):
+            message = "not text in UTF-8, UTF-16, Shift_JIS (cp932) or EUC-JP"
+            hint = "if it is neither compressed nor binary, name its encoding with --encoding"
+            raise fault("encoding", message, Span(self.name), hint)
+        return data
+
+    def _sample(self, data: bytes) -> list[bytes]:
+        lines = telling_lines(data)
+        if self._start is not None:
+            resume = self._stream.tell()
+            for _ in range(SAMPLE_BLOCKS):
+                if len(lines) < SAMPLE_LINES:
+                    block = self._stream.read(BLOCK_BYTES) + self._stream.readline(MAX_LINE)
+                    lines += telling_lines(block)
+            self._stream.seek(resume)
+        return lines
+
+
+def _is_mostly_unreadable(data: bytes) -> bool:
+    unreadable = len(telling_lines(data))
+    if b"\0" in data:
+        return unreadable > 0 or data.count(0) * 2 > len(data)
+    return unreadable > 1 and unreadable * 2 > data.count(b"\n")
+
+
+def _tidy(block: str) -> str:
+    if "\r" in block:
+        block = _LINE_END.sub("\n", block)
+    if "\ufeff" in block:  # files joined with `cat` have a byte order mark each
+        block = block.removeprefix("\ufeff").replace("\n\ufeff", "\n")
+    return block

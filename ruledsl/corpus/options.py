@@ -1,0 +1,32 @@
+"""What a user can say about an input where its content leaves doubt."""
+
+from typing import NamedTuple
+
+FORMATS = ("text", "dialogue", "jsonl", "csv", "tsv", "xlsx", "tagged", "morphemes", "acts")
+
+
+class ReadOptions(NamedTuple):
+    """None leaves a choice to the reader.
+
+    `expect_speakers` says that the caller has a use for speakers, so that plain text is taken
+    for `speaker: utterance` lines on less evidence.
+    """
+
+    format: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+    text_column: str | None = None
+    label_column: str | None = None
+    dialogue_column: str | None = None
+    speaker_column: str | None = None
+    boundary_column: str | None = None
+    features_column: str | None = None
+
+    expect_speakers: bool = False
+
+    def column(self, role: str) -> str | None:
+        name: str | None = getattr(self, f"{role}_column")
+        return name
+
+
+DEFAULT_OPTIONS = ReadOptions()

@@ -1,0 +1,107 @@
+"""What CSV, TSV and workbooks share: a header, perhaps under a title, and rows of cells."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from ruledsl.corpus.chunk import Rows
+from ruledsl.corpus.columns import Columns, find_columns, has_utterances, missing_column
+from ruledsl.corpus.options import ReadOptions
+from ruledsl.diagnostics import Diagnostic, RuledslError, Span
+
+HEAD_ROWS = 30
+
+Cells = list[Any]
+
+
+class Header(NamedTuple):
+    """`line` is the header's own, or 0 where the columns go by number."""
+
+    line: int
+    cells: Cells
+    fields: tuple[str, ...]
+    columns: Columns
+
+
+def _names(cells: Cells) -> list[str]:
+    return [str(cell).strip() for cell in cells]
+
+
+def _filled(cells: Cells) -> int:
+    return sum(map(bool, _names(cells)))
+
+
+def _width(cells: Cells) -> int:
+    return max((at for at, name in enumerate(_names(cells), 1) if name), default=0)
+
+
+def header_row(rows: Sequence[Cells], options: ReadOptions) -> int | None:
+    """The first row that names the utterances. A title may do so too, but stands alone."""
+    found = [at for at, cells in enumerate(rows) if has_utterances(_names(cells), options)]
+    return next((at for at in found if _filled(rows[at]) > 1), found[0] if found else None)
+
+
+def is_numbered(options: ReadOptions) -> bool:
+    return (options.text_column or "").isdecimal()
+
+
+def find_header(rows: list[Cells], lines: Sequence[int], options: ReadOptions, file: str) -> Header:
+    at = header_row(rows, options)
+    if is_numbered(options) and (at is None or _filled(rows[at]) != _count_digits(rows[at])):
+        fields = tuple(str(number + 1) for number in range(max(map(len, rows), default=0)))
+        return Header(0, [], fields, find_columns(fields, options, Span(file)))
+    if at is None:
+        raise no_header(rows, options, file)
+    # A spreadsheet saves empty columns at the right, and may leave a filled one unnamed.
+    unnamed = max(_width(cells[: len(rows[at])]) for cells in rows[at:])
+    names = _names(rows[at])[:unnamed]
+    columns = find_columns(names, options, Span(file, lines[at]))
+    return Header(lines[at], rows[at], _distinct(names), columns)
+
+
+def _count_digits(cells: Cells) -> int:
+    return sum(name.isdecimal() for name in _names(cells))
+
+
+def no_header(rows: list[Cells], options: ReadOptions, file: str) -> RuledslError:
+    likeliest = max(rows, key=_filled, default=[])
+    error = missing_column("text", filter(None, _names(likeliest)), options, Span(file))
+    hint = "name the text column with --text-column; with no header row, give its number"
+    return RuledslError([error.diagnostics[0]._replace(hint=hint)])
+
+
+def _distinct(names: list[str]) -> tuple[str, ...]:
+    fields: dict[str, None] = {}
+    taken = set(names)
+    for number, name in enumerate(names, 1):
+        if not name or name in fields:
+            name = f"{name or 'column'}_{number}"
+            while name in taken:
+                name += "_"
+            taken.add(name)
+        fields[name] = None
+    return tuple(fields)
+
+
+def to_records(table: list[Cells], lines: list[int], header: Header, file: str) -> Rows:
+    """Blank rows, and the header again where files were joined, are not rows."""
+    fields = header.fields
+    if set(map(len, table)) == {len(fields)} and header.cells not in table:
+        records = [dict(zip(fields, cells, strict=False)) for cells in table]
+        texts = [record.get(header.columns.text) for record in records]
+        if all(texts) and not any(map(str.isspace, map(str, texts))):
+            return Rows(records, lines, [])
+    rows = Rows([], [], [])
+    needed = [at for at, name in enumerate(fields, 1) if name in header.columns[:4]]
+    for cells, line in zip(table, lines, strict=True):
+        width = len(cells) if cells and str(cells[-1]).strip() else _width(cells)
+        if cells == header.cells or (width == 0 and (len(fields) > 1 or cells != [""])):
+            continue
+        if width > len(fields) or len(cells) < max(needed):
+            message = f"the row has {len(cells)} cells, but the header has {len(fields)}"
+            hint = "put quotes around a cell that holds the separator or a line break"
+            rows.problems.append(Diagnostic("ragged-row", message, Span(file, line), hint))
+        else:
+            padding = [""] * (len(fields) - len(cells))
+            rows.records.append(dict(zip(fields, cells + padding, strict=False)))
+            rows.lines.append(line)
+    return rows
