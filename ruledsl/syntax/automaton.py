@@ -94,7 +94,7 @@ class Automaton:
             if move is None:
                 break
             stack.append((state, len(values), place))
-            if kind == STRING or kind == ATOM or kind not in expected[state]:
+            if kind in (STRING, ATOM) or kind not in expected[state]:
                 values.append(place)
             state = move
         raise RejectedError(place, expected[state])

@@ -33,6 +33,7 @@ class Form:
     indent: int = 1
     stacked: int | None = None
     tight: range = range(0)
+    heading: int = 0  # this many parts have the first line to themselves
     tall: bool = False  # never on one line
     hangs: bool = False  # the second part stays beside the first, however long
     brackets: tuple[str, str] = ("(", ")")
@@ -77,6 +78,12 @@ def _width(text: str) -> int:
     return len(text) if text.isascii() else cell_len(text)
 
 
+def _starts_line(form: Form, index: int, follows_tall: bool) -> bool:
+    if form.stacked is None:
+        return follows_tall or index == form.heading
+    return index >= form.stacked or (follows_tall and isinstance(form.parts[index], Form))
+
+
 def _edge(part: Part, end: int) -> Word | None:
     while isinstance(part, Form) and part.parts:
         part = part.parts[end]
@@ -100,24 +107,21 @@ class _Page:
             return
         margin = min(self._column + part.indent, _MAX_INDENT)
         self._add(part.brackets[0])
-        broken = False
+        tall = False
         for index, each in enumerate(part.parts):
             following = closers + len(part.brackets[1]) if index == len(part.parts) - 1 else 0
             if index:
                 space = "" if index in part.tight else " "
-                stacked = part.stacked is not None and index >= part.stacked
                 start = self._column + len(space)
-                hangs = start <= margin or part.hangs
-                if self._remarks or stacked or (broken and isinstance(each, Form)):
+                fits = start <= margin or part.hangs or self._fits(each, start + following)
+                if not fits or _starts_line(part, index, tall) or self._comments_before(each):
                     self.new_line(margin)
-                elif self._has_above(each) or not (hangs or self._fits(each, start + following)):
-                    self.new_line(margin)
+                    self.above(each, margin)
                 else:
                     self._add(space)
-                self.above(each, margin)
             height = len(self.lines)
             self.write(each, following)
-            broken = len(self.lines) > height
+            tall = len(self.lines) > height
         self._add(part.brackets[1])
 
     def above(self, part: Part, margin: int) -> None:
@@ -135,8 +139,9 @@ class _Page:
         self._line += text
         self._column += _width(text)
 
-    def _has_above(self, part: Part) -> bool:
-        return self._commented and (word := _edge(part, 0)) is not None and bool(word.above)
+    def _comments_before(self, part: Part) -> bool:
+        word = _edge(part, 0) if self._commented else None
+        return bool(self._remarks or (word and word.above))
 
     def _fits(self, part: Part, used: int) -> bool:
         if isinstance(part, Form) and (part.tall or (self._commented and _interrupted(part))):

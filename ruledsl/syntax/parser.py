@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ruledsl.diagnostics import Diagnostic, RuledslError, Span
-from ruledsl.syntax.automaton import ATOM, RejectedError, automaton
+from ruledsl.syntax.automaton import RejectedError, automaton
 from ruledsl.syntax.builder import SURROGATE, Builder
 from ruledsl.syntax.comments import Placed, attach_comments
 from ruledsl.syntax.recovery import MAX_NESTING, Recovery, nesting_error
@@ -81,7 +81,7 @@ def _parse_tokens(tokens: Tokens) -> tuple[RuleFile, list[Diagnostic]]:
                 errors[known:] = [too_deep]
         if len(errors) == known:
             placed.append((statement, first, last))
-        elif kinds[first + 2 : first + 3] == [ATOM] and kinds[first + 1] in DEFINITION_KEYWORDS:
+        elif first + 2 <= last and kinds[first + 1] in DEFINITION_KEYWORDS:
             broken.add(tokens.words[first + 2])
         first = last + 1
     statements = tuple([statement for statement, _, _ in placed])

@@ -17,14 +17,15 @@ def format_node(node: tree.Node) -> str:
 
 def format_file(file: tree.RuleFile) -> str:
     lines = [*comment_lines(file.comments), ""] if file.comments else []
-    previous, was_tall = None, False
+    previous: type = tree.RuleFile
+    was_tall = False
     for statement in file.statements:
         own = _statement_lines(statement)
         # An author's blank lines are kept. A tree built in code gets them where they help.
-        apart = was_tall or len(own) > 1 or type(statement) is not type(previous)
+        apart = was_tall or len(own) > 1 or type(statement) is not previous
         _add_paragraphs(lines, statement.trivia or tree.Trivia(spaced=apart))
         lines += own
-        previous, was_tall = statement, len(own) > 1
+        previous, was_tall = type(statement), len(own) > 1
     if file.trivia:
         _add_paragraphs(lines, file.trivia)
     text = "\n".join(lines).rstrip("\n")
@@ -92,7 +93,7 @@ def _test(test: tree.Test) -> Form:
         later = turns[test.subject + 1 :]
         turns[test.subject + 1 :] = [_headed("then", later, stacked=2)] if later else []
         said = _headed("dialogue", turns, stacked=2)
-    return _headed("test", [said] if test.label is None else [said, spell(test.label)])
+    return _headed("test", [said] if test.label is None else [said, spell(test.label)], stacked=3)
 
 
 class _Forms:
@@ -155,7 +156,7 @@ class _Forms:
             case tree.Positions():
                 return _headed("positions", [node.kind])
             case tree.Definition():
-                return Form([node.kind, self.of(node.name), *self.all(node.items)], indent=2)
+                return Form([node.kind, self.of(node.name), *self.all(node.items)], 2, heading=2)
             case tree.Inflect():
                 return _headed("inflect", self.all(node.names))
             case tree.Rewrite():

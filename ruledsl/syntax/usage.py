@@ -42,7 +42,7 @@ _MEANINGS = {
     "(weights LABEL NUMBER…)": "In place of a label: what this rule adds to each label's score.",
     '(test "TEXT" [LABEL])': "In a rule, that rule must fire. Outside, the file must give LABEL.",
     "(features NAME…)": "An utterance given as its list of features.",
-    '(dialogue ("SPEAKER" "TEXT")… [(then …)])': "Turns, of which the last before `then` is tested.",
+    '(dialogue ("SPEAKER" "TEXT")… [(then …)])': "Turns. The last before `then` is tested.",
     '(then ("SPEAKER" "TEXT")…)': "The turns after the one under test.",
 }
 

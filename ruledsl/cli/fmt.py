@@ -1,0 +1,68 @@
+"""`ruledsl fmt`"""
+
+import sys
+from pathlib import Path
+
+import click
+
+from ruledsl.cli import options, terminal
+from ruledsl.diagnostics import RuledslError, Span, fault
+from ruledsl.files import decode, write_atomically
+
+
+@click.command(
+    epilog=options.examples(
+        "ruledsl fmt my.rules",
+        "ruledsl fmt --check *.rules",
+        "ruledsl fmt - < my.rules",
+    )
+)
+@click.argument("rules", type=options.RULES, nargs=-1)
+@click.option("--check", is_flag=True, help="Change nothing, and fail if a file is not formatted.")
+def command(rules: tuple[str, ...], check: bool) -> None:
+    """Rewrite rule files in the canonical layout.
+
+    Every comment is kept, and files are written in UTF-8. A file with a syntax error is left as it
+    is. With - for RULES, standard input is formatted to standard output.
+    """
+    failed = False
+    for name in rules or [options.choose_rules(None)]:
+        try:
+            changed = format_stream(check) if name == "-" else format_path(name, check)
+        except RuledslError as error:
+            terminal.report(error.diagnostics, error.sources)
+            failed = True
+            continue
+        if changed and check:
+            terminal.echo(f"{name} is not formatted")
+            failed = True
+        elif name != "-":
+            terminal.note(f"Formatted {name}" if changed else f"{name} is already formatted")
+    if failed:
+        raise SystemExit(1)
+
+
+def format_stream(check: bool) -> bool:
+    from ruledsl.syntax.formatter import reformat
+
+    before = sys.stdin.buffer.read()
+    after = reformat(decode(before, "<stdin>"), "<stdin>").encode()
+    if not check:
+        sys.stdout.buffer.write(after)
+    return after != before
+
+
+def format_path(name: str, check: bool) -> bool:
+    from ruledsl.compiler.sources import find_source
+    from ruledsl.syntax.formatter import reformat
+
+    source = find_source(name)
+    after = reformat(source.text, source.name).encode()
+    path = Path(source.name)
+    if after == (source.text.encode() if source.shipped else path.read_bytes()):
+        return False
+    if not check:
+        if source.shipped:
+            raise fault("shipped-file", "a shipped file is never changed", Span(source.name))
+        write_atomically(path, after)
+    return True

@@ -1,0 +1,133 @@
+import pickle
+from pathlib import Path
+
+import pytest
+
+from ruledsl.diagnostics import Diagnostic, RuledslError, Span
+from ruledsl.syntax import tree
+from ruledsl.syntax.automaton import automaton
+from ruledsl.syntax.parser import MAX_CHARACTERS, MAX_ERRORS, parse, parse_leniently
+from ruledsl.syntax.render import render
+from ruledsl.syntax.spelling import KEYWORDS
+from ruledsl.syntax.usage import USAGE
+from ruledsl.syntax.walk import walk
+
+BROKEN = sorted(Path(__file__).with_name("errors").glob("*.rules"))
+CLEAN = '(class 色 "赤")\nrule-18: (((色)("（青）：")) 真偽値:OK)\n'
+
+
+def codes(text):
+    return [error.code for error in parse_leniently(text)[1]]
+
+
+def test_the_papers_notation_as_printed():
+    patterns = (tree.Pattern((tree.Name("動態述語"),)), tree.Pattern((tree.Name("OK述語"),)))
+    for prefix, name in [("", None), ("rule-18: ", "rule-18"), ("rule-18:", "rule-18")]:
+        (rule,) = parse(prefix + "(((動態述語)(OK述語)) 真偽値:OK)").statements
+        assert rule == tree.Rule(name, tree.Condition(patterns), "真偽値:OK")
+
+
+@pytest.mark.parametrize("word", ["007", "1.50", "a:b", "NA", *sorted(automaton().keywords)])
+def test_labels_and_rule_names_are_always_text(word):
+    bare = parse(f'{word}: (((文末)) {word} (not ("a")))\n(test "a" {word})')
+    assert bare == parse(f'"{word}": (((文末)) "{word}" (not ("a")))\n(test "a" "{word}")')
+    assert (bare.rules[0].name, bare.rules[0].label, bare.statements[1].label) == (word,) * 3
+
+
+def test_only_keywords_are_refused_as_class_names():
+    for word in automaton().keywords:
+        found = codes(f'(class {word} "a")')
+        assert found == (["keyword-as-name"] if word in KEYWORDS else [])
+        assert found or not codes(f"((({word})) x (also ({word} {word})) (only ({word})))")
+
+
+def test_every_keyword_has_its_usage():
+    assert set(USAGE) == automaton().keywords >= KEYWORDS
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace(" ", "\u3000"),
+        CLEAN.replace(" ", "\xa0"),
+        "（class 色 “赤”）\nrule-18：（（（色）（”（青）：”）） 真偽値：OK）；注 “\n",
+    ],
+)
+def test_what_editors_and_input_methods_write(text):
+    assert parse(text) == parse(CLEAN)
+
+
+@pytest.mark.parametrize(
+    ("short", "full"),
+    [
+        ("(((or a b)) x (not (or c d)))", "((((or a b))) x (not ((or c d))))"),
+        ("(() x (new-speaker))", "(((文末)) x (new-speaker))"),
+        ("(((a)) x (new-speaker) (within ３))", "(((a)) x (within 3) (new-speaker))"),
+        (r'(use "a\/b c\ud83d\ude00")', '(use "a/b c😀")'),
+    ],
+)
+def test_other_spellings(short, full):
+    assert parse(short) == parse(full)
+
+
+def test_curly_quotes_inside_a_string_are_text():
+    assert parse('(test "“はい”；" x)').statements[0].turns[0].text == "“はい”；"
+
+
+def test_spans_count_characters_from_one():
+    (rule,) = parse('\ufeff; 注\r\n😀: ((("予約"\r\n   名詞)) x)', "f").statements
+    assert [(type(node).__name__, *node.span[1:]) for node in walk(rule)] == [
+        ("Rule", 2, 1, 3, 11),
+        ("Condition", 2, 5, 3, 8),
+        ("Pattern", 2, 6, 3, 7),
+        ("Literal", 2, 7, 2, 11),
+        ("Name", 3, 4, 3, 6),
+    ]
+
+
+@pytest.mark.parametrize("path", BROKEN, ids=lambda path: path.stem)
+def test_messages(path):
+    with pytest.raises(RuledslError) as raised:
+        parse(path.read_text(encoding="utf-8"), path.name)
+    error = pickle.loads(pickle.dumps(raised.value))
+    shown = "\n\n".join(render(diagnostic, error.sources) for diagnostic in error.diagnostics)
+    assert shown + "\n" == path.with_suffix(".txt").read_text(encoding="utf-8")
+
+
+def test_good_statements_survive_their_neighbours():
+    file, errors = parse_leniently('a: (((x)) y\nb: (((x)) y)\n(class c "d"\n(((x)) z)')
+    assert [error.span[1:3] for error in errors] == [(1, 4), (3, 1)]
+    assert [rule.label for rule in file.rules] == ["y", "z"]
+    assert file.broken_names == {"c"}
+
+
+def test_limits():
+    def nested(depth):
+        return "(class a " + "(or " * (depth - 1) + "b" + ")" * depth
+
+    assert codes(nested(64)) == []
+    for text in (nested(65), nested(10_000), "(" * 10_000, "(" * 10_000 + ")" * 10_000):
+        assert codes(text) == ["too-deep"]
+    assert codes(" " * (MAX_CHARACTERS + 1)) == ["file-too-large"]
+    assert codes("(((a)) b\n" * 2000) == ["unclosed-bracket"] * MAX_ERRORS + ["too-many-errors"]
+    assert codes(f"(((a)) b (within {'9' * 5000}))") == ["bad-number"]
+    assert codes('(use "\ud800")') == ["encoding"]
+
+
+def test_rendering_keeps_escapes_as_text_and_shortens_long_lines():
+    line = "あ" * 500 + "\x1b[2Jここ" + "x" * 500
+    related = ((Span("f", 2), "it is here"), (Span("gone", 3, 1), "and here"))
+    diagnostic = Diagnostic("c", "a\nb", Span("f", 1, 505, 1, 507), None, "warning", related)
+    assert render(diagnostic, {"f": f"{line}\nsecond"}).split("\n") == [
+        r"warning[c]: a\nb",
+        " --> f:1:505",
+        "1 | …" + "あ" * 56 + r"\u001b[2Jここ" + "x" * 60 + "…",
+        "  | " + " " * (1 + 112 + 9) + "^^^^",
+        "  = note: it is here",
+        " --> f:2",
+        "2 | second",
+        "  = note: and here",
+        " --> gone:3:1",
+    ]

@@ -1,0 +1,89 @@
+from random import Random
+
+import lark
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from ruledsl.syntax.automaton import automaton, grammar
+from ruledsl.syntax.formatter import reformat
+from ruledsl.syntax.parser import parse, parse_leniently
+from ruledsl.syntax.printer import format_file, format_node
+from ruledsl.syntax.render import render
+from ruledsl.syntax.scanner import Tokens
+from tests.syntax.strategies import AWKWARD, files, scatter
+
+LARK = grammar(strict=True)
+SPACES = [" ", " ", "\n", "\r\n", "\u3000", "\t", "\n\n\n", "\ufeff"]
+COMMENTS = [*SPACES, *" " * 9, ' ; {} "(\n', "\n;;{}\n", "\n\n；{}）\n\n", " ;{} \n;\n"]
+PIECES = [*"((((()))))", ":", '"予約"', "名詞", "3", "\n", *sorted(automaton().keywords), *AWKWARD]
+
+randoms = st.integers(0, 1 << 32).map(Random)
+
+
+def comments(text):
+    return sorted(comment.text for comment in Tokens(text, "").comments)
+
+
+def damage(text, random):
+    words = Tokens(text, "").words
+    for _ in range(random.randint(1, 3)):
+        at = random.randint(0, len(words))
+        words[at : at + random.randint(0, 2)] = random.choices(PIECES, k=random.randint(0, 2))
+    return " ".join(words)
+
+
+def lark_accepts(text):
+    try:
+        LARK.parse(text)
+    except lark.UnexpectedInput:
+        return False
+    return True
+
+
+@given(files)
+def test_print_then_parse_is_the_identity(file):
+    text = format_file(file)
+    assert parse(text) == file
+    assert reformat(text) == text
+    assert parse(" ".join(map(format_node, file.statements))) == file
+    assert lark_accepts(text)
+
+
+@given(files, randoms)
+def test_spacing_changes_nothing_but_blank_lines(file, random):
+    text = format_file(file)
+    assert reformat(scatter(text, SPACES, random)).replace("\n\n", "\n") == text.replace(
+        "\n\n", "\n"
+    )
+
+
+@given(files, randoms)
+def test_formatting_keeps_comments_anywhere_and_is_idempotent(file, random):
+    untidy = scatter(format_file(file), COMMENTS, random)
+    tidy = reformat(untidy)
+    assert parse(tidy) == file
+    assert comments(tidy) == comments(untidy)
+    assert reformat(tidy) == tidy
+
+
+@given(files, randoms)
+@settings(max_examples=60)
+def test_damaged_files_give_only_diagnostics_and_lark_agrees(file, random):
+    printed = format_file(file)
+    for _ in range(10):
+        text = damage(printed, random)
+        _, errors = parse_leniently(text, "f")
+        assert all(error.hint and "^" in render(error, {"f": text}) for error in errors)
+        if not set(text) & set("（）：；“”＂\r"):  # replaced before the grammar sees them
+            accepted = automaton().accepts(Tokens(text, "f").kinds)
+            assert accepted == lark_accepts(text)
+            assert accepted or errors
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=30).map(" ".join) | st.text(st.characters()))
+@settings(max_examples=300)
+def test_any_text_gives_a_tree_or_diagnostics(text):
+    tree, errors = parse_leniently(text, "f")
+    assert all(error.span.line >= 1 for error in errors)
+    if not errors:
+        assert parse(reformat(text)) == tree
