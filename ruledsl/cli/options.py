@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+import ruledsl
 from ruledsl.cli import terminal
 from ruledsl.corpus.options import FORMATS, ReadOptions
+from ruledsl.turn import BOUNDARY
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
@@ -50,17 +52,38 @@ rules_argument = click.argument("rules", type=RULES, required=False)
 rules_option = click.option(
     "-r", "--rules", type=RULES, help="A rule file, or the name of a shipped one."
 )
+input_argument = click.argument("path", metavar="[INPUT]", type=DATA, required=False)
+format_option = click.option(
+    "--format",
+    type=click.Choice(["table", "jsonl", "csv"]),
+    default="table",
+    help="How to print the results: a table, unless given.",
+)
+trace_option = click.option(
+    "--trace", is_flag=True, help="Show the rule, its matches, and what the rules saw."
+)
+jobs_option = click.option(
+    "-j",
+    "--jobs",
+    type=click.IntRange(1, 61),  # the most that a process pool takes on every system
+    metavar="N",
+    help="Processes to use. Large inputs use the cores, unless given.",
+)
 
 
 def choose_rules(given: str | None, *, segments: bool = False) -> str:
     """The rule file to use. When the user named none, says which on standard error."""
     if given is not None:
         return given
-    if Path(MAIN_RULES).exists():
+    if not Path(MAIN_RULES).exists():
+        reason = f"there is no {MAIN_RULES} here"
+    elif segments and BOUNDARY not in ruledsl.load(MAIN_RULES).labels:
+        reason = f"no rule in {MAIN_RULES} gives {BOUNDARY}"
+    else:
         terminal.note(f"Using {MAIN_RULES}")
         return MAIN_RULES
     shipped = "topics" if segments else "fig2"
-    terminal.note(f"Using the shipped {shipped}.rules, as there is no {MAIN_RULES} here")
+    terminal.note(f"Using the shipped {shipped}.rules: {reason}")
     return shipped
 
 

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, Protocol, TextIO
 import click
 
 from ruledsl.diagnostics import Diagnostic
+from ruledsl.syntax.spelling import visible
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -22,8 +23,8 @@ SEVERITY_COLOURS = {"error": "red", "warning": "yellow"}
 
 
 def safe(text: str) -> str:
-    """One line on which a terminal will not act: an escape is shown as `\\x1b`."""
-    return text if text.isprintable() else ACTIVE.sub(lambda found: ascii(found[0])[1:-1], text)
+    """One line on which a terminal will not act: an escape is shown as `\\u001b`."""
+    return text if text.isprintable() else ACTIVE.sub(lambda found: visible(found[0]), text)
 
 
 def has_colour(stream: TextIO) -> bool:

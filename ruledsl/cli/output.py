@@ -1,0 +1,53 @@
+"""Results to standard output, and what went wrong with the rows to standard error."""
+
+from __future__ import annotations
+
+import sys
+from typing import TYPE_CHECKING
+
+from ruledsl.cli import terminal
+from ruledsl.diagnostics import Diagnostic
+
+if TYPE_CHECKING:
+    from ruledsl.cli.streaming.chunk_work import Findings
+    from ruledsl.runtime.rules import Rules
+
+
+class Output:
+    def __init__(self, format: str) -> None:
+        self.rows = 0
+        self._bad_rows = 0
+        self._speakers: set[str] = set()
+        # JSONL and CSV are for programs, and hold what a terminal would act on.
+        self._shield = format != "table" and sys.stdout.isatty()
+
+    def write(self, data: bytes) -> None:
+        if self._shield:
+            print(*map(terminal.safe, data.decode().split("\n")), sep="\n", end="", flush=True)
+            return
+        unwritten = memoryview(data)
+        while unwritten:  # under `python -u` a write may take only a part
+            unwritten = unwritten[sys.stdout.buffer.write(unwritten) :]
+        sys.stdout.buffer.flush()
+
+    def take_note(self, findings: Findings) -> None:
+        self.rows += findings.rows
+        self._bad_rows += len(findings.problems)
+        self._speakers |= findings.speakers
+        if findings.problems:
+            terminal.report(findings.problems)
+
+    def finish(self, rules: Rules) -> None:
+        """Exits with status 1 if any row was left out."""
+        if self.rows and (silent := sorted(set(rules.speakers) - self._speakers)):
+            terminal.report(map(_unknown_speaker, silent))
+        if self._bad_rows:
+            bad, total = self._bad_rows, terminal.counted(self.rows + self._bad_rows, "row")
+            terminal.echo(f"No result for {bad:,} of {total}.", stderr=True, fg="red")
+            raise SystemExit(1)
+
+
+def _unknown_speaker(name: str) -> Diagnostic:
+    message = f'the rules test for the speaker "{name}", who never speaks in this input'
+    hint = "check the spelling, or name the speakers' column with --speaker-column"
+    return Diagnostic("unknown-speaker", message, hint=hint, severity="warning")

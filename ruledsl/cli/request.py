@@ -1,0 +1,64 @@
+"""What `run` or `segment` was asked for, turned into rules and a view."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import ruledsl
+from ruledsl.cli.streaming.answers import Question
+from ruledsl.cli.streaming.chunk_work import View
+from ruledsl.diagnostics import Span, fault
+from ruledsl.turn import BOUNDARY, CONTINUATION
+
+if TYPE_CHECKING:
+    from ruledsl.corpus.batch import Batch
+    from ruledsl.corpus.columns import Columns as Roles
+    from ruledsl.corpus.reader import Survey
+
+
+class Request(NamedTuple):
+    rules: str
+    format: str
+    trace: bool
+    segments: bool = False
+    why_not: str | None = None
+
+    def question(self) -> Question:
+        rules = ruledsl.load(self.rules)
+        if self.segments and BOUNDARY not in rules.labels and set(rules.labels) - {CONTINUATION}:
+            message = f"no rule gives {BOUNDARY}, so these rules cannot segment"
+            hint = "`ruledsl run` labels utterances; the shipped `topics` segments"
+            raise fault("not-a-segmenter", message, Span(self.rules), hint)
+        if self.why_not is None:
+            return Question(rules, self.segments)
+        from ruledsl.analysis.why_not import WhyNot
+
+        return Question(rules, self.segments, WhyNot(self.rules, self.why_not))
+
+    def view(self, question: Question, roles: Roles, sample: Batch, fields: Survey) -> View:
+        """A table takes its widths from `sample`, and CSV its header from `fields`."""
+        if self.format == "table":
+            return self._table(question, roles, sample)
+        from ruledsl.cli.views.records import RecordView, added_fields
+        from ruledsl.corpus.writers import CsvWriter, JsonlWriter
+
+        added = added_fields(question, self.trace)
+        writer = CsvWriter(added, fields) if self.format == "csv" else JsonlWriter(added)
+        return RecordView(writer, added)
+
+    def _table(self, question: Question, roles: Roles, sample: Batch) -> View:
+        from ruledsl.cli.views.columns import Columns
+        from ruledsl.cli.views.screen import Screen
+        from ruledsl.cli.views.segments import SegmentView
+        from ruledsl.cli.views.table import TableView
+        from ruledsl.cli.views.trace import Tracer, TraceView
+
+        screen = Screen.of_stdout()
+        tracer = Tracer(question.rules, screen)
+        shown_apart = {roles.text, roles.features, *([roles.dialogue] if self.segments else [])}
+        columns = Columns(sample, shown_apart, screen)
+        if self.segments:
+            return SegmentView(columns, screen, tracer if self.trace else None)
+        if self.trace:
+            return TraceView(tracer, columns, screen)
+        return TableView(question.rules, columns, screen)

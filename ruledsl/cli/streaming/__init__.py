@@ -1,0 +1,1 @@
+"""Answering an input of any size, in order, in flat memory and on several cores."""

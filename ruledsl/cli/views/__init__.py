@@ -1,0 +1,1 @@
+"""Answers as output: tables and traces for people, JSONL and CSV for programs."""
