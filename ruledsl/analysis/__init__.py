@@ -1,1 +1,1 @@
-"""What a rule file does, with or without data: checks, tests, differences."""
+"""What a rule file can and does do: warnings, tests, coverage, explanations and differences."""

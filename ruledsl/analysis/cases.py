@@ -1,0 +1,20 @@
+"""Short dialogues with one utterance under test, run in one batch."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from ruledsl.syntax.tree import Test
+from ruledsl.turn import Turn
+
+
+class Batch(NamedTuple):
+    turns: list[Turn]
+    starts: list[int]
+    subjects: list[int]  # the row under test in each dialogue
+
+
+def batch_of(cases: Sequence[Test]) -> Batch:
+    starts = list(accumulate((len(case.turns) for case in cases), initial=0))[:-1]
+    subjects = [start + case.subject for start, case in zip(starts, cases, strict=True)]
+    return Batch([turn for case in cases for turn in case.turns], starts, subjects)

@@ -1,0 +1,71 @@
+"""What each rule does on a data set."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from ruledsl.analysis.warnings import is_segmentation
+from ruledsl.arrays import Ragged
+from ruledsl.dataset import Dataset
+from ruledsl.features.tokens import Tokens
+from ruledsl.runtime.rules import Rules
+from ruledsl.turn import BOUNDARY, CONTINUATION
+
+
+@dataclass
+class RuleCoverage:
+    """`fired` has the rows on which the rule won, or in a weighted file, matched."""
+
+    matched: int = 0
+    fired: list[int] = field(default_factory=list)
+    right: list[int] = field(default_factory=list)
+    wrong: list[int] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """`gold` is None where a row is not scored, and `predicted` where it gets no label."""
+
+    gold: list[str | None]
+    predicted: list[str | None]
+    winners: list[int]  # for each row; -1 where no rule matches
+    hits: Ragged  # for each row, every rule that matches
+    rules: list[RuleCoverage]
+
+    @staticmethod
+    def measure(
+        rules: Rules, dataset: Dataset, segments: bool | None = None, tokens: Tokens | None = None
+    ) -> Coverage:
+        """Scores boundaries with `segments`: by default, if the rules and data are of that kind."""
+        if segments is None:
+            segments = scores_boundaries(rules.labels, dataset)
+        decisions = rules.decide(dataset.turns, dataset.starts, tokens)
+        names = [*rules.labels, CONTINUATION if segments else None]
+        predicted = [names[label] for label in decisions.label.tolist()]
+        gold = list(dataset.labels)
+        if segments:
+            gold = [_BOUNDARY_LABELS[boundary] for boundary in dataset.boundaries]
+            for start in dataset.starts:
+                gold[start], predicted[start] = None, CONTINUATION
+        hits, winners = decisions.hits, decisions.rule.tolist()
+        matched = Counter(hits.values.tolist())
+        each = [RuleCoverage(matched[number]) for number in range(len(rules.names))]
+        firings: Iterable[tuple[int, int]] = enumerate(winners)
+        if rules.weighted:
+            firings = zip(hits.owners().tolist(), hits.values.tolist(), strict=True)
+        for row, number in firings:
+            if number >= 0:
+                each[number].fired.append(row)
+                if gold[row] is not None:
+                    is_right = gold[row] == predicted[row]
+                    (each[number].right if is_right else each[number].wrong).append(row)
+        return Coverage(gold, predicted, winners, hits, each)
+
+
+_BOUNDARY_LABELS = {True: BOUNDARY, False: CONTINUATION, None: None}
+
+
+def scores_boundaries(labels: Iterable[str | None], dataset: Dataset) -> bool:
+    return is_segmentation(labels) and any(mark is not None for mark in dataset.boundaries)

@@ -1,0 +1,139 @@
+"""The warnings that a data set gives rise to."""
+
+from collections import Counter
+from collections.abc import Container, Iterator
+
+from ruledsl.analysis.coverage import Coverage
+from ruledsl.analysis.literals import find_longer_words, own_literals
+from ruledsl.analysis.logic import ALWAYS
+from ruledsl.analysis.naming import counted, listed, quoted, rule_name
+from ruledsl.analysis.version import Version
+from ruledsl.dataset import Dataset
+from ruledsl.diagnostics import Diagnostic, Span, did_you_mean
+from ruledsl.features.text import fold
+from ruledsl.features.tokens import Tokens, encode
+from ruledsl.syntax.spelling import quote
+from ruledsl.syntax.tree import Speaker
+from ruledsl.syntax.walk import walk
+
+EXAMPLES = 3
+
+
+def find_data_warnings(
+    version: Version, dataset: Dataset, dead: Container[int]
+) -> list[Diagnostic]:
+    """`dead` has the lines of rules already known never to fire."""
+    tokens = encode(dataset.turns)
+    findings = _Findings(
+        version, dataset, Coverage.measure(version.program, dataset, tokens=tokens)
+    )
+    found = [*findings.never_fired(dead), *_unknown_speakers(version, dataset)]
+    if not version.program.weighted:
+        found += [*findings.mostly_wrong(), *findings.taken_examples()]
+    return [*found, *_inside_words(version, dataset, tokens)]
+
+
+class _Findings:
+    def __init__(self, version: Version, dataset: Dataset, coverage: Coverage) -> None:
+        self._rules = version.rules
+        self._dataset = dataset
+        self._coverage = coverage
+        formulas = version.meaning.formulas
+        self._catch_alls = {number for number, f in enumerate(formulas) if f == ALWAYS}
+
+    def never_fired(self, dead: Container[int]) -> Iterator[Diagnostic]:
+        coverage = self._coverage
+        idle = {
+            number: Counter[int]()
+            for number, rule in enumerate(self._rules)
+            if not (
+                coverage.rules[number].fired or rule.span.line in dead or number in self._catch_alls
+            )
+        }
+        owners = coverage.hits.owners().tolist()
+        for row, number in zip(owners, coverage.hits.values.tolist(), strict=True):
+            if number in idle:
+                idle[number][coverage.winners[row]] += 1
+        for number, takers in idle.items():
+            rule = self._rules[number]
+            reason = "it matches no utterance"
+            if takers:
+                shares = [f"{rule_name(self._rules[n])} ({k:,})" for n, k in takers.most_common()]
+                reason = (
+                    f"it matches {counted(takers.total(), 'utterance')}, taken by {listed(shares)}"
+                )
+            message = f"{rule_name(rule)} never fires on the data: {reason}"
+            yield Diagnostic("never-fires", message, rule.span, None, "warning")
+
+    def mostly_wrong(self) -> Iterator[Diagnostic]:
+        for rule, rows in zip(self._rules, self._coverage.rules, strict=True):
+            if len(rows.wrong) > len(rows.right):
+                total = counted(len(rows.wrong) + len(rows.right), "labelled utterance")
+                truths = Counter(self._coverage.gold[row] for row in rows.wrong).most_common()
+                yield Diagnostic(
+                    "mostly-wrong",
+                    f"{rule_name(rule)} is wrong on {len(rows.wrong):,} of its {total}",
+                    rule.span,
+                    f"it gives {rule.label} where the data has "
+                    + listed([f"{label} ({count:,})" for label, count in truths]),
+                    "warning",
+                    self._examples(rows.wrong),
+                )
+
+    def taken_examples(self) -> Iterator[Diagnostic]:
+        """Pairs of rules of which the later is right at least as often where both match."""
+        coverage = self._coverage
+        taken: dict[tuple[int, int], list[int]] = {}
+        kept = Counter[tuple[int, int]]()
+        for winner, rows in enumerate(coverage.rules):
+            for row in rows.right:
+                kept.update((winner, other) for other in coverage.hits.row(row).tolist())
+            for row in rows.wrong:
+                for other in sorted(coverage.hits.row(row).tolist()):
+                    if self._rules[other].label == coverage.gold[row]:
+                        taken.setdefault((winner, other), []).append(row)
+                        break
+        for (winner, owner), lost in taken.items():
+            if len(lost) < kept[winner, owner] or owner in self._catch_alls:
+                continue
+            taker, victim = rule_name(self._rules[winner]), rule_name(self._rules[owner])
+            yield Diagnostic(
+                "takes-examples",
+                f"{taker} takes {counted(len(lost), 'utterance')} that {victim} gets right",
+                self._rules[winner].span,
+                f"where both match, {taker} is right on {kept[winner, owner]:,}: "
+                f"narrow it, or move {victim} above it",
+                "warning",
+                ((self._rules[owner].span, f"{victim} is here"), *self._examples(lost)),
+            )
+
+    def _examples(self, rows: list[int]) -> tuple[tuple[Span, str], ...]:
+        turns, places, gold = self._dataset.turns, self._dataset.places, self._coverage.gold
+        return tuple(
+            (places[row], f"{quoted(turns[row])} is {gold[row]}") for row in rows[:EXAMPLES]
+        )
+
+
+def _unknown_speakers(version: Version, dataset: Dataset) -> Iterator[Diagnostic]:
+    seen = list(dict.fromkeys(turn.speaker for turn in dataset.turns if turn.speaker is not None))
+    missing = set(map(fold, version.program.speakers)).difference(map(fold, seen))
+    for node in walk(version.linked.tree) if missing else ():
+        if isinstance(node, Speaker) and fold(node.name) in missing:
+            missing.remove(fold(node.name))
+            hint = f"its speakers are {listed(seen)}" if seen else "it names no speakers"
+            message = f"the data has no speaker {quote(node.name)}"
+            hint = did_you_mean(node.name, seen) or hint
+            yield Diagnostic("unknown-speaker", message, node.span, hint, "warning")
+
+
+def _inside_words(version: Version, dataset: Dataset, tokens: Tokens) -> Iterator[Diagnostic]:
+    literals = own_literals(version.linked, version.linked.tree.statements)
+    for text, words in find_longer_words(list(literals), dataset.turns, tokens).items():
+        shares = [f"{word} ({count:,})" for word, count in words.most_common()]
+        yield Diagnostic(
+            "inside-word",
+            f"{quote(text)} does not match inside {listed(shares, 'or')}",
+            literals[text].span,
+            "a literal matches whole words: add those that you mean",
+            "warning",
+        )

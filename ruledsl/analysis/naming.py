@@ -1,0 +1,35 @@
+"""How messages refer to rules and utterances."""
+
+from collections.abc import Sequence
+
+from ruledsl.syntax.tree import Rule
+from ruledsl.turn import Turn
+
+SHOWN = 5
+LONGEST_QUOTE = 60
+
+
+def rule_name(rule: Rule) -> str:
+    return rule.name if rule.name is not None else f"the rule on line {rule.span.line}"
+
+
+def listed(things: Sequence[str], conjunction: str = "and") -> str:
+    """`a, b and c`, cut short if there are many."""
+    if len(things) > SHOWN + 1:
+        things = [*things[:SHOWN], f"{len(things) - SHOWN:,} more"]
+    return f"{', '.join(things[:-1])} {conjunction} {things[-1]}" if things[1:] else things[0]
+
+
+def shown(turn: Turn) -> str:
+    return turn.text if turn.text or turn.features is None else f"({' '.join(turn.features)})"
+
+
+def quoted(turn: Turn) -> str:
+    """An utterance inside a message."""
+    text = shown(turn)
+    text = text if len(text) <= LONGEST_QUOTE else text[: LONGEST_QUOTE - 1] + "…"
+    return f"「{text}」" if turn.text or turn.features is None else text
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

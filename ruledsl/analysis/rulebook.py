@@ -1,0 +1,55 @@
+"""Rules indexed by a pattern that each needs, to find those that match a scene."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from heapq import merge
+
+from ruledsl.analysis.automaton import Automaton
+from ruledsl.analysis.logic import Elsewhere, Formula, Occurs, conjuncts
+from ruledsl.analysis.solver import Scene
+
+
+class Rulebook:
+    """Starts empty. Rules are entered by their number in `formulas`, in order."""
+
+    def __init__(self, formulas: Sequence[Formula], names_are_positions: bool) -> None:
+        self.formulas = formulas
+        self.number_of: dict[Formula, int] = {}
+        self._needs = [list(needed_patterns(formula)) for formula in formulas]
+        self._uses = Counter(occurs for needs in self._needs if needs[1:] for occurs in needs)
+        self._automaton = Automaton((), names_are_positions)
+        self._needing: dict[Occurs, list[int]] = {}
+        self._needing_nothing: list[int] = []
+
+    def enter(self, number: int) -> None:
+        if self.number_of.setdefault(self.formulas[number], number) != number:
+            return
+        if needs := self._needs[number]:
+            rarest = min(needs, key=self._uses.__getitem__) if needs[1:] else needs[0]
+            self._automaton.add(rarest)
+            self._needing.setdefault(rarest, []).append(number)
+        else:
+            self._needing_nothing.append(number)
+
+    def matching(self, scene: Scene, before: int | None = None) -> Iterator[Formula]:
+        """The rules that hold in the scene, in order."""
+        lists = [self._needing[occurs] for occurs in set(self._found(scene))]
+        for number in merge(self._needing_nothing, *lists) if lists else self._needing_nothing:
+            if before is not None and number >= before:
+                break
+            if scene.holds(self.formulas[number]):
+                yield self.formulas[number]
+
+    def _found(self, scene: Scene) -> Iterator[Occurs]:
+        for word in scene.words:
+            yield from self._automaton.find(word)
+        for _, other in scene.others:
+            yield from self._found(other)
+
+
+def needed_patterns(formula: Formula) -> Iterator[Occurs]:
+    for part in conjuncts(formula):
+        if isinstance(part, Occurs):
+            yield part
+        elif isinstance(part, Elsewhere):
+            yield from needed_patterns(part.formula)

@@ -1,0 +1,119 @@
+"""Rules that can never fire, because earlier rules take all that they match."""
+
+from collections import Counter
+from collections.abc import Container, Iterator
+from functools import partial
+
+from ruledsl.analysis.logic import ALWAYS, Formula, Occurs, conjuncts, symbols
+from ruledsl.analysis.meaning import Meaning
+from ruledsl.analysis.naming import SHOWN, listed, rule_name
+from ruledsl.analysis.rulebook import Rulebook
+from ruledsl.analysis.search import Budget, OverBudget
+from ruledsl.analysis.solver import Scene, Solver
+from ruledsl.diagnostics import Diagnostic
+from ruledsl.syntax.tree import Rule
+
+STEPS = 5_000  # for each rule
+EXACT_STEPS = 2_000_000  # for each rule, while the file keeps to plain patterns of features
+MOST_TO_TRIM = 12  # hiding rules, of which those not needed are left out
+
+
+def exact_solver(*meanings: Meaning) -> Solver:
+    """A solver over feature lists. It fills gaps with what the fewest rules speak of."""
+    mentions = Counter(
+        symbol
+        for meaning in meanings
+        for formula in meaning.formulas
+        for part in conjuncts(formula)
+        if isinstance(part, Occurs)
+        for slot in part.slots
+        for symbol in symbols(slot)
+    )
+    return Solver(True, sorted(meanings[0].features, key=mentions.__getitem__))
+
+
+def find_shadowed(meaning: Meaning, dead: Container[int]) -> Iterator[Diagnostic]:
+    """`dead` has the rules that match nothing even alone."""
+    rules = meaning.rules
+    earlier = Rulebook(meaning.formulas, meaning.of_features)
+    # The first solver is the quicker, and finds any one rule that hides another unaided.
+    solvers = [Solver(meaning.of_features), *[exact_solver(meaning)] * meaning.of_features]
+    exact = meaning.of_features
+    for number, formula in enumerate(meaning.formulas):
+        exact = exact and _is_plain(formula)
+        hiders = None
+        try:
+            if number not in dead:
+                hiders = _hiders(formula, earlier, solvers, EXACT_STEPS if exact else STEPS)
+        except OverBudget:
+            if exact:
+                exact = False
+                yield _undecided(rules[number])
+        if hiders:
+            numbers = sorted(map(earlier.number_of.__getitem__, hiders))
+            yield _shadowed(rules[number], [rules[n] for n in numbers], ALWAYS in hiders)
+        elif number not in dead:
+            earlier.enter(number)
+
+
+def _is_plain(formula: Formula) -> bool:
+    if not isinstance(formula, Occurs):
+        return formula == ALWAYS
+    return formula.within is None and all(len(slot) == 1 for slot in formula.slots)
+
+
+def _hiders(
+    formula: Formula, earlier: Rulebook, solvers: list[Solver], steps: int
+) -> set[Formula] | None:
+    for whole in (formula, ALWAYS):
+        if whole in earlier.number_of:
+            return {whole}
+    budget = Budget(steps)
+    for solver in solvers:
+        outcome = solver.solve([formula], budget, earlier.matching)
+        if not isinstance(outcome, Scene):
+            ordered = sorted(outcome, key=earlier.number_of.__getitem__)
+            return _trim(formula, ordered, solver) if 1 < len(outcome) <= MOST_TO_TRIM else outcome
+    return None
+
+
+def _trim(formula: Formula, hiders: list[Formula], solver: Solver) -> set[Formula]:
+    budget = Budget(STEPS * MOST_TO_TRIM)
+    try:
+        for spare in hiders[::-1]:
+            others = [hider for hider in hiders if hider is not spare]
+            if not isinstance(solver.solve([formula], budget, partial(_holding, others)), Scene):
+                hiders = others
+    except OverBudget:
+        pass
+    return set(hiders)
+
+
+def _holding(formulas: list[Formula], scene: Scene) -> Iterator[Formula]:
+    return filter(scene.holds, formulas)
+
+
+def _shadowed(rule: Rule, hiders: list[Rule], by_catch_all: bool) -> Diagnostic:
+    names = listed([rule_name(hider) for hider in hiders])
+    if hiders[1:]:
+        cause = f"between them, {names} come first and match all that it matches"
+    else:
+        reach = "everything" if by_catch_all else "all that it matches"
+        cause = f"{names} comes first and matches {reach}"
+    rivals = [hider for hider in hiders if hider.label != rule.label]
+    return Diagnostic(
+        "shadowed",
+        f"{rule_name(rule)} can never fire: {cause}",
+        rule.span,
+        f"move it above {rule_name(rivals[0])}, or delete it"
+        if rivals
+        else "delete it: the label is the same",
+        "warning",
+        tuple((hider.span, f"hidden by {rule_name(hider)}") for hider in hiders[: SHOWN + 1]),
+    )
+
+
+def _undecided(rule: Rule) -> Diagnostic:
+    message = f"gave up on whether {rule_name(rule)} is shadowed, after {EXACT_STEPS:,} steps"
+    hint = "from here on, a shadowed rule may go unreported"
+    return Diagnostic("shadowing-undecided", message, rule.span, hint, "warning")

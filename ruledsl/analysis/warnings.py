@@ -1,0 +1,94 @@
+"""The warnings that need no data."""
+
+from collections.abc import Iterable, Iterator
+from unicodedata import normalize
+
+from ruledsl.analysis.impossible import find_impossible
+from ruledsl.analysis.logic import ALWAYS
+from ruledsl.analysis.meaning import Meaning
+from ruledsl.analysis.references import reachable_definitions
+from ruledsl.analysis.shadowing import find_shadowed
+from ruledsl.compiler.linker import Linked
+from ruledsl.diagnostics import Diagnostic, Span
+from ruledsl.syntax import tree
+from ruledsl.turn import BOUNDARY, CONTINUATION
+
+
+def find_warnings(linked: Linked) -> list[Diagnostic]:
+    """Warnings about the file itself, in order of line. Errors are the compiler's to report."""
+    rules = linked.tree.rules
+    if not rules:
+        return []
+    meaning = Meaning(linked)
+    impossible = list(find_impossible(meaning))
+    found = [warning for _, warning, _ in impossible]
+    found += [*_repeated_names(rules), *similar_labels(rules)]
+    # What an error has lost may be the very rule that uses a class, or the catch-all.
+    if linked.complete:
+        found += _unused_classes(linked)
+    if not any(rule.weights for rule in rules):
+        found += find_shadowed(meaning, {number for number, _, dead in impossible if dead})
+        is_total = ALWAYS in meaning.formulas or is_segmentation(rule.label for rule in rules)
+        if linked.complete and not is_total:
+            found.append(_no_catch_all(rules[-1]))
+    return sorted(found, key=lambda warning: warning.span)
+
+
+def is_segmentation(labels: Iterable[str | None]) -> bool:
+    return set(labels) <= {BOUNDARY, CONTINUATION}
+
+
+def _repeated_names(rules: list[tree.Rule]) -> Iterator[Diagnostic]:
+    first: dict[str, tree.Rule] = {}
+    for rule in rules:
+        if rule.name is not None and first.setdefault(rule.name, rule) is not rule:
+            yield Diagnostic(
+                "repeated-name",
+                f"two rules are named {rule.name}",
+                rule.span,
+                "rename one, so that results say which of them fired",
+                "warning",
+                ((first[rule.name].span, "the first is here"),),
+            )
+
+
+def similar_labels(rules: list[tree.Rule]) -> Iterator[Diagnostic]:
+    places: dict[str, Span] = {}
+    for rule in rules:
+        for label in [weight.label for weight in rule.weights] or [rule.label or ""]:
+            places.setdefault(label, rule.span)
+    spellings: dict[str, str] = {}
+    for label, span in places.items():
+        if (first := spellings.setdefault(normalize("NFKC", label).casefold(), label)) != label:
+            yield Diagnostic(
+                "similar-labels",
+                f"the labels {label} and {first} differ only in width or case",
+                span,
+                f"write {first} if they are one label",
+                "warning",
+                ((places[first], f"{first} is first used here"),),
+            )
+
+
+def _unused_classes(linked: Linked) -> Iterator[Diagnostic]:
+    # A class that overrides a word has become a word.
+    own = [s.name for s in linked.tree.statements if isinstance(s, tree.Definition)]
+    classes = {
+        name.text: definition
+        for name in own
+        if (definition := linked.definitions.get(name.text)) and definition.kind == "class"
+    }
+    others = [each for name, each in linked.definitions.items() if name not in classes]
+    conditions = [rule.condition for rule in linked.tree.rules]
+    roots: list[tree.Node] = [*conditions, *others, *linked.rewrites, *linked.measures.values()]
+    used = reachable_definitions(roots, classes)
+    for name in own:
+        if name.text in classes and name.text not in used:
+            message = f"no rule uses the class {name.text}"
+            yield Diagnostic("unused-class", message, name.span, None, "warning")
+
+
+def _no_catch_all(last: tree.Rule) -> Diagnostic:
+    message = "the file has no catch-all, so an utterance that no rule matches gets no label"
+    hint = "end the file with a rule such as (((文末)) その他)"
+    return Diagnostic("no-catch-all", message, last.span, hint, "warning")

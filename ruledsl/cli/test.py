@@ -1,0 +1,79 @@
+"""`ruledsl test`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from ruledsl.cli import options, terminal
+from ruledsl.diagnostics import RuledslError
+
+if TYPE_CHECKING:
+    from ruledsl.analysis.testing import TestOutcome
+    from ruledsl.analysis.version import Version
+
+MOST_EXPLAINED = 20  # failures, as each takes a few small compiles
+
+
+@click.command(epilog=options.examples("ruledsl test my.rules", "ruledsl test fig2"))
+@click.argument("rules", type=options.RULES, nargs=-1)
+def command(rules: tuple[str, ...]) -> None:
+    """Run a rule file's inline tests.
+
+    Shows the trace of each failure, and lists the rules that no test makes fire.
+    """
+    passed = [_test(name) for name in rules or [options.choose_rules(None)]]
+    if not all(passed):
+        raise SystemExit(1)
+
+
+def _test(name: str) -> bool:
+    from textwrap import wrap
+
+    from ruledsl.analysis.testing import run_tests_of
+    from ruledsl.analysis.version import Version
+
+    try:
+        version = Version(name)
+        report = run_tests_of(version)
+    except RuledslError as error:
+        terminal.report(error.diagnostics, error.sources)
+        return False
+    for count, outcome in enumerate(report.failures):
+        _show_failure(version, outcome, explained=count < MOST_EXPLAINED)
+    if report.untested:
+        terminal.echo(
+            f"{terminal.counted(len(report.untested), 'rule')} with no test:", fg="yellow"
+        )
+        names = [rule.name or f"{rule.span.file}:{rule.span.line}" for rule in report.untested]
+        for line in wrap(", ".join(names), 76, break_on_hyphens=False, break_long_words=False):
+            terminal.echo(f"  {line}")
+    failed, total = len(report.failures), len(report.outcomes)
+    summary = (
+        f"{failed:,} of {terminal.counted(total, 'test')} failed"
+        if failed
+        else f"{terminal.counted(total, 'test')} passed"
+    )
+    terminal.echo(
+        f"{version.source.name}: {summary if total else 'no tests'}",
+        fg="red" if failed else "green",
+        bold=True,
+    )
+    return not failed
+
+
+def _show_failure(version: Version, outcome: TestOutcome, explained: bool) -> None:
+    from ruledsl.analysis.why_not import WhyNot
+    from ruledsl.cli.views.trace import print_trace
+
+    assert outcome.failure is not None
+    terminal.report([outcome.failure], version.linked.sources, stderr=False)
+    print_trace(outcome.result, version.program)
+    if explained and outcome.rule is not None:
+        explanation = WhyNot(version, outcome.rule).explain(
+            outcome.test.turns, outcome.test.subject
+        )
+        for line in explanation.lines():
+            terminal.echo(line)
+        terminal.echo()
