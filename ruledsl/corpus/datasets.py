@@ -85,6 +85,8 @@ def _group(rows: Batch, columns: Columns, options: ReadOptions, need: Need) -> D
     _raise_problems(rows.without(faults))
     if need and all(value is None for value in (labels if need == "label" else boundaries)):
         _raise_unfilled(rows, getattr(columns, need), need, options)
+    if True in boundaries and False not in boundaries:  # only the boundaries were marked
+        boundaries = list(map(bool, boundaries))
 
     dialogues: dict[str, list[int]] = {}
     for row, name in enumerate(rows.dialogues):

@@ -39,7 +39,7 @@ class Dialect:
         self.spaced = spaced  # `a, "b"`: the space after a separator is not in the cell
         space, end = " *" if spaced else "", re.escape(separator)
         cell = rf'{space}(?>{_QUOTED}|(?!{space}")[^{end}\n]*)'
-        self._row = re.compile(rf"(?>(?:{cell}{end})*){cell}\n")
+        self._quoting_rows = re.compile(rf'(?:(?=[^"\n]*")(?>(?:{cell}{end})*){cell}\n)+')
         self._open_row = re.compile(rf'(?>(?:{cell}{end})*){space}"[^"]*(?:""[^"]*)*\Z')
 
     def end_of_rows(self, text: str) -> int:
@@ -47,8 +47,8 @@ class Dialect:
         start = 0
         while (quote := text.find('"', start)) >= 0:
             start = text.rfind("\n", 0, quote) + 1
-            if row := self._row.match(text, start):
-                start = row.end()
+            if rows := self._quoting_rows.match(text, start):
+                start = rows.end()
             elif len(text) - start < MAX_LINE and self._open_row.match(text, start):
                 return start
             else:
@@ -110,29 +110,28 @@ def find_dialect(text: str, options: ReadOptions, usual: str = ",") -> Dialect |
     """The one in which some row names the utterances, and has the most cells."""
     best, most = None, 0
     for separator in dict.fromkeys(usual + SEPARATORS):
-        dialect = Dialect(separator)
-        table, _ = _head(text, dialect)
-        if (at := header_row(table, options)) is None:
-            table, _ = _head(text, Dialect(separator, spaced=True))
-            if (at := header_row(table, options)) is None:
-                continue
-            dialect = Dialect(separator, spaced=True)
-        if len(table[at]) > most:
-            spaced = len(table[at]) > 1 and all(cell[:1] == " " for cell in table[at][1:])
-            best, most = Dialect(separator, spaced=True) if spaced else dialect, len(table[at])
+        if separator != usual and separator not in text:
+            continue
+        table, lines = _head(text, Dialect(separator, spaced=True))
+        if (at := header_row(table, options)) is not None and len(table[at]) > most:
+            header = text.split("\n", lines[at])[lines[at] - 1]
+            spaced = header.count(f"{separator} ") == header.count(separator) > 0
+            best, most = Dialect(separator, spaced), len(table[at])
     return best
 
 
 def table_format(text: str, options: ReadOptions) -> str | None:
     """`csv` or `tsv` for text that has a header of several cells and rows that fit it."""
     dialect = find_dialect(text, options)
-    if dialect is None:
+    table = list(filter(any, _head(text, dialect)[0])) if dialect else []
+    if dialect is None or (at := header_row(table, options)) is None or len(table[at]) < 2:
         return None
-    table, _ = _head(text, dialect)
-    header, *rows = filter(None, table[header_row(table, options) :])
-    if len(header) < 2 or sum(len(row) > 1 for row in rows) * 2 < len(rows):
-        return None
-    return "tsv" if dialect.separator == "\t" else "csv"
+    rows = table[at + 1 :]
+    if at == 0:
+        fits = sum(len(row) > 1 for row in rows) * 2 >= len(rows)
+    else:  # what stands above would be lost if this were only a line of prose
+        fits = sum(len(row) == len(table[at]) for row in rows) > max(len(rows) * 0.8, at - 3)
+    return ("tsv" if dialect.separator == "\t" else "csv") if fits else None
 
 
 @dataclass
@@ -157,7 +156,7 @@ class DelimitedChunk(RecordChunk):
                 elif line > self.header.line:
                     kept.append(row)
             table, lines = [table[row] for row in kept], [lines[row] for row in kept]
-        rows = to_records(table, lines, self.header, self.file)
+        rows = to_records(table, lines, self.header, self.file, self.dialect.separator == "\t")
         return rows._replace(problems=sorted(problems + rows.problems, key=lambda each: each.span))
 
 

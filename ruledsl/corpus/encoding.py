@@ -1,6 +1,7 @@
 """Choosing an encoding from a sample that may hold a few damaged lines."""
 
 import codecs
+import re
 from collections import Counter
 
 from ruledsl.files import ENCODINGS
@@ -15,12 +16,18 @@ BYTE_ORDER_MARKS = {
 SAMPLE_LINES = 210
 VOTES = 21
 
+_LATIN_WORDS = re.compile("[a-z] [a-z]")
+# Read as cp932, the £ and é of a Western file become lone kanji and half-width kana.
+_JAPANESE = re.compile(r"[^\x00-\x7f]{2}|[\u2010-\u30ff\uff01-\uff5e]")
+
 
 def declared_encoding(start: bytes) -> str | None:
-    """From the first bytes: a byte order mark, or the NUL that UTF-16 puts in a line break."""
+    """From the first bytes: a byte order mark, an escape, or the NUL in UTF-16's line break."""
     for mark, encoding in BYTE_ORDER_MARKS.items():
         if start.startswith(mark):
             return encoding
+    if b"\x1b$B" in start and start.isascii():
+        return "iso2022_jp"
     if start.count(0) * 2 > start.count(b"\n") > 0:
         for encoding in ("utf_16_le", "utf_16_be"):
             text = start.decode(encoding, "replace")
@@ -51,4 +58,7 @@ def _encoding_of(data: bytes) -> str | None:
     from charset_normalizer import from_bytes
 
     match = from_bytes(data, threshold=1.0, cp_isolation=ENCODINGS).best()
-    return None if match is None or match.encoding == "utf_16" else match.encoding
+    if match is None or match.encoding == "utf_16":
+        return None
+    western = _LATIN_WORDS.search(str(match)) and not _JAPANESE.search(str(match))
+    return None if western else match.encoding

@@ -46,7 +46,7 @@ class JsonlChunk(RecordChunk):
                     _check_depth(line, Span(self.file, number))
                 try:
                     add_record(_decode(line))
-                except (ValueError, InvalidOperation):
+                except (msgspec.DecodeError, ValueError, InvalidOperation):
                     if not line.strip():
                         continue
                     add_record(_decode_leniently(line, Span(self.file, number)))
@@ -98,7 +98,10 @@ class JsonlReader:
         self.columns = Columns(*(options.column(role) or role for role in Columns._fields))
         self.first_fields = tuple(JsonlChunk(lines.name, self.columns, lines.head, 1).outline()[0])
         if self.first_fields:
-            self.columns = find_columns(self.first_fields, options, Span(lines.name))
+            # Rows with a label or a boundary may all come later.
+            late = filter(None, (options.label_column, options.boundary_column))
+            names = dict.fromkeys([*self.first_fields, *late])
+            self.columns = find_columns(names, options, Span(lines.name))
 
     def chunks(self) -> Iterator[JsonlChunk]:
         line = 1

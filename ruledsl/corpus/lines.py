@@ -16,7 +16,7 @@ SAMPLE_BLOCKS = 64
 # No decoder gives a lone surrogate, so these can mark a line for whoever parses it.
 UNDECODABLE = "\udcff"
 OVERLONG = "\udcfe"
-codecs.register_error("ruledsl-mark", lambda error: (UNDECODABLE, error.end))  # type: ignore[attr-defined]
+codecs.register_error("ruledsl-mark", lambda error: (UNDECODABLE, error.end))
 
 # Python's cp932 gives these for the five bytes that the encoding leaves undefined.
 _UNDEFINED_IN_CP932 = "\x80\uf8f0\uf8f1\uf8f2\uf8f3"
@@ -48,6 +48,8 @@ class Lines:
         self.head = ""
         while not self.head.strip() and len(self.head) < MAX_LINE and self.extend_head():
             pass
+        if self._start is not None:
+            self.extend_head()  # a last line with no line feed comes as a block of its own
 
     def extend_head(self) -> bool:
         """Look one block further ahead. False at the end of the input."""

@@ -160,7 +160,8 @@ def _choose_format(lines: Lines, options: ReadOptions) -> str:
         return "jsonl"
     if found := by_name or table_format(lines.head, options) or transcript_format(head):
         return found
-    if any(options.column(role) is not None for role in NAMES):
+    lone_header = lines.name == STANDARD_INPUT and head[0] in ("text", '"text"')
+    if lone_header or any(options.column(role) is not None for role in NAMES):
         return "csv"
     return "dialogue" if has_speakers(head, options.expect_speakers) else "text"
 

@@ -37,7 +37,8 @@ def _width(cells: Cells) -> int:
 def header_row(rows: Sequence[Cells], options: ReadOptions) -> int | None:
     """The first row that names the utterances. A title may do so too, but stands alone."""
     found = [at for at, cells in enumerate(rows) if has_utterances(_names(cells), options)]
-    return next((at for at in found if _filled(rows[at]) > 1), found[0] if found else None)
+    under_title = (at for at in found if at <= found[0] + 2 and _filled(rows[at]) > 1)
+    return next(under_title, found[0] if found else None)
 
 
 def is_numbered(options: ReadOptions) -> bool:
@@ -82,8 +83,13 @@ def _distinct(names: list[str]) -> tuple[str, ...]:
     return tuple(fields)
 
 
-def to_records(table: list[Cells], lines: list[int], header: Header, file: str) -> Rows:
-    """Blank rows, and the header again where files were joined, are not rows."""
+def to_records(
+    table: list[Cells], lines: list[int], header: Header, file: str, trimmed: bool = False
+) -> Rows:
+    """Blank rows, and the header again where files were joined, are not rows.
+
+    `trimmed` rows may lack their last cells, since editors strip the tabs that end a line.
+    """
     fields = header.fields
     if set(map(len, table)) == {len(fields)} and header.cells not in table:
         records = [dict(zip(fields, cells, strict=False)) for cells in table]
@@ -91,14 +97,15 @@ def to_records(table: list[Cells], lines: list[int], header: Header, file: str) 
         if all(texts) and not any(map(str.isspace, map(str, texts))):
             return Rows(records, lines, [])
     rows = Rows([], [], [])
-    needed = [at for at, name in enumerate(fields, 1) if name in header.columns[:4]]
+    utterance = (header.columns.text, header.columns.features)
+    fewest = min(at for at, name in enumerate(fields, 1) if name in utterance)
     for cells, line in zip(table, lines, strict=True):
         width = len(cells) if cells and str(cells[-1]).strip() else _width(cells)
         if cells == header.cells or (width == 0 and (len(fields) > 1 or cells != [""])):
             continue
-        if width > len(fields) or len(cells) < max(needed):
-            message = f"the row has {len(cells)} cells, but the header has {len(fields)}"
-            hint = "put quotes around a cell that holds the separator or a line break"
+        if width > len(fields) or len(cells) < (fewest if trimmed else len(fields)):
+            message = f"the header has {len(fields)} cells, but this row has {len(cells)}"
+            hint = "write empty cells too, and quote a cell that holds a separator or line break"
             rows.problems.append(Diagnostic("ragged-row", message, Span(file, line), hint))
         else:
             padding = [""] * (len(fields) - len(cells))

@@ -17,6 +17,7 @@ from ruledsl.turn import Turn, Word
 _RULER = re.compile(r"-{3,}|`{3}")
 _TIME = r"\d{1,3}:\d\d[:.]\d{1,3}"
 _SAID = r"(?P<id>\d{1,9})\s+(?P<speaker>[^\s:：\d{][^\s:：]{0,15})\s?[:：](?P<text>.*)"
+_NO_CONTINUATION = re.compile(rf"\[(?![?？])|{_TIME}-|\d{{4}}\s+[A-Z]")
 
 
 @dataclass
@@ -36,6 +37,7 @@ class Transcript:
     LINE: ClassVar[re.Pattern[str]]  # starts an utterance
     MARK: ClassVar[re.Pattern[str]]
     EXPECTED: ClassVar[str]
+    ENDS_AT_BLANK: ClassVar[bool] = True
 
     def __init__(self, file: str) -> None:
         self._batch = Batch(file)
@@ -50,9 +52,9 @@ class Transcript:
     def feed(self, line: str, number: int) -> None:
         place = Span(self._batch.file, number)
         if is_damaged(line):
-            self._read(line, number)
+            self._read(line.encode(errors="replace").decode(), number)
             self._spoil(damage(line, place))
-        elif _RULER.fullmatch(line):
+        elif _RULER.fullmatch(line) or (not line and self.ENDS_AT_BLANK):
             self.close()
         elif line and not self._read(line, number):
             message = f"the line is not {self.EXPECTED}"
@@ -111,9 +113,10 @@ class Transcript:
             utterance = self._start(found, number)
             self._add(utterance, found["text"])
             self._describe(utterance.record, found)
-        elif self._open:
+        elif self._open and not _NO_CONTINUATION.match(line):
             self._add(self._open, line)
         else:
+            self.close()
             return False
         return True
 
@@ -163,6 +166,7 @@ class Morphemes(Transcript):
     LINE = re.compile(r"(?P<id>\d{1,9})\s+\d+\s+(?P<speaker>\S+)\s(?P<word>.+)\s(?P<tag>\S+)")
     MARK = re.compile(r"\[(?P<strength>[12]?)\](?:\s*(?P<mark>\S))?|EOS")
     EXPECTED = "a mark such as [1] x, a morpheme with its IPADIC tag, or EOS"
+    ENDS_AT_BLANK = False
 
     def _read(self, line: str, number: int) -> bool:
         if mark := self.MARK.fullmatch(line):
@@ -194,7 +198,8 @@ def transcript_format(lines: list[str]) -> str | None:
         return "acts"
     words = [found for found in map(Morphemes.LINE.fullmatch, lines) if found]
     morphemes = sum(unidic_path(found["tag"]) is not None for found in words)
-    if morphemes and (morphemes + sum(map(_is_morpheme_mark, lines))) * 2 > len(lines):
+    marks = sum(bool(re.fullmatch(r"\[[12]?\] [ox-]", line)) for line in lines)
+    if morphemes + marks and (morphemes + marks + lines.count("EOS")) * 2 > len(lines):
         return "morphemes"
     # `1 位: 東京` is no transcript: that takes a mark, a timing, a tag or a padded number.
     marks = sum(bool(Tagged.MARK.fullmatch(line)) for line in lines)
@@ -203,10 +208,6 @@ def transcript_format(lines: list[str]) -> str | None:
         for found in said
     )
     return "tagged" if certain and (len(said) + marks) * 2 >= len(lines) else None
-
-
-def _is_morpheme_mark(line: str) -> bool:
-    return bool(Morphemes.MARK.fullmatch(line))
 
 
 @dataclass

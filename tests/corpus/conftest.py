@@ -1,0 +1,42 @@
+import pytest
+
+from ruledsl.corpus.batch import Batch
+from ruledsl.corpus.options import ReadOptions
+from ruledsl.corpus.reader import open_input
+from ruledsl.diagnostics import RuledslError
+
+
+@pytest.fixture(scope="session")
+def save(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("inputs")
+
+    def save(content, name="input"):
+        path = folder / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return save
+
+
+@pytest.fixture(scope="session")
+def read(save):
+    """All of a file as one batch, with `format` and each problem's `(line, code)` added."""
+
+    def read(content, name="input", **options):
+        with open_input(save(content, name), ReadOptions(**options)) as source:
+            batch = Batch.join(chunk.parse() for chunk in source.chunks())
+        batch.format = source.format
+        batch.faults = [(problem.span.line, problem.code) for problem in batch.problems]
+        return batch
+
+    return read
+
+
+@pytest.fixture(scope="session")
+def refusal(read):
+    def refusal(*arguments, **options):
+        with pytest.raises(RuledslError) as caught:
+            read(*arguments, **options)
+        return caught.value.diagnostics[0]
+
+    return refusal

@@ -1,0 +1,114 @@
+import csv
+import io
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ruledsl.corpus import lines
+from ruledsl.turn import Turn
+
+ROWS = [["はい", "007"], ["あ,\nい", "NA"]]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'text,label\nはい,007\n"あ,\nい",NA\n',
+        '\ufeff"text","label"\r\n"はい","007"\r\n"あ,\r\nい","NA"',
+        '調査の結果\n\ntext,label\n\nはい,007\n,\n"あ,\nい",NA\n',
+        '発話,\n発話,ラベル\nはい,007\n"あ,\nい",NA\n',
+        'sep=;\nText;Label\nはい;007\n"あ,\nい";NA\n',
+        'ＴＥＸＴ \t label\nはい\t007\n"あ,\nい"\tNA\n',
+        '"text", "label"\nはい, 007\n"あ,\nい", "NA"\n',
+        'text,label,,\nはい,007,,\n"あ,\nい",NA,,\n',
+        'text,label\nはい,007\ntext,label\n"あ,\nい",NA\n',
+    ],
+)
+@pytest.mark.parametrize("name", ["a.csv", "a.tsv", "a.txt"])
+def test_ordinary_variants(read, content, name):
+    batch = read(content, name)
+    assert ([list(record.values()) for record in batch.records], batch.faults) == (ROWS, [])
+
+
+def test_excels_unicode_text(read):
+    batch = read("発話\t話者\r\nはい\t客\r\n".encode("utf_16"), "a.txt")
+    assert (batch.format, batch.turns) == ("tsv", [Turn("はい", "客")])
+
+
+@pytest.mark.parametrize(
+    ("line", "code"),
+    [
+        (b"a,b,c", "ragged-row"),
+        (b"a", "ragged-row"),
+        (b'"a,b', "unclosed-quote"),
+        (b"\xff,b", "encoding"),
+    ],
+)
+@pytest.mark.parametrize("after", ["ええ,y", '"ええ",y'])
+def test_a_bad_row_spoils_no_other(read, line, code, after):
+    batch = read('text,label\n"は\nい",x\n'.encode() + line + f"\n{after}\n".encode(), "a.csv")
+    assert (batch.texts, batch.lines, batch.faults) == (["は\nい", "ええ"], [2, 5], [(4, code)])
+
+
+def test_tsv_without_quoting_or_final_tabs(read):
+    batch = read('text\tlabel\n"はい"と言った\ta\n"ええ\tb\n5" の\tc\nでは\n', "a.tsv")
+    assert batch.texts == ['"はい"と言った', '"ええ', '5" の', "では"]
+
+
+def test_an_empty_text_is_a_row(read):
+    assert read("text,label\n,a\n", "a.csv").texts == [""]
+    assert read('text\n""\n\nはい\n', "a.csv").texts == ["", "はい"]
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "疑問助詞 文末",
+        '"[""疑問助詞"", ""文末""]"',
+        "\"['疑問助詞', '文末']\"",
+        r"疑問助詞 \u6587\u672b",
+    ],
+)
+def test_features_in_a_cell(read, cell):
+    turns = read(f"text,features\n,{cell}\n", "a.csv").turns
+    assert turns == [Turn(features=("疑問助詞", "文末"))]
+
+
+def test_unnamed_and_repeated_columns_are_kept(read):
+    record = {"column_1": "0", "text": "はい", "note": "a", "note_4": "b"}
+    assert read(",text,note,note\n0,はい,a,b\n", "a.csv").records == [record]
+
+
+def test_columns_by_number_where_there_is_no_header(read, refusal):
+    assert "--text-column" in refusal("客,はい\n", "a.csv").hint
+    assert read("客,はい\n", text_column="2", speaker_column="1").turns == [Turn("はい", "客")]
+    assert read("0,1\n客,はい\n", text_column="1").texts == ["はい"]
+
+
+def test_two_candidates_for_a_column(read, refusal):
+    assert refusal("発話,utterance\nはい,yes\n", "a.csv").code == "ambiguous-column"
+    assert refusal("text,text\nはい,yes\n", "a.csv").code == "ambiguous-column"
+    assert read("発話,text\nはい,yes\n", "a.csv").texts == ["yes"]
+
+
+CELLS = st.text('あa,;\t"\n ', max_size=6)
+
+
+@given(st.lists(st.tuples(CELLS, CELLS)), st.sampled_from(",;\t"), st.integers(1, 40))
+def test_reads_what_the_csv_module_writes(read, pairs, separator, size):
+    rows = [[str(number), *pair] for number, pair in enumerate(pairs)]
+    content = io.StringIO()
+    csv.writer(content, delimiter=separator).writerows([["id", "text", "note"], *rows])
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(lines, "BLOCK_BYTES", size)
+        batch = read(content.getvalue(), "a.csv")
+    assert ([list(record.values()) for record in batch.records], batch.faults) == (rows, [])
+
+
+@given(st.text('a,"\n ', max_size=40), st.integers(1, 20))
+def test_block_size_changes_nothing_in_a_broken_file(read, body, size):
+    whole = read(f"text,label\n{body}", "a.csv")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(lines, "BLOCK_BYTES", size)
+        assert read(f"text,label\n{body}", "a.csv") == whole

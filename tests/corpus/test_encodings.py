@@ -1,0 +1,80 @@
+import gzip
+
+import pytest
+
+from ruledsl.corpus import lines
+
+TEXTS = ["予約を取り消したいです", "はい", "表示の予定は十時です", "スクロールできません"]
+LEGACY = ["cp932", "euc_jp"]
+ENCODINGS = ["utf_8", "utf_8_sig", "utf_16", "utf_16_le", "utf_16_be", "iso2022_jp", *LEGACY]
+
+
+@pytest.mark.parametrize("encoding", ENCODINGS)
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r", "\r\r\n"])
+def test_encodings_and_line_ends(read, encoding, line_end):
+    if line_end == "\r" and encoding in ("utf_16_le", "utf_16_be"):
+        encoding = "utf_16"
+    assert read(line_end.join(TEXTS).encode(encoding)).texts == TEXTS
+
+
+@pytest.mark.parametrize("encoding", ["utf_8", "utf_16", *LEGACY])
+@pytest.mark.parametrize("text", [*TEXTS, "3時", "PCの電源", "テスト"])
+def test_one_line(read, encoding, text):
+    assert read(text.encode(encoding)).texts == [text]
+
+
+@pytest.mark.parametrize("encoding", ["utf_8", *LEGACY])
+def test_japanese_that_comes_late(read, encoding):
+    texts = ["hello there " * 10] * 6000 + TEXTS
+    assert read("\n".join(texts).encode(encoding)).texts == texts
+
+
+@pytest.mark.parametrize("encoding", ["utf_8", *LEGACY])
+@pytest.mark.parametrize("junk", [b"\xff\xfe", b"a\x81", b"\xe3\x81\xff"])
+@pytest.mark.parametrize("at", [1, 4])
+def test_a_damaged_line_spoils_no_other(read, encoding, junk, at):
+    content = [text.encode(encoding) for text in TEXTS]
+    content.insert(at, junk)
+    batch = read(b"\n".join(content))
+    assert (batch.texts, batch.faults) == (TEXTS, [(at + 1, "encoding")])
+
+
+def test_a_damaged_line_in_ascii_does_not_choose_the_encoding(read):
+    batch = read(b"ok\n\xff\xfe\n" + b"hello\n" * 60_000 + "はい\n".encode())
+    assert (batch.texts[-1], batch.faults) == ("はい", [(2, "encoding")])
+
+
+def test_a_truncated_last_character(read):
+    assert read("はい\nいいえ".encode("utf_16")[:-1]).faults == [(2, "encoding")]
+
+
+def test_western_text_is_not_taken_for_japanese(read):
+    content = "where is my card\nI paid £20 and it’s gone\n".encode("cp1252")
+    assert read(content).faults == [(2, "encoding")]
+    assert read(content, encoding="cp1252").texts[1] == "I paid £20 and it’s gone"
+
+
+def test_shift_jis_means_what_windows_means(read):
+    assert read("髙橋①".encode("cp932"), encoding="sjis").texts == ["髙橋①"]
+
+
+@pytest.mark.parametrize("content", [gzip.compress("はい\n".encode() * 99, mtime=0), bytes(999)])
+def test_binary_files_are_refused(refusal, content):
+    assert refusal(content).code == "encoding"
+
+
+def test_unknown_encoding(refusal):
+    assert refusal("はい", encoding="klingon").code == "encoding"
+
+
+def test_control_characters_stay_in_their_line(read):
+    texts = ["前\0後", "前\r後", "前\u2028後", "前\x0b\x1c後"]
+    assert read("\n".join(texts)).texts == texts
+
+
+@pytest.mark.parametrize("length", [101, 150, 1000])
+def test_an_overlong_line_is_skipped(read, monkeypatch, length):
+    monkeypatch.setattr(lines, "BLOCK_BYTES", 16)
+    monkeypatch.setattr(lines, "MAX_LINE", 100)
+    batch = read(f"a\n{'x' * length}\nb\n")
+    assert (batch.texts, batch.lines, batch.faults) == (["a", "b"], [1, 3], [(2, "line-too-long")])

@@ -1,0 +1,91 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ruledsl.corpus import lines
+from ruledsl.corpus.batch import Batch
+from ruledsl.corpus.plain import split_speaker
+from ruledsl.turn import Turn
+
+
+def test_blank_lines_end_a_dialogue(read):
+    batch = read("\nはい\nええ\n\n \u3000\nいいえ\n\n")
+    assert batch.records == [{"text": "はい"}, {"text": "ええ"}, {"text": "いいえ"}]
+    assert (batch.lines, batch.dialogues, batch.ended) == ([2, 3, 6], ["1", "1", "2"], True)
+
+
+@given(st.lists(st.sampled_from(["はい", "a b", "", " ", "\u3000"])), st.integers(1, 20))
+def test_block_size_changes_nothing(read, texts, size):
+    whole = read("\n".join(texts))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(lines, "BLOCK_BYTES", size)
+        assert read("\n".join(texts)) == whole
+
+
+@pytest.mark.parametrize(
+    ("line", "speaker", "text"),
+    [
+        ("A: はい", "A", "はい"),
+        ("店員：10:30です", "店員", "10:30です"),
+        ("話者1: 10時です", "話者1", "10時です"),
+        ("A:10時です", "A", "10時です"),
+        ("山田 太郎 : はい", "山田 太郎", "はい"),
+        ("B:", "B", ""),
+    ],
+)
+def test_speakers(line, speaker, text):
+    assert split_speaker(line) == (speaker, text)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "10:30に行きます",
+        "明日の１０：３０です",
+        "https://example.com を見て",
+        "詳細は http://example.com",
+        r"C:\temp にあります",
+        "はい、理由は: 雨です",
+        ": はい",
+    ],
+)
+def test_what_is_no_speaker(line):
+    assert split_speaker(line) == (None, line)
+
+
+def test_speakers_who_take_turns_are_recognised(read):
+    batch = read("A: はい\nB: ええ\n\nA: では\nB: どうも\n")
+    assert batch.turns[1] == Turn("ええ", "B")
+    assert batch.records[2] == {"dialogue": "2", "speaker": "A", "text": "では"}
+
+
+def test_a_lone_colon_needs_a_caller_that_expects_speakers(read):
+    assert read("注意: 押さないで\n").turns == ["注意: 押さないで"]
+    assert read("A: はい\n", expect_speakers=True).turns == [Turn("はい", "A")]
+    assert read("A: はい\n", expect_speakers=True, format="text").turns == ["A: はい"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "1 位: 東京\n2 位: 大阪\n",
+        "[1] を見て\n",
+        "{笑}\n",
+        "hello\nhow do I reach you\ntext, call, or write\n",
+        "text\nはい\n",
+    ],
+)
+def test_prose_is_not_taken_for_another_format(read, content):
+    assert read(content, "input.txt").texts == content.splitlines()
+
+
+def test_a_text_past_the_limit(read):
+    batch = read(f"はい\n{'あ' * 16_001}\n{'㍿' * 4001}\n{'あ' * 16_000}\n")
+    assert batch.faults == [(2, "unreadable-text"), (3, "unreadable-text")]
+    assert batch.lines == [1, 4]
+
+
+def test_texts_given_as_arguments():
+    batch = Batch.of_texts(["はい", "\udc80", ""])
+    assert (batch.turns, batch.dialogues) == (["はい", ""], ["1", "3"])
+    assert batch.problems[0].span.line == 2
