@@ -58,11 +58,12 @@ def format_path(name: str, check: bool) -> bool:
 
     source = find_source(name)
     after = reformat(source.text, source.name).encode()
-    path = Path(source.name)
-    if after == (source.text.encode() if source.shipped else path.read_bytes()):
+    path = Path(name)
+    if after == (path.read_bytes() if path.is_file() else source.text.encode()):
         return False
     if not check:
-        if source.shipped:
-            raise fault("shipped-file", "a shipped file is never changed", Span(source.name))
+        if not path.is_file():
+            hint = "give a file's path, or - for standard input"
+            raise fault("not-a-file", "this is no file to rewrite", Span(name), hint)
         write_atomically(path, after)
     return True
