@@ -6,8 +6,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from ruledsl.corpus.datasets import as_dataset
-from ruledsl.diagnostics import Span, fault
+from ruledsl.corpus.datasets import MAX_PROBLEMS, as_dataset
+from ruledsl.diagnostics import RuledslError, Span, UtteranceError, fault
 from ruledsl.induce.feature_sets import find_origins, use_from
 from ruledsl.induce.finish import finish
 from ruledsl.induce.learned import Learned
@@ -41,6 +41,7 @@ def learn(
     uses = tuple(use_from(home, origin) for origin in origins)
     task = Task(dataset, segments, uses, home, max_rules, unigrams, progress or quietly)
     _require_answers(task)
+    _require_known_features(task)
     tree, score = finish(_draft(task, chosen), task, method=chosen.name, examples=examples)
     return Learned(tree, score, home, origins)
 
@@ -53,6 +54,21 @@ def _require_answers(task: Task) -> None:
         message = "no utterance after a dialogue's first says whether it is a boundary"
         raise fault("no-examples", message, place)
     raise fault("no-examples", "no row has a label to learn from", place)
+
+
+def _require_known_features(task: Task) -> None:
+    """Checked first, so that a misspelt feature is reported at its row of the data."""
+    dataset = task.dataset
+    rows = [row for row, turn in enumerate(dataset.turns) if turn.features is not None]
+    if not rows:
+        return
+    try:
+        task.feature_set.decide([dataset.turns[row] for row in rows])
+    except UtteranceError as error:
+        raise RuledslError(
+            problem._replace(span=dataset.places[rows[problem.span.line - 1]])
+            for problem in error.diagnostics[:MAX_PROBLEMS]
+        ) from None
 
 
 def _draft(task: Task, method: Method) -> RuleFile:

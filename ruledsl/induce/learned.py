@@ -7,7 +7,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from ruledsl.diagnostics import Span, fault
+from ruledsl.analysis.warnings import similar_labels
+from ruledsl.diagnostics import Diagnostic, Span, fault
 from ruledsl.files import write_atomically
 from ruledsl.induce.feature_sets import SUFFIX, Origin, use_from
 from ruledsl.runtime.rules import Rules
@@ -44,6 +45,11 @@ class Learned:
     @cached_property
     def rules(self) -> Rules:
         return Rules.from_text(self.text, "<learned>", self.folder)
+
+    @property
+    def warnings(self) -> list[Diagnostic]:
+        """The one warning that the data can force on a file: labels that look like each other."""
+        return list(similar_labels(self.tree.rules))
 
     def save(self, path: str | Path, force: bool = False) -> None:
         """Write the file, naming its feature set as seen from `path`."""

@@ -17,7 +17,7 @@ FOR_LABELS = {
     "list": Method("list", "decision_list.learner", reads_words=True),
     "paper": Method("paper", "paper", reads_words=False),
     "c45": Method("c45", "c45", reads_words=False),
-    "maxent": Method("maxent", "maxent", reads_words=True),
+    "maxent": Method("maxent", "maxent.learner", reads_words=True),
 }
 FOR_SEGMENTS = {**FOR_LABELS, "paper": Method("paper", "ogura", reads_words=True)}
 METHODS = tuple(FOR_LABELS)

@@ -76,6 +76,11 @@ class Task:
         """The definitions alone. Its `feature_names` is empty where positions are morphemes."""
         return self.compile(())
 
+    @cached_property
+    def feature_lists(self) -> list[list[str]]:
+        """Of the rows in `answers`, where the feature set has one feature a position."""
+        return self.feature_set.feature_lists([self.dataset.turns[row] for row in self.answers])
+
     def compile(self, statements: Iterable[Statement]) -> Rules:
         return Rules.from_tree(self.file_of(statements), folder=self.folder)
 

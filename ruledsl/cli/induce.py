@@ -1,0 +1,97 @@
+"""`ruledsl induce`: learn a rule file."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from ruledsl.cli import options, terminal
+from ruledsl.corpus.options import ReadOptions
+from ruledsl.diagnostics import RuledslError
+from ruledsl.induce.methods import METHODS, choose_method
+
+
+@click.command(
+    epilog=options.examples(
+        "ruledsl induce data.csv -o my.rules",
+        "ruledsl induce data.xlsx -o short.rules --max-rules 50 --label-column 意図",
+        "ruledsl induce data.csv -o types.rules --method paper --use my-words.rules",
+        "ruledsl induce dialogues.jsonl -o cuts.rules --segments",
+    )
+)
+@click.argument("data", type=options.DATA)
+@click.option(
+    "-o",
+    "--output",
+    required=True,
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="The rule file to write.",
+)
+@click.option(
+    "--method", type=click.Choice(METHODS), help="By default list, or maxent with --segments."
+)
+@click.option("--segments", is_flag=True, help="Learn where topics start, not labels.")
+@click.option(
+    "--use",
+    type=options.RULES,
+    metavar="NAME",
+    help="The feature set: words, paper, or a rule file with your own definitions.",
+)
+@click.option(
+    "--max-rules",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="At most this many rules, counting the catch-all.",
+)
+@click.option("--unigrams", is_flag=True, help="With --method paper: single semantic words only.")
+@click.option("--no-examples", is_flag=True, help="Do not quote the data in tests.")
+@click.option("--force", is_flag=True, help="Overwrite the output file if it exists.")
+@options.reading_options
+def command(
+    data: Path,
+    output: Path,
+    method: str | None,
+    segments: bool,
+    use: str | None,
+    max_rules: int | None,
+    unigrams: bool,
+    no_examples: bool,
+    force: bool,
+    reading: ReadOptions,
+) -> None:
+    """Learn a rule file from labelled utterances."""
+    try:
+        choose_method(method, segments=segments, unigrams=unigrams)
+    except RuledslError as error:
+        problem = error.diagnostics[0]
+        raise click.UsageError(f"{problem.message}: {problem.hint}") from None
+    if output.resolve() == data.resolve():
+        raise click.UsageError("the output would replace the data")
+
+    from ruledsl.corpus.datasets import read_dataset
+    from ruledsl.induce.learn import learn
+    from ruledsl.induce.learned import require_writable
+
+    require_writable(output, force=force)
+    with terminal.progress() as advance:
+        advance("Reading the data")
+        learned = learn(
+            read_dataset(data, reading, need="boundary" if segments else "label"),
+            method=method,
+            segments=segments,
+            use=use,
+            max_rules=max_rules,
+            unigrams=unigrams,
+            examples=not no_examples,
+            folder=output.parent,
+            progress=advance,
+        )
+    learned.save(output, force)
+
+    terminal.report(learned.warnings)
+    rules = terminal.counted(len(learned.tree.rules), "rule")
+    terminal.echo(f"Wrote {rules} to {output}", stderr=True, bold=True)
+    terminal.note(f"Right on {learned.score} training examples; `ruledsl eval` scores new ones.")
+    if not no_examples:
+        terminal.note("The file quotes the data in its tests; --no-examples leaves them out.")

@@ -1,0 +1,99 @@
+"""The paper's baseline: C4.5 on the presence of 1- and 2-grams, as a first-match list.
+
+Leaves are listed with present branches first. A rule then needs only the n-grams present on
+its path: an utterance with one of the absent ones has been taken by an earlier rule.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, pairwise
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.sparse import csr_array
+
+from ruledsl.induce.decision_tree import MIN_CASES, Tree, TreeLearner
+from ruledsl.induce.task import ALWAYS, END, Task
+from ruledsl.runtime.probe import find_items
+from ruledsl.syntax.tree import Condition, Item, Literal, Name, Pattern, Rule, RuleFile, Scoped
+
+START = "文頭"
+
+Ngram = tuple[str, ...]
+
+
+def induce(task: Task) -> RuleFile:
+    patterns, matrix = attributes(task)
+    labels = {label: number for number, label in enumerate(dict.fromkeys(task.answers.values()))}
+    targets = np.array([labels[label] for label in task.answers.values()])
+    learner = TreeLearner(matrix, targets, task.progress)
+    return RuleFile(tuple(as_rules(learner.prune(learner.grow()), patterns, list(labels))))
+
+
+def attributes(task: Task) -> tuple[list[Pattern], csr_array]:
+    """The n-grams that a test could use, shortest first, and which examples have each."""
+    task.progress("Finding n-grams", 0, None)
+    return _of_features(task) if task.feature_set.feature_names else _of_words(task)
+
+
+def _of_features(task: Task) -> tuple[list[Pattern], csr_array]:
+    ngrams = [_ngrams(features) for features in task.feature_lists]
+    columns = {ngram: column for column, ngram in enumerate(_frequent(ngrams))}
+    rows = [[columns[ngram] for ngram in row if ngram in columns] for row in ngrams]
+    offsets = list(accumulate(map(len, rows), initial=0))
+    matrix = _presence(offsets, [column for row in rows for column in row], len(columns))
+    return [Pattern(tuple(map(Name, ngram))) for ngram in columns], matrix
+
+
+def _of_words(task: Task) -> tuple[list[Pattern], csr_array]:
+    """Literals also match other spellings, so only the matcher can say where they are."""
+    tokens, rows = task.tokens, list(task.answers)
+    morphemes, offsets, ids = tokens.vocabulary.morphemes, tokens.offsets, tokens.ids.tolist()
+    # "" stands for either edge of the utterance.
+    lists = (["", *(morphemes[i].base for i in ids[offsets[r] : offsets[r + 1]]), ""] for r in rows)
+    patterns = [Pattern((Name(word),)) for word in task.feature_set.semantic_words if word != END]
+    for ngram in _frequent(map(_ngrams, lists)):
+        if any(ngram):
+            edges = (Name(START), Name(END))
+            items = (Literal(word) if word else edges[place] for place, word in enumerate(ngram))
+            patterns.append(Pattern(tuple(items)))
+    found = find_items(patterns, task.uses, task.dataset.turns, tokens, task.folder)
+    return patterns, _presence(found.offsets, found.item, len(patterns))[rows]
+
+
+def _ngrams(positions: Sequence[str]) -> list[Ngram]:
+    return list(dict.fromkeys([*zip(positions), *pairwise(positions)]))
+
+
+def _frequent(rows: Iterable[list[Ngram]]) -> list[Ngram]:
+    counts = Counter(ngram for row in rows for ngram in row)
+    return sorted((ngram for ngram, count in counts.items() if count >= MIN_CASES), key=len)
+
+
+def _presence(offsets: ArrayLike, columns: ArrayLike, width: int) -> csr_array:
+    matrix = csr_array(
+        (np.ones(np.size(columns), bool), columns, offsets), (np.size(offsets) - 1, width)
+    )
+    matrix.sum_duplicates()
+    return matrix
+
+
+def as_rules(tree: Tree, patterns: Sequence[Pattern], labels: Sequence[str]) -> list[Rule]:
+    paths: list[tuple[tuple[int, ...], str]] = []
+    for path, leaf in tree.leaves():
+        label = labels[int(leaf.counts.argmax())]
+        # A narrower rule just before, with the same label, says nothing more.
+        while paths and paths[-1][1] == label and set(path) <= set(paths[-1][0]):
+            paths.pop()
+        paths.append((path, label))
+    return [Rule(None, _all_of([patterns[c] for c in path]), label) for path, label in paths]
+
+
+def _all_of(patterns: list[Pattern]) -> Condition:
+    if not patterns:
+        return ALWAYS
+    in_pairs: set[Item] = {item for each in patterns if each.items[1:] for item in each.items}
+    first, *rest = (each for each in patterns if each.items[1:] or each.items[0] not in in_pairs)
+    return Condition((first,), tuple(Scoped("also", Condition((each,))) for each in rest))
