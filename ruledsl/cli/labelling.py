@@ -6,7 +6,6 @@ import gc
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 
@@ -44,9 +43,9 @@ def label_input(
         return prompt(request)
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     question, output = request.question(), Output(request.format)
-    has_speakers = question.needs_dialogues or bool(question.rules.speakers)
+    has_speakers = question.segments or question.needs_speakers
     with (
-        open_input(path and str(path), replace(reading, expect_speakers=has_speakers)) as source,
+        open_input(path and str(path), reading._replace(expect_speakers=has_speakers)) as source,
         closing(_jobs(1 if question.why_not else workers, source)) as jobs,
         terminal.progress(wanted=not sys.stdout.isatty()) as advance,
     ):

@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from ruledsl import __version__
 from ruledsl.cli import terminal
 from ruledsl.cli.options import examples
 from ruledsl.diagnostics import Diagnostic, RuledslError, Span
@@ -69,7 +70,7 @@ def abandon_output() -> None:
         "ruledsl segment dialogue.txt",
     ),
 )
-@click.version_option(package_name="ruledsl", message="ruledsl %(version)s")
+@click.version_option(__version__, message="ruledsl %(version)s")
 def cli() -> None:
     """Label utterances and cut dialogues into topics, with rules that people can read."""
 

@@ -31,13 +31,11 @@ class RuleFileName(click.ParamType):
     def shell_complete(
         self, ctx: click.Context, param: click.Parameter, incomplete: str
     ) -> list[CompletionItem]:
-        from importlib.resources import files
-
         from click.shell_completion import CompletionItem
 
-        shipped = sorted(file.name for file in files("ruledsl.rules").iterdir())
-        names = [name.removesuffix(".rules") for name in shipped if name.endswith(".rules")]
-        names = [name for name in names if incomplete and name.startswith(incomplete)]
+        from ruledsl.compiler.sources import shipped_names
+
+        names = [name for name in shipped_names() if incomplete and name.startswith(incomplete)]
         if not names:
             return [CompletionItem(incomplete, type="file")]
         # Bash offers either our words or its own list of files, never both.

@@ -28,7 +28,7 @@ class Conversation:
         self._rows = Batch("")
         self._answered = 0
         # Decided once, so that every row has the same fields.
-        self.has_speakers = self._question.needs_dialogues or bool(self._question.rules.speakers)
+        self.has_speakers = request.segments or self._question.needs_speakers
         self._fields = ("dialogue", "speaker", "text") if self.has_speakers else ("text",)
         self._view = request.view(self._question, Columns(), self._sample(), Survey(self._fields))
         if request.format == "csv":

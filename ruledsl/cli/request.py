@@ -7,8 +7,6 @@ from typing import TYPE_CHECKING, NamedTuple
 import ruledsl
 from ruledsl.cli.streaming.answers import Question
 from ruledsl.cli.streaming.chunk_work import View
-from ruledsl.diagnostics import Span, fault
-from ruledsl.turn import BOUNDARY, CONTINUATION
 
 if TYPE_CHECKING:
     from ruledsl.corpus.batch import Batch
@@ -25,10 +23,8 @@ class Request(NamedTuple):
 
     def question(self) -> Question:
         rules = ruledsl.load(self.rules)
-        if self.segments and BOUNDARY not in rules.labels and set(rules.labels) - {CONTINUATION}:
-            message = f"no rule gives {BOUNDARY}, so these rules cannot segment"
-            hint = "`ruledsl run` labels utterances; the shipped `topics` segments"
-            raise fault("not-a-segmenter", message, Span(self.rules), hint)
+        if self.segments:
+            rules.segment([])  # refuses rules that cannot, before any input is read
         if self.why_not is None:
             return Question(rules, self.segments)
         from ruledsl.analysis.why_not import WhyNot

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import repeat
+from itertools import chain, pairwise, repeat
 from typing import TYPE_CHECKING, NamedTuple
 
+from ruledsl.diagnostics import Span, UtteranceError
+from ruledsl.runtime.result import Result, number_segments
 from ruledsl.runtime.stream import DialogueStream
 from ruledsl.turn import Turn
 
 if TYPE_CHECKING:
     from ruledsl.analysis.why_not import Explanation, WhyNot
-    from ruledsl.runtime.result import Result
+    from ruledsl.corpus.batch import Batch
     from ruledsl.runtime.rules import Rules
 
 # A row's result, and why the rule of `--why-not` did not give it.
-Answer = tuple["Result", "Explanation | None"]
+Answer = tuple[Result, "Explanation | None"]
 
 
 class Question(NamedTuple):
@@ -29,10 +31,35 @@ class Question(NamedTuple):
     def needs_dialogues(self) -> bool:
         return self.segments or self.rules.uses_context
 
+    @property
+    def needs_speakers(self) -> bool:
+        return self.rules.uses_context or bool(self.rules.speakers)
+
     def answer(self, turns: Sequence[Turn | str], starts: list[int] | None = None) -> list[Answer]:
         """`starts` has the first row of each dialogue. Without it, every row stands alone."""
         reasons = self.why_not.explain_all(turns, starts) if self.why_not else repeat(None)
-        return list(zip(self.rules.results(turns, starts), reasons, strict=False))
+        results: Sequence[Result] = self.rules.results(turns, starts)
+        if self.segments and starts:
+            dialogues = (results[start:stop] for start, stop in pairwise([*starts, len(turns)]))
+            results = list(chain.from_iterable(map(number_segments, dialogues)))
+        return list(zip(results, reasons, strict=False))
+
+    def without_refused(self, batch: Batch) -> Batch:
+        """A reader cannot judge a row's own feature list: only the rules know the features."""
+        given = [row for row, turn in enumerate(batch.turns) if _has_features(turn)]
+        try:
+            if given:
+                self.rules.decide([batch.turns[row] for row in given])
+        except UtteranceError as error:
+            faults = {given[fault.span.line - 1]: fault for fault in error.diagnostics}
+            for row, fault in faults.items():
+                faults[row] = fault._replace(span=Span(batch.file, batch.lines[row]))
+            return self.without_refused(batch.without(faults))
+        return batch
+
+
+def _has_features(turn: Turn | str) -> bool:
+    return not isinstance(turn, str) and turn.features is not None
 
 
 class OpenDialogue:
@@ -40,13 +67,17 @@ class OpenDialogue:
 
     def __init__(self, question: Question) -> None:
         self._stream = DialogueStream(question.rules)
+        self._segment = 0 if question.segments else None
         self._why_not = question.why_not
         self._turns: list[Turn | str] = []  # kept only for explanations
         self._answered = 0
 
     def feed(self, turns: Sequence[Turn | str], last: bool = False) -> list[Answer]:
         """The answers that these turns settle, which may be to earlier turns."""
-        results = self._stream.feed(turns, last=last)
+        results: Sequence[Result] = self._stream.feed(turns, last=last)
+        if results and self._segment is not None:
+            results = numbered = number_segments(results, self._segment)
+            self._segment = numbered[-1].segment
         if self._why_not is None:
             return list(zip(results, repeat(None)))
         self._turns += turns

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 from ruledsl.cli.streaming.answers import Answer, Question
 from ruledsl.corpus.batch import Batch
 from ruledsl.diagnostics import Diagnostic
+from ruledsl.features.text import fold
 
 if TYPE_CHECKING:
-    from ruledsl.corpus.reader import Chunk
+    from ruledsl.corpus.chunk import Chunk
 
 
 class View(Protocol):
@@ -43,12 +44,13 @@ class ChunkWork(NamedTuple):
     view: View
 
     def read(self, chunk: Chunk) -> tuple[Batch, Findings]:
-        rules = self.question.rules
-        batch = chunk.parse(speakers=bool(rules.speakers) or rules.uses_context)
+        question = self.question
+        batch = question.without_refused(chunk.parse(speakers=question.needs_speakers))
         speakers: frozenset[str] = frozenset()
-        if rules.speakers:
-            spoke = {turn.speaker for turn in batch.turns if not isinstance(turn, str)}
-            speakers = frozenset(name for name in rules.speakers if name in spoke)
+        if question.rules.speakers:
+            names = {turn.speaker for turn in batch.turns if not isinstance(turn, str)}
+            spoke = set(map(fold, filter(None, names)))
+            speakers = frozenset(name for name in question.rules.speakers if fold(name) in spoke)
         return batch, Findings(len(batch), batch.problems, speakers)
 
     def do(self, chunk: Chunk) -> Part:

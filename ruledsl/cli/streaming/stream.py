@@ -13,7 +13,7 @@ from ruledsl.cli.streaming.jobs import Jobs
 from ruledsl.corpus.batch import Batch
 
 if TYPE_CHECKING:
-    from ruledsl.corpus.reader import Chunk
+    from ruledsl.corpus.chunk import Chunk
 
 MOST_ROWS_WAITING = 20_000  # on a pipe; past that, the rest of it waits on disk
 

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from ruledsl.cli.terminal import safe
 from ruledsl.cli.views.screen import Screen
 
 if TYPE_CHECKING:
-    from ruledsl.runtime.result import Match
+    from ruledsl.runtime.explain import Match
 
 
 def highlight(text: str, matches: Sequence[Match], screen: Screen) -> str:
@@ -26,17 +26,24 @@ def highlight(text: str, matches: Sequence[Match], screen: Screen) -> str:
     return "".join([*pieces, safe(text[done:])])
 
 
-def name_matches(matches: Sequence[Match], screen: Screen) -> str:
-    """Each stretch after its class, as in 支払手段「現金」."""
-    named = []
-    for match in matches:
-        name = match.class_name if match.class_name != match.text else None
-        words = f"「{safe(match.text)}」" if match.text else ""
-        named.append((screen.paint(safe(name), "name") if name else "") + words)
-    return " ".join(filter(None, named))
+def name_words(evidence: Mapping[int, Sequence[Match]], screen: Screen) -> str:
+    """As in 支払手段「現金」: this utterance's stretches, then its neighbours'."""
+    parts = []
+    for distance in sorted(evidence, key=lambda distance: (distance != 0, distance)):
+        words = " ".join(_name_match(match, screen) for match in evidence[distance])
+        if distance:
+            parts.append(name_neighbour(distance, screen) + (words or "…"))
+        elif words:
+            parts.append(words)
+    return "  ".join(parts)
 
 
-def name_neighbour(offset: int) -> str:
-    if abs(offset) == 1:
-        return "previous" if offset < 0 else "next"
-    return f"{abs(offset)} {'before' if offset < 0 else 'after'}"
+def name_neighbour(distance: int, screen: Screen) -> str:
+    far = f"{abs(distance)} {'before' if distance < 0 else 'after'}"
+    return screen.paint({-1: "previous", 1: "next"}.get(distance, far) + ":", "quiet") + " "
+
+
+def _name_match(match: Match, screen: Screen) -> str:
+    if match.class_name == match.text:  # the row gave its own features
+        return screen.paint(safe(match.text), "name")
+    return f"{screen.paint(safe(match.class_name or ''), 'name')}「{safe(match.text)}」"

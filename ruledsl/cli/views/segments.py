@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from ruledsl.cli.terminal import safe
 from ruledsl.cli.views.columns import Columns, utterance
-from ruledsl.cli.views.evidence import highlight, name_matches, name_neighbour
+from ruledsl.cli.views.evidence import highlight, name_words
 from ruledsl.cli.views.screen import Screen
 from ruledsl.cli.views.trace import Tracer
 from ruledsl.turn import BOUNDARY
@@ -14,7 +14,8 @@ from ruledsl.turn import BOUNDARY
 if TYPE_CHECKING:
     from ruledsl.cli.streaming.answers import Answer
     from ruledsl.corpus.batch import Batch
-    from ruledsl.runtime.result import Result
+    from ruledsl.runtime.explain import Match
+    from ruledsl.runtime.result import Result, SegmentResult
 
 GUTTER = " " * 4
 
@@ -25,40 +26,37 @@ class SegmentView:
         self._screen = screen
         self._tracer = tracer
         self._bar = screen.paint("│ ", "quiet")
+        self._cut = GUTTER + screen.paint("├── ", "quiet")
         self._dialogue: str | None = None
 
     def header(self) -> bytes:
-        titles = self._columns.titles()
-        title_row = self._screen.hang(f"{GUTTER}  {titles}", self._screen.paint("text", "quiet"))
-        return self._screen.encode([title_row] if titles else [])
+        return b""
 
     def format(self, batch: Batch, answers: list[Answer]) -> bytes:
         screen, margin = self._screen, GUTTER + self._bar
-        rows = zip(batch.dialogues, self._columns.cells(batch), batch.turns, answers, strict=True)
+        cuts = cast("list[tuple[SegmentResult, None]]", answers)
+        rows = zip(batch.dialogues, self._columns.cells(batch), batch.turns, cuts, strict=True)
         lines = []
         for dialogue, cells, turn, (result, _) in rows:
             if dialogue != self._dialogue:
-                self._dialogue = dialogue
                 lines += ["", screen.paint(f"dialogue {safe(dialogue)}".rstrip(), "heading")]
+                self._dialogue = dialogue
             text = utterance(turn)
             if result.boundary:
-                lines.append(
-                    screen.hang(GUTTER + screen.paint("├── ", "quiet"), self._cause(result), margin)
-                )
+                evidence = result.evidence()
+                lines.append(screen.hang(self._cut, self._cause(result, evidence), margin))
                 if screen.colour and result.turn.text:
-                    text = highlight(result.turn.text, result.matches, screen)
+                    text = highlight(result.turn.text, evidence.get(0, []), screen)
             lines.append(screen.hang(f"{result.segment:>3} {self._bar}{cells}", text, margin))
             if self._tracer:
                 lines += [*self._tracer.details(result, margin + "  "), margin]
         return screen.encode(lines)
 
-    def _cause(self, result: Result) -> str:
-        screen = self._screen
-        parts = [screen.paint(safe(result.rule or ""), "rule")]
-        if result.probabilities:
-            parts.append(screen.paint(f"p={result.probabilities[BOUNDARY]:.2f}", "quiet"))
-        parts.append(name_matches(result.matches, screen))
-        for offset, _, matches in result.context:
-            if words := name_matches(matches, screen):
-                parts.append(f"{screen.paint(name_neighbour(offset) + ':', 'quiet')} {words}")
-        return "  ".join(filter(None, parts))
+    def _cause(self, result: Result, evidence: dict[int, list[Match]]) -> str:
+        paint, odds = self._screen.paint, result.probabilities
+        parts = [
+            paint(safe(result.rule or ""), "rule"),
+            name_words(evidence, self._screen),
+            odds and paint(f"p={odds[BOUNDARY]:.2f}", "quiet"),
+        ]
+        return "  ".join(part for part in parts if part)

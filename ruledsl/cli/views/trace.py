@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ruledsl.cli.terminal import safe
 from ruledsl.cli.views.columns import GAP, Columns, utterance, width_for
-from ruledsl.cli.views.evidence import highlight, name_matches, name_neighbour
+from ruledsl.cli.views.evidence import highlight, name_neighbour, name_words
 from ruledsl.cli.views.screen import Screen
 from ruledsl.syntax.spelling import plain_lines
 
 if TYPE_CHECKING:
     from ruledsl.cli.streaming.answers import Answer
     from ruledsl.corpus.batch import Batch
-    from ruledsl.runtime.result import Position, Result
+    from ruledsl.runtime.result import Result
     from ruledsl.runtime.rules import Rules
 
 TITLE_WIDTH = 11
@@ -35,13 +36,13 @@ class Tracer:
 
     def details(self, result: Result, margin: str = "  ") -> list[str]:
         screen = self._screen
-        sections = {
+        sections: dict[str, Iterable[str]] = {
             "predicted": [self._label(result)],
             "rule": self._rule(result),
-            "matches": filter(None, [name_matches(result.matches, screen)]),
+            "matches": filter(None, [name_words({0: result.matches}, screen)]),
             "context": self._context(result),
             "weights": self._weights(result),
-            "features": [safe(" ".join(result.features))] if self._rules.feature_names else [],
+            "features": self._features(result),
             "morphemes": self._morphemes(result),
         }
         return [
@@ -60,11 +61,11 @@ class Tracer:
         paint = self._screen.paint
         if result.label is None:
             return paint("nothing: no rule matches", "quiet")
-        if not result.probabilities:
+        if not (likeliest := _likeliest(result)):
             return paint(safe(result.label), "label")
         return GAP.join(
-            f"{paint(safe(label), '' if rank else 'label')} {result.probabilities[label]:.2f}"
-            for rank, label in enumerate(_likeliest(result))
+            f"{paint(safe(label), 'label' if label == result.label else '')} {probability:.2f}"
+            for label, probability in likeliest.items()
         )
 
     def _rule(self, result: Result) -> Iterator[str]:
@@ -82,59 +83,59 @@ class Tracer:
     def _context(self, result: Result) -> Iterator[str]:
         for offset, turn, matches in result.context:
             text = highlight(turn.text, matches, self._screen) or utterance(turn)
-            yield f"{self._screen.paint(name_neighbour(offset) + ':', 'quiet')} {text}"
+            yield name_neighbour(offset, self._screen) + text
 
     def _weights(self, result: Result) -> Iterator[str]:
         """A row for each rule that matched and a column for each likely label, then the sums."""
-        if not result.probabilities:
+        if not (labels := list(_likeliest(result))):
             return
-        paint, labels = self._screen.paint, _likeliest(result)
-        weights = [(rule, [of.get(label) for label in labels]) for rule, of in result.contributions]
-        totals = [sum(row[column] or 0 for _, row in weights) for column in range(len(labels))]
-        widths = [width_for([safe(label), "+00.00"]) for label in labels]
+        paint = self._screen.paint
+        widths = [width_for([safe(label), "+0.00"]) for label in labels]
 
-        def row(cells: list[str], name: str) -> str:
+        def row(cells: Iterable[str], *remarks: str) -> str:
             padded = (paint(cell, "", width) for cell, width in zip(cells, widths, strict=True))
-            return GAP.join([*padded, name]).rstrip()
+            return GAP.join([*padded, *remarks]).rstrip()
 
-        yield row(list(map(safe, labels)), "")
-        for rule, values in sorted(weights, key=lambda weight: -abs(weight[1][0] or 0)):
-            cells = ["" if value is None else f"{value:+.2f}" for value in values]
-            yield row(cells, paint(safe(rule), "rule"))
-        yield row([f"{total:+.2f}" for total in totals], paint("in all", "quiet"))
+        yield row(map(safe, labels))
+        hits = list(zip(result.hits, result.contributions, strict=True))
+        for index, (rule, weights) in sorted(hits, key=lambda hit: -hit[1][1].get(labels[0], 0)):
+            cells = [f"{weights[label]:+.2f}" if label in weights else "" for label in labels]
+            words = name_words(result.evidence(index), self._screen)
+            yield row(cells, paint(safe(rule), "rule"), words)
+        sums = (sum(weights.get(label, 0) for _, (_, weights) in hits) for label in labels)
+        yield row((f"{total:+.2f}" for total in sums), paint("in all", "quiet"))
+
+    def _features(self, result: Result) -> Iterator[str]:
+        """Under `words`, the morphemes are the positions, and show their own."""
+        if self._rules.feature_names:
+            yield safe(" ".join(position.features[0] for position in result.positions))
 
     def _morphemes(self, result: Result) -> Iterator[str]:
-        """Each morpheme with the features derived from it, if any are, and its own tags."""
-        paint = self._screen.paint
-        morphemes = result.morphemes if result.turn.text else []
-        derived = [self._derived(morpheme, result) for morpheme in morphemes]
+        """Each morpheme, the features that it gave or the classes that it starts, and its tags."""
+        if result.turn.features is not None:
+            return
+        paint, morphemes, positions = self._screen.paint, result.morphemes, result.positions
+        starting: defaultdict[int, list[str]] = defaultdict(list)
+        for position in positions:
+            starting[position.start] += position.features
+        own = [morpheme.features if not self._rules.feature_names else () for morpheme in morphemes]
+        names = [
+            safe(" ".join(name for name in starting.pop(morpheme.start, []) if name not in tags))
+            for morpheme, tags in zip(morphemes, own, strict=True)
+        ]
         text_width = width_for(safe(morpheme.text) for morpheme in morphemes)
-        for morpheme, features in zip(morphemes, derived, strict=True):
-            cells = [paint(safe(morpheme.text), "", text_width)]
-            if any(derived):
-                cells.append(paint(features, "name", width_for(derived)))
-            yield GAP.join([*cells, paint(safe(" ".join(_own(morpheme.features))), "quiet")])
-
-    def _derived(self, morpheme: Position, result: Result) -> str:
-        if not self._rules.feature_names:
-            return ""
-        starting = (p for p in result.positions if morpheme.start <= p.start < morpheme.end)
-        return safe(" ".join(feature for position in starting for feature in position.features))
+        names_width = width_for(names)
+        for morpheme, name in zip(morphemes, names, strict=True):
+            cells = [
+                paint(safe(morpheme.text), "", text_width),
+                paint(name, "name", names_width) if names_width else "",
+                paint(safe(" ".join(morpheme.features)), "quiet"),
+            ]
+            yield GAP.join(filter(None, cells))
 
 
-def _likeliest(result: Result) -> list[str]:
-    return sorted(result.probabilities, key=result.probabilities.__getitem__, reverse=True)[
-        :MOST_LABELS
-    ]
-
-
-def _own(tags: tuple[str, ...]) -> list[str]:
-    """Without the tags that a longer one spells out, as 名詞-普通名詞 does 名詞 and 普通名詞."""
-    return [
-        tag
-        for tag in tags
-        if tag != "任意" and not any(tag != other and f"-{tag}-" in f"-{other}-" for other in tags)
-    ]
+def _likeliest(result: Result) -> dict[str, float]:
+    return dict(sorted((result.probabilities or {}).items(), key=lambda p: -p[1])[:MOST_LABELS])
 
 
 class TraceView:

@@ -1,0 +1,38 @@
+"""`ruledsl compile`"""
+
+import click
+
+from ruledsl.cli import options, terminal
+from ruledsl.diagnostics import Diagnostic, Span
+
+
+@click.command(
+    epilog=options.examples("ruledsl compile && ruledsl run", "ruledsl compile my.rules")
+)
+@options.rules_argument
+def command(rules: str | None) -> None:
+    """Show a rule file's errors and warnings, and cache it.
+
+    No other command needs this one first: each compiles whenever the cache is out of date.
+    """
+    from ruledsl.analysis.warnings import find_warnings
+    from ruledsl.compiler import artefact
+    from ruledsl.compiler.linker import link
+    from ruledsl.compiler.passes import compile_linked
+    from ruledsl.compiler.sources import find_source
+
+    source = find_source(options.choose_rules(rules))
+    linked = link(source)
+    program = compile_linked(linked)
+    warnings = find_warnings(linked)
+    try:
+        artefact.save(program, source, linked.uses)
+    except OSError as error:
+        message = f"the compiled rules could not be cached: {error.strerror}"
+        hint = "every run will compile them again; RULEDSL_CACHE names another folder"
+        place = Span(str(artefact.artefact_path(source).parent))
+        warnings.append(Diagnostic("cache-unwritable", message, place, hint, "warning"))
+    terminal.report(warnings, linked.sources)
+    counts = {"rule": program.rule_names, "label": program.labels, "warning": warnings}
+    summary = ", ".join(terminal.counted(len(them), noun) for noun, them in counts.items() if them)
+    terminal.echo(f"Compiled {source.name}: {summary or 'no rules'}", stderr=True, bold=True)

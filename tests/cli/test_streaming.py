@@ -1,0 +1,114 @@
+"""However the input is cut, ordered and shared out, each dialogue gets what the API gives it."""
+
+import json
+import random
+import threading
+from contextlib import contextmanager
+from os import mkfifo
+
+import pytest
+
+import ruledsl as api
+from ruledsl.cli.streaming import jobs, stream
+from ruledsl.corpus import lines
+from ruledsl.turn import Turn
+from tests.cli.support import child, jsonl, read_until, rows_of, ruledsl
+
+TEXTS = ["予約", "はい", "現金ですか", "では", "どうも"]
+
+
+@pytest.fixture
+def small_chunks(monkeypatch):
+    monkeypatch.setattr(lines, "BLOCK_BYTES", 500)
+    monkeypatch.setattr(stream, "MOST_ROWS_WAITING", 20)
+
+
+def log(order):
+    chance = random.Random(1)
+    keys = [f"d{n}" for n in range(25) for _ in range(chance.choice([1, 2, 3, 5, 25]))]
+    if order == "shuffled":
+        chance.shuffle(keys)
+    elif order == "one comes back":
+        keys += [keys[0], keys[40], keys[0]]
+    return [
+        {"dialogue": key, "speaker": chance.choice(["user", "bot"]), "text": chance.choice(TEXTS)}
+        for key in keys
+    ]
+
+
+def expected(rules, rows):
+    results = {}
+    for key in {row["dialogue"] for row in rows}:
+        turns = [Turn(row["text"], row["speaker"]) for row in rows if row["dialogue"] == key]
+        results[key] = iter(api.load(rules).segment(turns))
+    found = (next(results[row["dialogue"]]) for row in rows)
+    return [
+        row | {"predicted": result.boundary, "rule": result.rule, "segment": result.segment}
+        for row, result in zip(rows, found, strict=True)
+    ]
+
+
+@contextmanager
+def offered(path, rows, piped):
+    if piped:
+        mkfifo(path)
+    writer = threading.Thread(target=path.write_text, args=(jsonl(rows), "utf_8"), daemon=True)
+    writer.start()
+    if not piped:
+        writer.join()
+    yield str(path)
+
+
+@pytest.mark.parametrize("rules", ["looks_back.rules", "looks_ahead.rules", "texttiling-blocks"])
+@pytest.mark.parametrize("order", ["together", "shuffled", "one comes back"])
+@pytest.mark.parametrize("piped", [False, True], ids=["file", "pipe"])
+def test_dialogues_in_any_order(folder, small_chunks, rules, order, piped):
+    rows = log(order)
+    with offered(folder / "log.jsonl", rows, piped) as path:
+        shown = ruledsl("segment", "-r", rules, "--format", "jsonl", path).stdout
+    assert rows_of(shown) == expected(rules, rows)
+
+
+@pytest.mark.parametrize(
+    ("command", "rules", "format", "piped"),
+    [
+        ("run", "shop.rules", "csv", False),
+        ("segment", "looks_ahead.rules", "table", False),
+        ("run", "looks_back.rules", "jsonl", True),
+    ],
+)
+def test_jobs_do_not_change_the_output(folder, small_chunks, command, rules, format, piped):
+    outputs = []
+    for count in "12":
+        with offered(folder / f"{count}.jsonl", log("together"), piped) as path:
+            outputs.append(ruledsl(command, "-r", rules, "--format", format, "-j", count, path))
+    assert outputs[0].stdout == outputs[1].stdout
+    assert len(outputs[1].stdout.splitlines()) >= len(log("together"))
+
+
+@pytest.mark.parametrize(
+    ("wanted", "size", "started"),
+    [(None, 10**5, []), (None, 10**9, [4]), (1, 10**9, []), (3, 10, [3])],
+)
+def test_large_inputs_use_the_cores(monkeypatch, wanted, size, started):
+    counts = []
+    monkeypatch.setattr("joblib.cpu_count", lambda: 4)
+    monkeypatch.setattr("ruledsl.cli.streaming.workers.Workers", counts.append)
+    list(jobs.Jobs(wanted, lambda: size, growing=False).map(str, []))
+    assert counts == started
+
+
+@pytest.mark.parametrize(
+    ("arguments", "sent"),
+    [
+        (["-r", "shop.rules"], "予約\n"),
+        (["-r", "shop.rules", "--jobs", "2"], "予約\n"),
+        (["-r", "looks_back.rules"], '{"dialogue": "a", "text": "予約"}\n'),
+        (["-r", "looks_ahead.rules"], "予約\nはい\n"),
+        (["-r", "looks_ahead.rules"], "予約\n\n"),
+    ],
+)
+def test_an_open_pipe_is_answered_as_soon_as_the_rules_allow(arguments, sent):
+    with child("run", "--format", "jsonl", *arguments) as process:
+        process.stdin.write(sent.encode())
+        assert json.loads(read_until(process.stdout, "\n").splitlines()[0])["text"] == "予約"
