@@ -33,6 +33,10 @@ def command(rules: str | None) -> None:
         place = Span(str(artefact.artefact_path(source).parent))
         warnings.append(Diagnostic("cache-unwritable", message, place, hint, "warning"))
     terminal.report(warnings, linked.sources)
-    counts = {"rule": program.rule_names, "label": program.labels, "warning": warnings}
-    summary = ", ".join(terminal.counted(len(them), noun) for noun, them in counts.items() if them)
+    counts = {
+        "rule": len(program.rule_names),
+        "label": len(program.labels),
+        "warning": len(warnings),
+    }
+    summary = ", ".join(terminal.counted(count, noun) for noun, count in counts.items() if count)
     terminal.echo(f"Compiled {source.name}: {summary or 'no rules'}", stderr=True, bold=True)

@@ -62,6 +62,7 @@ def abandon_output() -> None:
 
 @click.group(
     cls=Commands,
+    commands=[click.Command(name) for name in COMMANDS],  # for click's "Did you mean"
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog=examples(
         "ruledsl run --trace --text 終了を押せばいいんですね",

@@ -23,7 +23,7 @@ MAIN_RULES = "main.rules"
 COLUMNS = ("text", "label", "dialogue", "speaker", "boundary", "features")
 
 
-class RuleFileName(click.ParamType):
+class RuleFileName(click.types.StringParamType):
     """A path, or the name of a shipped rule file."""
 
     name = "rules"
@@ -41,6 +41,11 @@ class RuleFileName(click.ParamType):
         # Bash offers either our words or its own list of files, never both.
         names += [file.name for file in Path().iterdir() if file.name.startswith(incomplete)]
         return [CompletionItem(name) for name in names]
+
+
+def text(argument: str) -> str:
+    """Bytes that the locale could not decode are taken to be UTF-8."""
+    return argument.encode(errors="surrogateescape").decode(errors="surrogateescape")
 
 
 RULES = RuleFileName()
@@ -103,9 +108,11 @@ def reading_options(command: Command) -> Command:
             help=f"Detected, unless given: {', '.join(FORMATS)}.",
         ),
         click.option("--encoding", metavar="NAME", help="Detected, unless given."),
-        click.option("--sheet", metavar="NAME", help="The sheet of a workbook to read."),
+        click.option("--sheet", type=text, metavar="NAME", help="The sheet of a workbook to read."),
         *(
-            click.option(f"--{name}-column", metavar="NAME", help=f"The column to read as {name}.")
+            click.option(
+                f"--{name}-column", type=text, metavar="NAME", help=f"The column to read as {name}."
+            )
             for name in COLUMNS
         ),
     ]

@@ -52,7 +52,9 @@ class Request(NamedTuple):
         screen = Screen.of_stdout()
         tracer = Tracer(question.rules, screen)
         shown_apart = {roles.text, roles.features, *([roles.dialogue] if self.segments else [])}
-        columns = Columns(sample, shown_apart, screen)
+        # A dialogue of speakers and their words alone explains itself.
+        is_plain = self.segments and set().union(*sample.records) <= {*shown_apart, roles.speaker}
+        columns = Columns(sample, shown_apart, screen, titled=not is_plain)
         if self.segments:
             return SegmentView(columns, screen, tracer if self.trace else None)
         if self.trace:

@@ -18,11 +18,20 @@ from ruledsl.corpus.options import ReadOptions
 )
 @options.input_argument
 @options.rules_option
-@click.option("--text", "texts", multiple=True, help="An utterance that stands alone. Repeatable.")
+@click.option(
+    "--text",
+    "texts",
+    type=options.text,
+    multiple=True,
+    help="An utterance that stands alone. Repeatable.",
+)
 @options.format_option
 @options.trace_option
 @click.option(
-    "--why-not", metavar="RULE", help="Say why this rule (a name or a line) did not fire."
+    "--why-not",
+    type=options.text,
+    metavar="RULE",
+    help="Say why this rule (a name or a line) did not fire.",
 )
 @options.jobs_option
 @options.reading_options

@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 
 import pytest
 
@@ -82,14 +83,20 @@ def test_a_traced_match_points_into_the_text_as_typed():
 
 def test_trace_shows_stretch_rule_source_and_morphemes():
     shown = run("shop", "--trace", "--text", "現金で").stdout
-    for part in ("【現金】で", "shop.rules:3", "(((支払手段)) 支払)", "支払手段「現金」", "格助詞"):
+    for part in (
+        "【現金】で",
+        "shop.rules:3",
+        "(((支払手段)) 支払)",
+        "支払手段「現金」",
+        "普通名詞",
+    ):
         assert part in shown
 
 
 def test_trace_shows_each_weight():
     shown = run("weighted", "--trace", "--text", "では次").stdout
     lines = [line.split() for line in shown.splitlines()]
-    assert ["+2.50", "opener"] in lines and ["+1.00", "bias"] in lines
+    assert ["+2.50", "opener", "「では」"] in lines and ["+1.00", "bias"] in lines
     assert ["predicted", "境界", "0.82", "継続", "0.18"] in lines
 
 
@@ -117,20 +124,19 @@ def test_a_speaker_that_never_speaks_is_warned_of(speaker, warned):
     assert (result.exit_code, "unknown-speaker" in result.stderr) == (0, warned)
 
 
-@pytest.mark.parametrize("rules", ["shop", "looks_back"])
 @pytest.mark.parametrize(
-    "bad",
+    ("rules", "bad"),
     [
-        '{"text": ',
-        '{"text": "\\ud800"}',
-        '{"text": "%s"}' % ("あ" * 16_001),
-        '{"features": ["謎"]}',
+        ("shop.rules", '{"text": '),
+        ("looks_back.rules", '{"text": "\\ud800"}'),
+        ("looks_ahead.rules", json.dumps({"text": "あ" * 16_001})),
+        ("fig2", '{"features": ["謎", "文末"]}'),
     ],
     ids=["json", "surrogate", "long", "feature"],
 )
 def test_a_bad_row_is_reported_and_the_others_answered(rules, bad):
     good = jsonl([{"text": "現金"}])
-    result = run(rules, "--format", "jsonl", input=f"{good}{bad}\n{good}")
+    result = ruledsl("run", "-r", rules, "--format", "jsonl", input=f"{good}{bad}\n{good}")
     assert result.exit_code == 1
     assert "<stdin>:2" in result.stderr and "No result for 1 of 3 rows" in result.stderr
     assert [row["text"] for row in rows_of(result.stdout)] == ["現金", "現金"]

@@ -59,7 +59,7 @@ class Backlog:
         """Every row up to the first that still waits."""
         while self._given in self._answers:
             batch = self._batches.popleft()
-            answers = []
+            answers: list[Answer] = []
             for row in range(self._given, self._given + len(batch)):
                 if row not in self._answers:
                     self._batches.appendleft(batch.take(range(len(answers), len(batch))))

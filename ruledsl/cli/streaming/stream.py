@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import pickle
 from collections.abc import Callable, Iterable, Iterator
+from copy import copy
 from itertools import chain, groupby
 from typing import IO, TYPE_CHECKING
 
@@ -23,6 +24,7 @@ class Stream:
 
     def __init__(self, work: ChunkWork, jobs: Jobs, on_read: Callable[[Findings], None]) -> None:
         self._work = work
+        self._view = copy(work.view)  # a view may recall its last row, and `work` runs ahead of us
         self._jobs = jobs
         self._on_read = on_read
         self._backlog = Backlog(work.question)
@@ -103,7 +105,7 @@ class Stream:
 
     def _answered(self) -> Iterator[bytes]:
         for batch, answers in self._backlog.take_answered():
-            yield self._work.view.format(batch, answers)
+            yield self._view.format(batch, answers)
 
 
 class DialogueOrder:

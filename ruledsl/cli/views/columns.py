@@ -39,11 +39,14 @@ def utterance(turn: Turn | str) -> str:
 class Columns:
     """The fields of the first rows, but for those that the table shows in another way."""
 
-    def __init__(self, sample: Batch, omitted: set[str], screen: Screen) -> None:
+    def __init__(
+        self, sample: Batch, omitted: set[str], screen: Screen, titled: bool = True
+    ) -> None:
         records = sample.records[:SAMPLE_ROWS]
         names = dict.fromkeys(name for record in records for name in record)
         self._screen = screen
         self._known = omitted | names.keys()
+        self.titled = titled
         self._widths = {
             name: width_for([self._title(name), *(shown(record.get(name)) for record in records)])
             for name in names
@@ -71,6 +74,7 @@ class Columns:
         cell_of = {value: self._screen.paint(value, "", width) + GAP for value in set(values)}
         return [cell_of[value] for value in values]
 
-    @staticmethod
-    def _title(name: str) -> str:
+    def _title(self, name: str) -> str:
+        if not self.titled:
+            return ""
         return safe(f"input_{name}" if name in ("predicted", "rule", "segment") else name)

@@ -30,7 +30,9 @@ class SegmentView:
         self._dialogue: str | None = None
 
     def header(self) -> bytes:
-        return b""
+        titles = self._columns.titles()
+        row = self._screen.hang(f"{GUTTER}  {titles}", self._screen.paint("text", "quiet"))
+        return self._screen.encode([row] if self._columns.titled else [])
 
     def format(self, batch: Batch, answers: list[Answer]) -> bytes:
         screen, margin = self._screen, GUTTER + self._bar
