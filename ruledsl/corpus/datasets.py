@@ -81,7 +81,7 @@ def _group(rows: Batch, columns: Columns, options: ReadOptions, need: Need) -> D
     # A fault in the column that the caller has no use for does not stop it.
     faults: dict[int, Diagnostic] = {}
     labels = convert(rows, columns.label, as_name, {} if need == "boundary" else faults)
-    boundaries = convert(rows, columns.boundary, as_boundary, faults if need == "boundary" else {})
+    boundaries = convert(rows, columns.boundary, as_boundary, {} if need == "label" else faults)
     _raise_problems(rows.without(faults))
     if need and all(value is None for value in (labels if need == "label" else boundaries)):
         _raise_unfilled(rows, getattr(columns, need), need, options)

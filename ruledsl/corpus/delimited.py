@@ -27,6 +27,9 @@ if TYPE_CHECKING:
     from _csv import Reader
 
 SEPARATORS = ",\t;|"
+# A quote that fails to close may cost a scan of the whole chunk. Text that has more of them
+# than this is not using quotes to span lines, and the rest is read a line at a time.
+MAX_STRAY_QUOTES = 20
 
 _QUOTED = r'"[^"]*(?:""[^"]*)*"'
 
@@ -44,8 +47,8 @@ class Dialect:
 
     def end_of_rows(self, text: str) -> int:
         """Where a last row starts that is still inside a quoted cell, or else the text's end."""
-        start = 0
-        while (quote := text.find('"', start)) >= 0:
+        start = strays = 0
+        while strays < MAX_STRAY_QUOTES and (quote := text.find('"', start)) >= 0:
             start = text.rfind("\n", 0, quote) + 1
             if rows := self._quoting_rows.match(text, start):
                 start = rows.end()
@@ -53,6 +56,7 @@ class Dialect:
                 return start
             else:
                 start = text.index("\n", quote) + 1
+                strays += 1
         return len(text)
 
     def split(self, text: str, first_line: int) -> tuple[list[Cells], list[int], list[int]]:
@@ -65,15 +69,17 @@ class Dialect:
         except csv.Error:
             pass  # the loop below finds the line
         table, numbers, unclosed = [], [], []
-        done = 0
+        done = strays = 0
         while done < len(lines):
-            start, reader = done, self._reader(lines[at] for at in range(done, len(lines)))
+            stop = len(lines) if strays < MAX_STRAY_QUOTES else done + 1
+            start, reader = done, self._reader(lines[at] for at in range(done, stop))
             try:
                 for cells in reader:
                     table.append(cells)
                     numbers.append(first_line + done)
                     done = start + reader.line_num
             except csv.Error:
+                strays += reader.line_num > done - start + 1
                 if (literal := self._split_literally(lines[done])) is None:
                     unclosed.append(first_line + done)
                 else:

@@ -48,6 +48,8 @@ def guess_encoding(lines: list[bytes]) -> str | None:
     votes = Counter(map(_encoding_of, parts))
     if votes["utf_8"] * 2 >= votes.total():
         return "utf_8"
+    if whole := _encoding_of(b"\n".join(sample)):
+        votes[whole] += 1  # to break a tie
     winner = max(filter(None, votes), key=votes.__getitem__, default=None)
     return winner if votes[winner] >= votes[None] else None
 

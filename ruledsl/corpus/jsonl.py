@@ -28,8 +28,10 @@ _DOCUMENT_START = re.compile(r'\s*(?:\[\s*\{\s*|\{\s*\n\s*)"')
 
 
 def is_jsonl(lines: list[str]) -> bool:
-    objects = sum(bool(_OBJECT_START.match(line)) for line in lines)
-    return objects * 2 >= len(lines) or bool(_DOCUMENT_START.match("\n".join(lines)))
+    objects = [bool(_OBJECT_START.match(line)) for line in lines]
+    if objects[0] or sum(objects) * 2 >= len(lines):
+        return True
+    return bool(_DOCUMENT_START.match("\n".join(lines)))
 
 
 @dataclass

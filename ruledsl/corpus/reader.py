@@ -96,7 +96,7 @@ def open_input(
     path: str | os.PathLike[str] | None, options: ReadOptions = DEFAULT_OPTIONS
 ) -> Iterator[Input]:
     """None or `-` is standard input."""
-    if path is None or path == "-":
+    if path is None or str(path) == "-":
         yield Input(_standard_input(), STANDARD_INPUT, options)
         return
     try:

@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any
 from xml.etree.ElementTree import ParseError
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
@@ -100,8 +101,7 @@ class WorkbookReader:
     def _rows(self) -> Iterator[Cells]:
         """From row 1. A cell merged downwards, such as a dialogue's name, is in each row."""
         merged = self._merged_downwards()
-        carried: dict[int, tuple[object, int]] = {}
-        cells: Cells
+        carried: dict[int, tuple[Any, int]] = {}
         for row, cells in enumerate(self._sheet.iter_rows()):
             for column, text in self._shown.get(row, {}).items():
                 if 0 <= column - self._left < len(cells):

@@ -112,3 +112,8 @@ def test_block_size_changes_nothing_in_a_broken_file(read, body, size):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(lines, "BLOCK_BYTES", size)
         assert read(f"text,label\n{body}", "a.csv") == whole
+
+
+def test_quotes_that_chain_every_line_into_one_row(read):
+    batch = read("text,label\n" + 'a","b\n' * 20_000, "a.csv")
+    assert batch.faults == [(line, "unclosed-quote") for line in range(2, 20_002)]
