@@ -1,0 +1,101 @@
+"""The linear model whose answers the list imitates: a softmax over the candidates."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ruledsl.arrays import Array, Ragged
+from ruledsl.induce.decision_list.native import native
+from ruledsl.induce.decision_list.settings import S
+from ruledsl.induce.decision_list.variants import STRETCHES, Splicer
+
+CERTAIN = 255  # probabilities are bytes
+
+
+class Teacher:
+    """Trained by AdaGrad here, since scikit-learn would take longer than all the rest."""
+
+    def __init__(self, splicer: Splicer, trust: Array) -> None:
+        """`trust` scales each column's learning rate."""
+        rng, targets = splicer.rng, splicer.targets
+        steps = min(S.epochs * len(targets), max(S.max_steps, len(targets)))
+        examples = rng.permutation(steps) % len(targets)
+        sources = np.repeat(examples[:, None], STRETCHES, axis=1)
+        borrowed = rng.random(sources.shape) < S.tmix
+        borrowed[:, 0] = False
+        sources[borrowed] = splicer.examples_with(targets[sources[borrowed]])
+        variants = splicer.splice(splicer.recipes(sources, gaps=S.tgaps, rare=S.trare))
+
+        label_count = int(targets.max()) + 1
+        self._weights = np.zeros((splicer.width + 1, label_count), np.float32)  # the last is a bias
+        rates = (S.lr * trust).astype(np.float32)
+        squares = np.full(splicer.width, 0.1, np.float32)
+        scratch = np.empty(label_count, np.float32)
+        _fit(variants, targets[examples], self._weights, rates, squares, scratch)
+
+    @property
+    def weights(self) -> Array:
+        """By column and label."""
+        return self._weights[:-1]
+
+    def answers(self, rows: Ragged, sharpness: float) -> Array:
+        """By label and row, the probability out of `CERTAIN`."""
+        label_count = self._weights.shape[1]
+        answers = np.zeros((label_count, len(rows.offsets) - 1), np.uint8)
+        _answer(rows, self._weights, sharpness, np.empty(label_count, np.float32), answers)
+        return answers
+
+
+@native
+def _softmax(rows: Ragged, row: int, weights: Array, sharpness: float, shares: Array) -> float:
+    """Writes the row's probabilities. Returns the scale that gives long and short rows one norm."""
+    scale = np.float32((rows.offsets[row + 1] - rows.offsets[row] + 2.0) ** -0.5)
+    for label in range(len(shares)):
+        shares[label] = weights[-1, label]
+    for entry in range(rows.offsets[row], rows.offsets[row + 1]):
+        of_column = weights[rows.values[entry]]
+        for label in range(len(shares)):
+            shares[label] += of_column[label] * scale
+    top, total = shares[0], 0.0
+    for share in shares:
+        top = max(top, share)
+    for label in range(len(shares)):
+        exponent = (shares[label] - top) * np.float32(sharpness)
+        shares[label] = np.exp(exponent) if exponent > -8 else 0
+        total += shares[label]
+    for label in range(len(shares)):
+        shares[label] *= np.float32(1 / total)
+    return scale  # type: ignore[return-value]
+
+
+@native
+def _fit(
+    rows: Ragged, targets: Array, weights: Array, rates: Array, squares: Array, errors: Array
+) -> None:
+    for row in range(len(targets)):
+        scale = _softmax(rows, row, weights, 1.0, errors)
+        errors[targets[row]] -= 1
+        square = 0.0
+        for error in errors:
+            square += error * error
+        if square < 1e-4:
+            continue
+        pace = scale * (1 - row / len(targets))
+        for entry in range(rows.offsets[row], rows.offsets[row + 1]):
+            column = rows.values[entry]
+            squares[column] += square * scale * scale
+            step = np.float32(pace * rates[column] / np.sqrt(squares[column]))
+            of_column = weights[column]
+            for label in range(len(errors)):
+                of_column[label] -= step * errors[label]
+        for label in range(len(errors)):
+            weights[-1, label] -= np.float32(0.01) * errors[label]
+
+
+@native
+def _answer(rows: Ragged, weights: Array, sharpness: float, shares: Array, answers: Array) -> None:
+    for row in range(answers.shape[1]):
+        _softmax(rows, row, weights, sharpness, shares)
+        for label in range(len(shares)):
+            if shares[label] * CERTAIN >= 0.5:
+                answers[label, row] = shares[label] * CERTAIN + 0.5

@@ -1,0 +1,59 @@
+"""Gapped pairs: one word, and another anywhere after it."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from ruledsl.arrays import Array, Ragged
+from ruledsl.induce.information import highest, information, row_counts
+from ruledsl.induce.terms import Terms
+
+WORDS = 400  # the most informative ones are paired
+MIN_ROWS = 3
+MAX_PAIRINGS = 6_000_000  # over all rows; past that, fewer words are paired
+
+
+def find_pairs(
+    terms: Terms, rows: Array, targets: Array, limit: int
+) -> tuple[list[tuple[int, int]], csr_array]:
+    """The pairs of terms that add most to the better of the two, and the `rows` that have each."""
+    own = terms.matrix[rows]
+    merit = information(own, targets) * (terms.lengths == 1)
+    words = highest(merit, WORDS)
+    while (np.diff(own[:, words].indptr).astype(np.int64) ** 2).sum() > MAX_PAIRINGS:
+        words = highest(merit, len(words) * 3 // 4)
+    if not len(words):
+        return [], own[:, words].astype(np.float32)
+
+    matrix = _ordered_pairs(terms, words, rows)
+    common = np.flatnonzero(row_counts(matrix) >= MIN_ROWS)
+    matrix = matrix[:, common]
+    left, right = words[common // len(words)], words[common % len(words)]
+    added = information(matrix, targets) - np.maximum(merit[left], merit[right]) / 2
+    chosen = highest(added, limit)
+    return list(zip(left[chosen].tolist(), right[chosen].tolist(), strict=True)), matrix[:, chosen]
+
+
+def _ordered_pairs(terms: Terms, words: Array, rows: Array) -> csr_array:
+    """Column `a * len(words) + b` has the rows where some `a` ends before some `b` starts."""
+    found, size = terms.occurrences, len(words)
+    word_of = np.full(found.item.max() + 1, -1)
+    word_of[terms.numbers[words]] = np.arange(size)
+    example_of = np.full(len(found.offsets) - 1, -1)
+    example_of[rows] = np.arange(len(rows))
+    word, example = word_of[found.item], example_of[Ragged(found.offsets, found.item).owners()]
+    wanted = np.flatnonzero((word >= 0) & (example >= 0))
+    keys, entry = np.unique(example[wanted] * size + word[wanted], return_inverse=True)
+    first_end, last_start = np.full(len(keys), found.end.max()), np.zeros_like(keys, np.int32)
+    np.minimum.at(first_end, entry, found.end[wanted])
+    np.maximum.at(last_start, entry, found.start[wanted])
+
+    example, word = np.divmod(keys, size)
+    offsets = np.searchsorted(example, np.arange(len(rows) + 1))
+    partners = np.diff(offsets)[example]
+    left = np.repeat(np.arange(len(keys)), partners)
+    right = np.arange(len(left)) + (offsets[example] - np.cumsum(partners) + partners)[left]
+    in_order = first_end[left] <= last_start[right]
+    left, right = left[in_order], right[in_order]
+    pair_offsets = np.searchsorted(example[left], np.arange(len(rows) + 1))
+    entries = (np.ones(len(left), np.float32), word[left] * size + word[right], pair_offsets)
+    return csr_array(entries, (len(rows), size * size))

@@ -1,0 +1,92 @@
+"""The items that learners build rules from, and where the production matcher finds them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from ruledsl.arrays import Array, Ragged
+from ruledsl.compiler.linker import link
+from ruledsl.compiler.sources import Source
+from ruledsl.induce.information import information
+from ruledsl.induce.proposals import Proposal, propose
+from ruledsl.induce.task import END, Task
+from ruledsl.runtime.probe import Occurrences, find_items
+from ruledsl.syntax.tree import Item, Name
+
+# Parts of speech and built-in classes that say something of the content.
+BUILT_IN = ("数", "人名", "地名", "固有名詞", "助数詞", "感動詞", "フィラー", "接続詞", "可能動詞")
+# Forms and parts of speech that say something of the speech act.
+BUILT_IN += ("命令形", "意志推量形", "仮定形", "形容詞", "終助詞", "否定")
+
+
+@dataclass(frozen=True)
+class Terms:
+    """`matrix` has all the dataset's rows. An entry is 1 + an index into `occurrences`."""
+
+    items: list[Item]
+    lengths: Array
+    matrix: csr_array
+    occurrences: Occurrences
+    numbers: Array  # each term's number in `occurrences.item`
+
+
+def examples_of(task: Task) -> tuple[Array, list[str], Array]:
+    """The rows that have a target, the labels, and each of those rows' index into them."""
+    labels = sorted(set(task.answers.values()))
+    numbers = {label: number for number, label in enumerate(labels)}
+    targets = np.array([numbers[label] for label in task.answers.values()])
+    return np.array(list(task.answers)), labels, targets
+
+
+def find_terms(task: Task, limit: int) -> Terms:
+    """About `limit` terms, of which no two start in just the same places."""
+    rows, _, targets = examples_of(task)
+    shifts = (0, -1, 1) if task.segments else (0, -1) if task.context else (0,)
+    views = [(rows + shift).clip(0, len(task.dataset) - 1) for shift in shifts]
+
+    def merit(matrix: csr_array) -> Array:
+        best: Array = np.max([information(matrix[view], targets) for view in views], axis=0)
+        return best
+
+    own_classes, built_in = _classes(task)
+    proposals = [*own_classes, *propose(task, limit, merit), *built_in]
+    items = [proposal.item for proposal in proposals]
+    found = find_items(items, task.uses, task.dataset.turns, task.tokens, task.folder)
+    matrix = _first_occurrences(found, len(items))
+    lengths = np.array([proposal.length for proposal in proposals], np.int32)
+    kept = _distinct_columns(matrix, found.start)
+    return Terms([items[index] for index in kept], lengths[kept], matrix[:, kept], found, kept)
+
+
+def _classes(task: Task) -> tuple[list[Proposal], list[Proposal]]:
+    """The user's own, and those that come with the feature set."""
+    linked = link(Source("<learned>", "", task.folder, False), task.file_of(()))
+    own = [name for name, each in linked.definitions.items() if not linked.is_shipped(each)]
+    given = [name for name in task.feature_set.semantic_words if name not in (END, *own)]
+    if task.feature_set.feature_names:
+        own = [name for name in own if name in task.feature_set.feature_names]
+    else:
+        given += BUILT_IN
+    return [Proposal(Name(name), 1) for name in own], [Proposal(Name(name), 1) for name in given]
+
+
+def _first_occurrences(found: Occurrences, item_count: int) -> csr_array:
+    shape = (len(found.offsets) - 1, item_count)
+    numbers = np.arange(1, len(found.item) + 1, dtype=np.int32)
+    by_item = csr_array((numbers, found.item, found.offsets), shape).tocsc()
+    owners = Ragged(by_item.indptr, by_item.indices).owners()
+    is_repeat = (np.diff(by_item.indices, prepend=-1) == 0) & (np.diff(owners, prepend=-1) == 0)
+    by_item.data[is_repeat] = 0
+    by_item.eliminate_zeros()
+    return by_item.tocsr()
+
+
+def _distinct_columns(matrix: csr_array, starts: Array) -> Array:
+    """Of columns that occur in the same places, the first."""
+    weights = np.random.default_rng(0).random(matrix.shape[0])
+    places = csr_array((starts[matrix.data - 1] + 1.0, matrix.indices, matrix.indptr), matrix.shape)
+    fingerprints, first = np.unique(weights @ places, return_index=True)
+    return np.sort(first[fingerprints > 0])
