@@ -15,7 +15,7 @@ from ruledsl.cli.lsp_hints import completions, definition_of, hover_text
 from ruledsl.diagnostics import Diagnostic, RuledslError, Span
 from ruledsl.syntax.formatter import reformat
 
-PAUSE = 0.1  # seconds without a keystroke before a file is checked
+PAUSE = 0.05  # seconds without a keystroke before a file is checked
 SEVERITIES = {"error": types.DiagnosticSeverity.Error, "warning": types.DiagnosticSeverity.Warning}
 DEAD_CODE = ("shadowed", "unused-class")
 TOKEN_TYPES = {

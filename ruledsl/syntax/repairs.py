@@ -10,6 +10,7 @@ from ruledsl.syntax.printer import format_node
 from ruledsl.syntax.scanner import Tokens, pair_brackets
 
 _EFFORT = 50_000  # tokens to try, for one statement
+_MAX_BRACKETS = 8
 
 
 class Repair(NamedTuple):
@@ -49,6 +50,8 @@ def _candidates(tokens: Tokens, first: int, last: int, fault: int) -> Iterator[R
     own = kinds[first : last + 1]
     unclosed = own.count("(") - own.count(")")
     backwards = range(min(fault, last), first - 1, -1)
+    if abs(unclosed) > _MAX_BRACKETS:
+        return
     if unclosed > 0:
         yield from _closings(tokens, first, last, fault, unclosed)
         for at in (at for at in backwards if kinds[at] == "("):

@@ -1,0 +1,71 @@
+"""An editor's diagnostics against one compile, and parsing against Lark's own loop.
+
+python -m benchmarks.editor DATA
+"""
+
+import os
+import sys
+import tempfile
+from contextlib import redirect_stderr
+from io import StringIO
+from pathlib import Path
+from random import Random
+from time import process_time
+from timeit import repeat
+
+from benchmarks.checking import classes_and_clauses, features, ngrams
+from ruledsl.cli.compile import command
+from ruledsl.cli.lsp_document import Document
+from ruledsl.compiler.linker import link
+from ruledsl.compiler.passes import compile_linked
+from ruledsl.compiler.sources import find_source
+from ruledsl.features.tokens import morphemes
+from ruledsl.syntax.automaton import grammar
+from ruledsl.syntax.parser import parse
+from ruledsl.syntax.printer import format_file
+from ruledsl.syntax.spelling import quote
+
+
+def seconds(work):
+    return min(repeat(work, "import gc; gc.enable()", process_time, repeat=3, number=1))
+
+
+def time_diagnostics(name, text, path):
+    """`compile` is the command without its start-up. `bare` leaves out its warnings and cache."""
+    path.write_text(text, "utf-8")
+    editor = seconds(lambda: Document(path.as_uri(), text, path).diagnostics())
+    with redirect_stderr(StringIO()):
+        whole = seconds(lambda: command.callback(str(path)))
+    bare = seconds(lambda: compile_linked(link(find_source(path))))
+    print(f"{name:<22}{editor:>14.3f}{editor / whole:>12.2f}{editor / bare:>12.2f}")
+
+
+def time_syntax(name, text):
+    """Lark stops at its own generic tree, while ours is the finished one, with spans."""
+    lark, tree = grammar(), parse(text)
+    ours, theirs = seconds(lambda: parse(text)), seconds(lambda: lark.parse(text))
+    printing = seconds(lambda: format_file(tree))
+    print(f"{name:<22}{ours:>14.3f}{ours / theirs:>12.2f}{printing:>12.3f}")
+
+
+def main(data):
+    lines = (data / "chat" / "utterances.txt").read_text("utf-8").splitlines()[:20_000]
+    cut = ([quote(word.text) for word in morphemes(line) if word.text] for line in lines)
+    sentences = [words for words in cut if len(words) > 5]
+
+    def files(size):
+        for make in (ngrams, classes_and_clauses, features):
+            yield make.__name__, "\n".join(make(Random(size), sentences, size))
+
+    print(f"{'1,000 rules':<22}{'diagnostics s':>14}{'× compile':>12}{'× bare':>12}")
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["RULEDSL_CACHE"] = folder
+        for name, text in files(1_000):
+            time_diagnostics(name, text, Path(folder, "benchmark.rules"))
+    print(f"{'10,000 rules':<22}{'parse s':>14}{'× Lark':>12}{'print s':>12}")
+    for name, text in files(10_000):
+        time_syntax(name, text)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
