@@ -84,7 +84,7 @@ def command(
             max_rules=max_rules,
             unigrams=unigrams,
             examples=not no_examples,
-            folder=output.parent,
+            output=output,
             progress=advance,
         )
     learned.save(output, force)

@@ -16,6 +16,7 @@ from scipy.sparse import csr_array
 
 from ruledsl.induce.decision_tree import MIN_CASES, Tree, TreeLearner
 from ruledsl.induce.task import ALWAYS, END, Task
+from ruledsl.induce.terms import examples_of
 from ruledsl.runtime.probe import find_items
 from ruledsl.syntax.tree import Condition, Item, Literal, Name, Pattern, Rule, RuleFile, Scoped
 
@@ -26,10 +27,9 @@ Ngram = tuple[str, ...]
 
 def induce(task: Task) -> RuleFile:
     patterns, matrix = attributes(task)
-    labels = {label: number for number, label in enumerate(dict.fromkeys(task.answers.values()))}
-    targets = np.array([labels[label] for label in task.answers.values()])
+    _, labels, targets = examples_of(task)
     learner = TreeLearner(matrix, targets, task.progress)
-    return RuleFile(tuple(as_rules(learner.prune(learner.grow()), patterns, list(labels))))
+    return RuleFile(tuple(as_rules(learner.prune(learner.grow()), patterns, labels)))
 
 
 def attributes(task: Task) -> tuple[list[Pattern], csr_array]:

@@ -59,8 +59,8 @@ def _catch_all_is_hidden(tally: Tally) -> bool:
     if tally.weighted or len(tally.covered[-1]):
         return False
     tree = tally.task.file_of([*tally.definitions, *(tally.rules[index] for index in tally.kept)])
-    source = Source("<learned>", format_file(tree), tally.task.folder, False)
-    return any(warning.code == "shadowed" for warning in find_warnings(link(source)))
+    linked = link(Source("<learned>", format_file(tree), tally.task.folder))
+    return any(warning.code == "shadowed" for warning in find_warnings(linked))
 
 
 def _with_counts(tally: Tally, index: int) -> Rule:

@@ -8,7 +8,7 @@ from typing import Any
 
 from ruledsl.corpus.datasets import MAX_PROBLEMS, as_dataset
 from ruledsl.diagnostics import RuledslError, Span, UtteranceError, fault
-from ruledsl.induce.feature_sets import find_origins, use_from
+from ruledsl.induce.feature_sets import find_origins, require_usable_from, use_from
 from ruledsl.induce.finish import finish
 from ruledsl.induce.learned import Learned
 from ruledsl.induce.methods import Method, choose_method
@@ -25,25 +25,28 @@ def learn(
     max_rules: int | None = None,
     unigrams: bool = False,
     examples: bool = True,
-    folder: str | Path | None = None,
+    output: str | Path | None = None,
     progress: Progress | None = None,
 ) -> Learned:
     """Learn rules from a path, a Dataset, a DataFrame or an iterable of mappings.
 
-    `use` is a shipped feature set's name or a rule file's path. `folder` is where the result
-    is meant to stand: by default, the current one.
+    `use` is a shipped feature set's name or a rule file's path. `output` is where the result
+    is meant to be saved, which decides what a name means. Nothing is written there yet.
     """
     chosen = choose_method(method, segments=segments, max_rules=max_rules, unigrams=unigrams)
     dataset = as_dataset(data, need="boundary" if segments else "label")
-    home = Path(folder or ".").resolve()
+    path = Path(output or "learned.rules").absolute()
     has_text = all(turn.features is None for turn in dataset.turns)
-    origins = find_origins(use, home, words=chosen.reads_words and has_text)
-    uses = tuple(use_from(home, origin) for origin in origins)
-    task = Task(dataset, segments, uses, home, max_rules, unigrams, progress or quietly)
+    origins = find_origins(use, path, words=chosen.reads_words and has_text)
+    if output:
+        require_usable_from(path, origins)
+    uses = tuple(use_from(path.parent, origin) for origin in origins)
+    folder = path.parent if any(isinstance(origin, Path) for origin in origins) else None
+    task = Task(dataset, segments, uses, folder, max_rules, unigrams, progress or quietly)
     _require_answers(task)
     _require_known_features(task)
     tree, score = finish(_draft(task, chosen), task, method=chosen.name, examples=examples)
-    return Learned(tree, score, home, origins)
+    return Learned(tree, score, folder, origins)
 
 
 def _require_answers(task: Task) -> None:

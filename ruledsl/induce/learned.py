@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ruledsl.analysis.warnings import similar_labels
 from ruledsl.diagnostics import Diagnostic, Span, fault
 from ruledsl.files import write_atomically
-from ruledsl.induce.feature_sets import SUFFIX, Origin, use_from
+from ruledsl.induce.feature_sets import Origin, require_usable_from, use_from
 from ruledsl.runtime.rules import Rules
 from ruledsl.syntax.printer import format_file
 from ruledsl.syntax.tree import RuleFile
@@ -28,11 +28,11 @@ class Score(NamedTuple):
 
 @dataclass(frozen=True)
 class Learned:
-    """`tree` and `text` are the file as it would stand in `folder`."""
+    """`tree` and `text` name a user's feature set as seen from `folder`."""
 
     tree: RuleFile
     score: Score
-    folder: Path
+    folder: Path | None
     origins: tuple[Origin, ...]  # of the file's first statements, which are its `use`s
 
     def __repr__(self) -> str:
@@ -54,20 +54,19 @@ class Learned:
     def save(self, path: str | Path, force: bool = False) -> None:
         """Write the file, naming its feature set as seen from `path`."""
         path = Path(path)
-        require_writable(path, force=force, origins=self.origins)
+        require_writable(path, force=force)
+        require_usable_from(path, self.origins)
         uses = tuple(use_from(path.parent, origin) for origin in self.origins)
         moved = replace(self.tree, statements=uses + self.tree.statements[len(uses) :])
         write_atomically(path, format_file(moved).encode())
 
 
-def require_writable(path: Path, *, force: bool, origins: tuple[Origin, ...] = ()) -> None:
+def require_writable(path: Path, *, force: bool) -> None:
     place = Span(str(path))
     if path.is_dir():
-        raise fault("bad-output", "this is a folder", place, f"name a file, such as my{SUFFIX}")
+        raise fault("bad-output", "this is a folder", place, "name a file, such as my.rules")
     if not path.parent.is_dir():
         raise fault("bad-output", f"there is no folder {path.parent}", place)
-    if any(isinstance(origin, Path) and origin.resolve() == path.resolve() for origin in origins):
-        raise fault("bad-output", "the learned file cannot replace the file that it uses", place)
     if path.exists() and not force:
         message = "the file exists, and may hold someone's edits"
         raise fault("output-exists", message, place, "--force overwrites it")

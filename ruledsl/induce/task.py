@@ -79,7 +79,8 @@ class Task:
     @cached_property
     def feature_lists(self) -> list[list[str]]:
         """Of the rows in `answers`, where the feature set has one feature a position."""
-        return self.feature_set.feature_lists([self.dataset.turns[row] for row in self.answers])
+        lists = self.feature_set.feature_lists(self.dataset.turns, self.tokens)
+        return [lists[row] for row in self.answers]
 
     def compile(self, statements: Iterable[Statement]) -> Rules:
         return Rules.from_tree(self.file_of(statements), folder=self.folder)

@@ -115,7 +115,7 @@ def test_the_rule_file_answers_as_the_tree_does_on_seen_and_unseen_text(helpdesk
     dataset = read_dataset(helpdesk)
     task = Task(dataset.select([range(350)]), uses=(Use(use),))
     patterns, matrix = c45.attributes(task)
-    labels = list(dict.fromkeys(task.targets))
+    labels = sorted(set(task.targets))
     learner = TreeLearner(matrix, np.array([labels.index(label) for label in task.targets]))
     tree = learner.prune(learner.grow())
 
