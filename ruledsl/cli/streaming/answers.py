@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from itertools import chain, pairwise, repeat
+from collections.abc import Iterable, Sequence
+from itertools import repeat
 from typing import TYPE_CHECKING, NamedTuple
 
 from ruledsl.diagnostics import Span, UtteranceError
-from ruledsl.runtime.result import Result, number_segments
+from ruledsl.runtime.result import Result
 from ruledsl.runtime.stream import DialogueStream
 from ruledsl.turn import Turn
 
@@ -38,10 +38,10 @@ class Question(NamedTuple):
     def answer(self, turns: Sequence[Turn | str], starts: list[int] | None = None) -> list[Answer]:
         """`starts` has the first row of each dialogue. Without it, every row stands alone."""
         reasons = self.why_not.explain_all(turns, starts) if self.why_not else repeat(None)
-        results: Sequence[Result] = self.rules.results(turns, starts)
-        if self.segments and starts:
-            dialogues = (results[start:stop] for start, stop in pairwise([*starts, len(turns)]))
-            results = list(chain.from_iterable(map(number_segments, dialogues)))
+        results = self.rules.results(turns, starts)
+        if self.segments:
+            for start in starts or ():
+                results[start].rule = None  # no rule decides a dialogue's first utterance
         return list(zip(results, reasons, strict=False))
 
     def without_refused(self, batch: Batch) -> Batch:
@@ -67,20 +67,18 @@ class OpenDialogue:
 
     def __init__(self, question: Question) -> None:
         self._stream = DialogueStream(question.rules)
-        self._segment = 0 if question.segments else None
-        self._why_not = question.why_not
+        self._question = question
         self._turns: list[Turn | str] = []  # kept only for explanations
         self._answered = 0
 
     def feed(self, turns: Sequence[Turn | str], last: bool = False) -> list[Answer]:
         """The answers that these turns settle, which may be to earlier turns."""
-        results: Sequence[Result] = self._stream.feed(turns, last=last)
-        if results and self._segment is not None:
-            results = numbered = number_segments(results, self._segment)
-            self._segment = numbered[-1].segment
-        if self._why_not is None:
-            return list(zip(results, repeat(None)))
-        self._turns += turns
-        reasons = self._why_not.explain_all(self._turns, [0])[self._answered :] if results else []
+        results, why_not = self._stream.feed(turns, last=last), self._question.why_not
+        if results and self._question.segments and not self._answered:
+            results[0].rule = None
+        reasons: Iterable[Explanation | None] = repeat(None)
+        if why_not:
+            self._turns += turns
+            reasons = why_not.explain_all(self._turns, [0])[self._answered :] if results else []
         self._answered += len(results)
         return list(zip(results, reasons, strict=False))

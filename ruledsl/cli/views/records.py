@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from ruledsl.cli.streaming.answers import Answer, Question
 
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from ruledsl.corpus.batch import Batch
     from ruledsl.corpus.writers import CsvWriter, JsonlWriter
     from ruledsl.runtime.explain import Match
-    from ruledsl.runtime.result import Result, SegmentResult
+    from ruledsl.runtime.result import Result
 
 
 def _matches(matches: Iterable[Match]) -> list[dict[str, object]]:
@@ -68,16 +68,15 @@ class RecordView:
         return self._writer.format(batch, [self._column(name, answers) for name in self._added])
 
     def _column(self, name: str, answers: list[Answer]) -> list[object]:
-        cuts = cast("list[tuple[SegmentResult, None]]", answers)
         match name:
             case "predicted" if "segment" in self._added:
-                return [result.boundary for result, _ in cuts]
+                return [result.boundary for result, _ in answers]
             case "predicted":
                 return [result.label for result, _ in answers]
             case "rule":
                 return [result.rule for result, _ in answers]
             case "segment":
-                return [result.segment for result, _ in cuts]
+                return [result.segment for result, _ in answers]
             case "why_not":
                 return [reason and reason.summary for _, reason in answers]
         return [TRACED[name](result) for result, _ in answers]

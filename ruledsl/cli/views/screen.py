@@ -4,16 +4,13 @@ from __future__ import annotations
 
 import shutil
 import sys
-from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import click
 from rich.cells import cell_len
 
 from ruledsl.cli.terminal import has_colour, safe
-
-if TYPE_CHECKING:
-    from rich.console import Console
+from ruledsl.cli.views.wrapping import width_of, wrap
 
 STYLES = {
     "label": click.style("{}", fg="green", bold=True),
@@ -23,7 +20,7 @@ STYLES = {
     "heading": click.style("{}", bold=True),
     "quiet": click.style("{}", dim=True),
 }
-LEAST_ROOM = 24  # cells; with fewer left on the line, text moves to a line of its own
+LEAST_ROOM = 20  # cells; with fewer left on the line, text moves to a line of its own
 
 
 class Screen(NamedTuple):
@@ -42,50 +39,30 @@ class Screen(NamedTuple):
     def paint(self, text: str, style: str, width: int = 0) -> str:
         """The text in a style, padded to `width` cells."""
         padding = " " * (width - cell_len(text)) if width else ""
-        return (STYLES[style].format(text) if self.colour and style else text) + padding
+        return (STYLES[style].format(text) if self.colour and style and text else text) + padding
 
-    def hang(self, lead: str, body: str, margin: str = "") -> str:
+    def hang(self, lead: str, body: str, margin: str = "", keep_words: bool = False) -> str:
         """`lead`, then `body` wrapped beside it. Each further line starts with `margin`."""
-        if self.width is None or _width(lead + body) <= self.width:
+        if self.width is None or width_of(lead + body) <= self.width:
             return lead + body
         lines = []
-        if self.width - _width(lead) < LEAST_ROOM:
-            lines.append(lead.rstrip())
-            lead = margin + "  "
-        indent = margin + " " * (_width(lead) - _width(margin))
-        first, *rest = _wrap(body, max(self.width - _width(lead), 2))
+        if self.width - width_of(lead) < LEAST_ROOM and width_of(lead) > width_of(margin) + 4:
+            lines = wrap(lead, self.width, keep_words=True)
+            lead = margin + "    "
+        indent = margin + " " * (width_of(lead) - width_of(margin))
+        first, *rest = wrap(body, max(self.width - width_of(lead), 2), keep_words)
         return "\n".join([*lines, lead + first, *(indent + line for line in rest)])
 
-    def indent(self, lines: list[str]) -> list[str]:
+    def indent(self, lines: list[str], margin: str = "  ") -> list[str]:
         """Plain lines, made safe and set in. Each wraps under its own first word."""
-        shown = [safe(line) for line in lines]
-        return [
-            self.hang(" " * (2 + len(line) - len(line.lstrip())), line.lstrip()) for line in shown
-        ]
+        split = map(split_indentation, lines)
+        return [self.hang(margin + spaces, text, keep_words=True) for spaces, text in split]
 
     def encode(self, lines: list[str]) -> bytes:
         return "\n".join([*lines, ""]).encode(self.encoding, "backslashreplace")
 
 
-def _width(styled: str) -> int:
-    return cell_len(click.unstyle(styled))
-
-
-@cache
-def _console() -> Console:
-    from rich.console import Console
-
-    return Console(color_system="standard", force_terminal=True, no_color=False, width=10_000)
-
-
-def _wrap(styled: str, width: int) -> list[str]:
-    from rich.text import Text
-
-    lines = Text.from_ansi(styled).wrap(_console(), width)
-    return [
-        "".join(
-            piece.style.render(piece.text) if piece.style else piece.text
-            for piece in line.render(_console())
-        ).rstrip(" ")
-        for line in lines
-    ]
+def split_indentation(line: str) -> tuple[str, str]:
+    """The line's leading spaces, and the rest made safe."""
+    text = line.lstrip(" ")
+    return line[: len(line) - len(text)], safe(text)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from ruledsl.cli.terminal import safe
 from ruledsl.cli.views.columns import Columns, utterance
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from ruledsl.cli.streaming.answers import Answer
     from ruledsl.corpus.batch import Batch
     from ruledsl.runtime.explain import Match
-    from ruledsl.runtime.result import Result, SegmentResult
+    from ruledsl.runtime.result import Result
 
 GUTTER = " " * 4
 
@@ -36,8 +36,7 @@ class SegmentView:
 
     def format(self, batch: Batch, answers: list[Answer]) -> bytes:
         screen, margin = self._screen, GUTTER + self._bar
-        cuts = cast("list[tuple[SegmentResult, None]]", answers)
-        rows = zip(batch.dialogues, self._columns.cells(batch), batch.turns, cuts, strict=True)
+        rows = zip(batch.dialogues, self._columns.cells(batch), batch.turns, answers, strict=True)
         lines = []
         for dialogue, cells, turn, (result, _) in rows:
             if dialogue != self._dialogue:
@@ -46,7 +45,8 @@ class SegmentView:
             text = utterance(turn)
             if result.boundary:
                 evidence = result.evidence()
-                lines.append(screen.hang(self._cut, self._cause(result, evidence), margin))
+                cause = self._cause(result, evidence)
+                lines.append(screen.hang(self._cut, cause, margin, keep_words=True))
                 if screen.colour and result.turn.text:
                     text = highlight(result.turn.text, evidence.get(0, []), screen)
             lines.append(screen.hang(f"{result.segment:>3} {self._bar}{cells}", text, margin))

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 from ruledsl.cli.terminal import safe
 from ruledsl.cli.views.columns import GAP, Columns, utterance, width_for
 from ruledsl.cli.views.evidence import highlight, name_neighbour, name_words
-from ruledsl.cli.views.screen import Screen
+from ruledsl.cli.views.screen import Screen, split_indentation
+from ruledsl.cli.views.wrapping import width_of
 from ruledsl.syntax.spelling import plain_lines
 
 if TYPE_CHECKING:
@@ -19,7 +20,10 @@ if TYPE_CHECKING:
     from ruledsl.runtime.result import Result
     from ruledsl.runtime.rules import Rules
 
+Line = tuple[str, str]  # aligned cells, and a last one that may wrap
+
 TITLE_WIDTH = 11
+NARROW = 72  # cells; on a narrower screen, each title has a line of its own
 MOST_SOURCE_LINES = 6
 MOST_LABELS = 3  # of a weighted file, the likeliest first
 
@@ -35,23 +39,30 @@ class Tracer:
         return highlight(result.turn.text, result.matches, self._screen)
 
     def details(self, result: Result, margin: str = "  ") -> list[str]:
-        screen = self._screen
-        sections: dict[str, Iterable[str]] = {
-            "predicted": [self._label(result)],
+        screen, matched = self._screen, name_words({0: result.matches}, self._screen)
+        sections: dict[str, Iterable[Line]] = {
+            "predicted": [("", self._label(result))],
             "rule": self._rule(result),
-            "matches": filter(None, [name_words({0: result.matches}, screen)]),
+            "matches": [("", matched)] if matched else [],
             "context": self._context(result),
             "weights": self._weights(result),
             "features": self._features(result),
             "morphemes": self._morphemes(result),
         }
-        return [
-            screen.hang(
-                margin + screen.paint("" if row else title, "quiet", TITLE_WIDTH), line, margin
-            )
-            for title, lines in sections.items()
-            for row, line in enumerate(lines)
-        ]
+        is_narrow = (screen.width or NARROW) < NARROW
+        shown = []
+        for title, lines in sections.items():
+            for row, (cells, rest) in enumerate(lines):
+                if is_narrow and not row:
+                    shown.append(margin + screen.paint(title, "quiet"))
+                side = (
+                    "  " if is_narrow else screen.paint("" if row else title, "quiet", TITLE_WIDTH)
+                )
+                hung = margin + " " * width_of(side)
+                shown.append(
+                    screen.hang(margin + side + cells, rest, hung, keep_words=True).rstrip()
+                )
+        return shown
 
     @cached_property
     def _source_lines(self) -> dict[str, list[str]]:
@@ -68,33 +79,33 @@ class Tracer:
             for label, probability in likeliest.items()
         )
 
-    def _rule(self, result: Result) -> Iterator[str]:
+    def _rule(self, result: Result) -> Iterator[Line]:
         if result.rule is None:
             return
         paint, span = self._screen.paint, self._rules.spans[result.index]
         place = f"{span.file}:{span.line}"
         at = "" if place.endswith(result.rule) else GAP + paint(safe(place), "quiet")
-        yield paint(safe(result.rule), "rule") + at
+        yield "", paint(safe(result.rule), "rule") + at
         lines = self._source_lines.get(span.file, [])[span.line - 1 : span.end_line]
-        yield from (safe(line.expandtabs(4).rstrip()) for line in lines[:MOST_SOURCE_LINES])
+        yield from (split_indentation(line.expandtabs(4)) for line in lines[:MOST_SOURCE_LINES])
         if len(lines) > MOST_SOURCE_LINES:
-            yield "…"
+            yield "", "…"
 
-    def _context(self, result: Result) -> Iterator[str]:
+    def _context(self, result: Result) -> Iterator[Line]:
         for offset, turn, matches in result.context:
             text = highlight(turn.text, matches, self._screen) or utterance(turn)
-            yield name_neighbour(offset, self._screen) + text
+            yield name_neighbour(offset, self._screen), text
 
-    def _weights(self, result: Result) -> Iterator[str]:
+    def _weights(self, result: Result) -> Iterator[Line]:
         """A row for each rule that matched and a column for each likely label, then the sums."""
         if not (labels := list(_likeliest(result))):
             return
         paint = self._screen.paint
         widths = [width_for([safe(label), "+0.00"]) for label in labels]
 
-        def row(cells: Iterable[str], *remarks: str) -> str:
+        def row(cells: Iterable[str], *remarks: str) -> Line:
             padded = (paint(cell, "", width) for cell, width in zip(cells, widths, strict=True))
-            return GAP.join([*padded, *remarks]).rstrip()
+            return GAP.join([*padded, ""]), GAP.join(remarks)
 
         yield row(map(safe, labels))
         hits = list(zip(result.hits, result.contributions, strict=True))
@@ -105,12 +116,12 @@ class Tracer:
         sums = (sum(weights.get(label, 0) for _, (_, weights) in hits) for label in labels)
         yield row((f"{total:+.2f}" for total in sums), paint("in all", "quiet"))
 
-    def _features(self, result: Result) -> Iterator[str]:
+    def _features(self, result: Result) -> Iterator[Line]:
         """Under `words`, the morphemes are the positions, and show their own."""
         if self._rules.feature_names:
-            yield safe(" ".join(position.features[0] for position in result.positions))
+            yield "", safe(" ".join(position.features[0] for position in result.positions))
 
-    def _morphemes(self, result: Result) -> Iterator[str]:
+    def _morphemes(self, result: Result) -> Iterator[Line]:
         """Each morpheme, the features that it gave or the classes that it starts, and its tags."""
         if result.turn.features is not None:
             return
@@ -126,12 +137,10 @@ class Tracer:
         text_width = width_for(safe(morpheme.text) for morpheme in morphemes)
         names_width = width_for(names)
         for morpheme, name in zip(morphemes, names, strict=True):
-            cells = [
-                paint(safe(morpheme.text), "", text_width),
-                paint(name, "name", names_width) if names_width else "",
-                paint(safe(" ".join(morpheme.features)), "quiet"),
-            ]
-            yield GAP.join(filter(None, cells))
+            cells = paint(safe(morpheme.text), "", text_width) + GAP
+            cells += paint(name, "name", names_width) + GAP if names_width else ""
+            tags = (tag for tag in morpheme.features if tag != f'"{morpheme.text}"')
+            yield cells, paint(safe(" ".join(tags)), "quiet")
 
 
 def _likeliest(result: Result) -> dict[str, float]:
