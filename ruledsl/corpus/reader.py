@@ -3,6 +3,7 @@
 import codecs
 import io
 import os
+import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -13,7 +14,7 @@ from typing import Any, NamedTuple
 
 from ruledsl.corpus.chunk import Chunk, Reader
 from ruledsl.corpus.columns import NAMES, find_columns
-from ruledsl.corpus.delimited import DelimitedReader, table_format
+from ruledsl.corpus.delimited import SEPARATORS, DelimitedReader, table_format
 from ruledsl.corpus.jsonl import JsonlReader, is_jsonl
 from ruledsl.corpus.lines import Lines
 from ruledsl.corpus.options import DEFAULT_OPTIONS, FORMATS, ReadOptions
@@ -160,8 +161,11 @@ def _choose_format(lines: Lines, options: ReadOptions) -> str:
         return "jsonl"
     if found := by_name or table_format(lines.head, options) or transcript_format(head):
         return found
-    lone_header = lines.name == STANDARD_INPUT and head[0] in ("text", '"text"')
-    if lone_header or any(options.column(role) is not None for role in NAMES):
+    # A header that lacks the text is a table with a fault, not an utterance.
+    cells = [cell.strip('"') for cell in re.split(f"[{SEPARATORS}]", head[0])]
+    is_header = len(cells) > 1 and not NAMES.keys().isdisjoint(cells) and "text" not in cells
+    lone_header = lines.name == STANDARD_INPUT and cells == ["text"]
+    if is_header or lone_header or any(options.column(role) is not None for role in NAMES):
         return "csv"
     return "dialogue" if has_speakers(head, options.expect_speakers) else "text"
 

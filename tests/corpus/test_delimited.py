@@ -117,3 +117,7 @@ def test_block_size_changes_nothing_in_a_broken_file(read, body, size):
 def test_quotes_that_chain_every_line_into_one_row(read):
     batch = read("text,label\n" + 'a","b\n' * 20_000, "a.csv")
     assert batch.faults == [(line, "unclosed-quote") for line in range(2, 20_002)]
+
+
+def test_a_table_without_a_text_column_is_not_read_as_plain_text(refusal):
+    assert refusal("body\tlabel\nはい\t同意\n", "a.txt").code == "missing-column"
