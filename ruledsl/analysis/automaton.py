@@ -95,6 +95,14 @@ class Automaton:
         return found
 
 
+def has_match(occurs: Occurs, word: Word, names_are_positions: bool) -> bool:
+    for run in occurs.runs:
+        for slot in run:
+            if openings(slot).keys().isdisjoint(word):
+                return False
+    return bool(Automaton([occurs], names_are_positions).find(word))
+
+
 def _arrive(node: Node, rest: Run, states: list[State], found: list[Occurs]) -> None:
     if rest or node.edges:
         states.append((node, rest, 0))

@@ -6,10 +6,10 @@ from collections.abc import Container, Iterator
 from ruledsl.analysis.coverage import Coverage
 from ruledsl.analysis.literals import find_longer_words, own_literals
 from ruledsl.analysis.logic import ALWAYS
-from ruledsl.analysis.naming import counted, listed, quoted, rule_name
+from ruledsl.analysis.naming import listed, quoted, rule_name
 from ruledsl.analysis.version import Version
 from ruledsl.dataset import Dataset
-from ruledsl.diagnostics import Diagnostic, Span, did_you_mean
+from ruledsl.diagnostics import Diagnostic, Span, counted, did_you_mean
 from ruledsl.features.text import fold
 from ruledsl.features.tokens import Tokens, encode
 from ruledsl.syntax.spelling import quote

@@ -6,7 +6,7 @@ the steps that could have done so, and errs only towards "derivable".
 """
 
 from collections.abc import Iterator
-from itertools import product
+from itertools import product, takewhile
 from typing import NamedTuple
 
 from ruledsl.analysis.logic import Slot
@@ -47,7 +47,7 @@ class Derivations:
         self.window = max([2, *(len(step.before) + 1 for step in steps)])
         for step in steps:
             for written in _outputs(step.after):
-                for length in range(1, len(written) + 1):
+                for length in range(_kept(step.before, written) + 1, len(written) + 1):
                     part = step._replace(after=written[:length])
                     self._steps.setdefault(self._kind(part.after[-1]), []).append(part)
 
@@ -98,6 +98,12 @@ class Derivations:
             ):
                 return rewrite
         return None
+
+
+def _kept(before: Features, after: Features) -> int:
+    """How many features a step puts back as they were. It makes no new run of those."""
+    same = (old == new != SOME_FORM for old, new in zip(before, after, strict=False))
+    return sum(takewhile(bool, same))
 
 
 def _outputs(written: Features) -> set[Features]:

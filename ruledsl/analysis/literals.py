@@ -10,7 +10,7 @@ from ruledsl.analysis.references import literals_under, reachable_definitions
 from ruledsl.arrays import Ragged
 from ruledsl.compiler.linker import Linked
 from ruledsl.compiler.literals import read_literal
-from ruledsl.features.morpheme import ANY_FORM, UNKNOWN
+from ruledsl.features.morpheme import ANY_FORM, POTENTIAL, UNKNOWN
 from ruledsl.features.text import fold
 from ruledsl.features.tokens import Tokens
 from ruledsl.runtime.probe import find_items
@@ -28,7 +28,9 @@ def describe_literal(text: str) -> str:
     words = []
     for word, spelling in zip(reading.words, reading.spellings, strict=True):
         notes = ["not in the dictionary" if UNKNOWN in word.tags else word.tags[0]]
-        if (lemma := word.lemma.partition("-")[0]) != word.text and UNKNOWN not in word.tags:
+        if POTENTIAL in word.tags:
+            notes.append(POTENTIAL)
+        elif (lemma := word.lemma.partition("-")[0]) != word.text and UNKNOWN not in word.tags:
             notes.append(f"lemma {lemma}")
         if spelling.form:
             notes.append("in any form" if spelling.form == ANY_FORM else f"only in {spelling.form}")

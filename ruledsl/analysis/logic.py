@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain
+from typing import NamedTuple
 
 START, END = "文頭", "文末"
 UTTERANCE_START, UTTERANCE_END = "発話頭", "発話末"
@@ -23,9 +24,9 @@ class Opaque:
     settings: tuple[object, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Gap:
-    """Any stretch of at most `limit` positions."""
+    """Any stretch of at most `limit` positions. No pattern names one, so none need be equal."""
 
     limit: int | None = None
 
@@ -36,8 +37,7 @@ Slot = frozenset["Symbol | Run"]  # one item: its alternatives
 Run = tuple[Slot, ...]  # adjacent items
 
 
-@dataclass(frozen=True, slots=True)
-class Occurs:
+class Occurs(NamedTuple):
     """These runs occur in order, with at most `within` positions in each gap."""
 
     runs: tuple[Run, ...]

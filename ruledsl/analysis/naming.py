@@ -10,7 +10,7 @@ LONGEST_QUOTE = 60
 
 
 def rule_name(rule: Rule) -> str:
-    return rule.name if rule.name is not None else f"the rule on line {rule.span.line}"
+    return f"`{rule.name}`" if rule.name is not None else f"the rule on line {rule.span.line}"
 
 
 def listed(things: Sequence[str], conjunction: str = "and") -> str:
@@ -29,7 +29,3 @@ def quoted(turn: Turn) -> str:
     text = shown(turn)
     text = text if len(text) <= LONGEST_QUOTE else text[: LONGEST_QUOTE - 1] + "…"
     return f"「{text}」" if turn.text or turn.features is None else text
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,11 +1,12 @@
 """Searches for a word that has some patterns and lacks others.
 
-Both searches are breadth first and keep only the least sets of unwanted partial matches (the
+Both searches keep only the least sets of unwanted partial matches (the
 antichain method for language inclusion), which keeps many gaps from multiplying the states.
 """
 
 from collections import deque
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import product
 
 from ruledsl.analysis.automaton import Automaton, State
@@ -15,6 +16,7 @@ from ruledsl.analysis.logic import (
     Gap,
     Occurs,
     Run,
+    Slot,
     Symbol,
     Word,
     example,
@@ -65,19 +67,27 @@ class _Frontier:
         return True
 
 
+@lru_cache
+def _gap_slot(limit: int | None) -> Slot:
+    return frozenset({Gap(limit)})
+
+
 def outline(occurs: Occurs) -> Run:
     """The pattern's items, with a symbol for each stretch of which it says nothing."""
-    edge, between = frozenset({ANY_GAP}), frozenset({Gap(occurs.within)})
+    edge, between = _gap_slot(None), _gap_slot(occurs.within)
     return (edge, *[slot for run in occurs.runs for slot in (between, *run)][1:], edge)
 
 
 def first_outline(occurs: Occurs) -> Word:
     word: list[Symbol] = []
     for run in occurs.runs:
-        word.append(Gap(occurs.within) if word else ANY_GAP)
+        word.append(Gap(occurs.within) if word and occurs.within is not None else ANY_GAP)
         for slot in run:
             word += example(slot)
     return (*word, ANY_GAP)
+
+
+_Partial = tuple[Word, Run, frozenset[State]]  # what is read, what is left, and the threats
 
 
 def find_outline(wanted: Occurs, unwanted: Automaton, budget: Budget) -> Word | None:
@@ -87,17 +97,23 @@ def find_outline(wanted: Occurs, unwanted: Automaton, budget: Budget) -> Word | 
     symbols mean. A word proves nothing: its symbols may be related in ways not seen here.
     """
     frontier = _Frontier(unwanted, budget)
-    queue: deque[tuple[Word, Run, frozenset[State]]] = deque()
-    queue.append(((), outline(wanted), frozenset({unwanted.start})))
-    while queue:
-        word, left, threats = queue.popleft()
-        if not left:
-            return word
+
+    def onward(word: Word, left: Run, threats: frozenset[State]) -> Iterator[_Partial]:
         for symbol, rests in openings(left[0]).items():
             if (after := frontier.after(threats, symbol)) is not None:
                 for rest in rests:
                     if frontier.is_new(rest + left[1:], after):
-                        queue.append(((*word, symbol), rest + left[1:], after))
+                        yield (*word, symbol), rest + left[1:], after
+
+    # Depth first, since of a large class the first member tried will mostly do.
+    stack = [onward((), outline(wanted), frozenset({unwanted.start}))]
+    while stack:
+        if (partial := next(stack[-1], None)) is None:
+            stack.pop()
+        elif partial[1]:
+            stack.append(onward(*partial))
+        else:
+            return partial[0]
     return None
 
 

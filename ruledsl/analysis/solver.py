@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from ruledsl.analysis.automaton import Automaton
+from ruledsl.analysis.automaton import Automaton, has_match
 from ruledsl.analysis.logic import (
     All,
     Atom,
@@ -44,7 +44,7 @@ class Scene:
         if (known := self.facts.get(formula)) is not None:
             return known
         if isinstance(formula, Occurs):
-            return any(map(Automaton([formula], self.names_are_positions).find, self.words))
+            return any(has_match(formula, word, self.names_are_positions) for word in self.words)
         return isinstance(formula, Elsewhere) and any(
             place.lies_within(formula) and scene.holds(formula.formula)
             for place, scene in self.others
@@ -80,17 +80,18 @@ class Solver:
     ) -> Scene | set[Formula]:
         """A scene, or the rivals that together leave none. May raise `OverBudget`."""
         blamed: set[Formula] = set()
-        stack = [facts] if _assume(required, facts := {}) else []
+        facts: dict[Atom, bool] = {}
+        stack = [facts] if _assume(required, facts) else []
         while stack:
             facts = stack.pop()
-            budget.spend(1 + len(facts))
+            budget.spend(4 + 2 * len(facts))
             scene = self._sketch(facts, budget)
             if scene is None:
                 continue
             unmet = next((formula for formula in required if not scene.holds(formula)), None)
             if unmet is not None:
                 ways = list(scene.ways_to_change(unmet, False))
-            elif (obstacle := _tightest(scene, rivals(scene))) is not None:
+            elif (obstacle := _tightest(scene, rivals(scene), budget)) is not None:
                 blamed.add(obstacle[0])
                 ways = obstacle[1]
             else:
@@ -129,7 +130,11 @@ class Solver:
             wanted = vague
         if unwanted:
             avoided = Automaton(unwanted, self._names_are_positions)
-            words += [find_outline(occurs, avoided, budget) for occurs in wanted]
+            for occurs in wanted:
+                word = first_outline(occurs)
+                words.append(find_outline(occurs, avoided, budget) if avoided.find(word) else word)
+                if words[-1] is None:
+                    break
         else:
             words += map(first_outline, wanted)
         return None if None in words else [word for word in words if word]
@@ -161,11 +166,12 @@ def _demands(place: Elsewhere, places: list[Elsewhere], false: list[Atom]) -> li
 
 
 def _tightest(
-    scene: Scene, rivals: Iterable[Formula]
+    scene: Scene, rivals: Iterable[Formula], budget: Budget
 ) -> tuple[Formula, list[tuple[Atom, bool]]] | None:
     """The first of the rivals that leave the fewest ways out."""
     best = None
     for rival in rivals:
+        budget.spend(2)
         ways = list(scene.ways_to_change(rival, True))
         if best is None or len(ways) < len(best[1]):
             best = rival, ways

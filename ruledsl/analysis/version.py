@@ -1,7 +1,6 @@
 """A rule file as both its source and its program."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
 from os import PathLike, fspath
 
@@ -54,7 +53,7 @@ def read_for(versions: Sequence[Version], data: object, options: ReadOptions) ->
     """Data to run these files on. Its labels or boundaries are optional."""
     programs = [version.program for version in versions]
     in_dialogue = any(program.speakers or program.uses_context for program in programs)
-    dataset = as_dataset(data, replace(options, expect_speakers=in_dialogue))
+    dataset = as_dataset(data, options._replace(expect_speakers=in_dialogue))
     if not dataset:
         place = Span(fspath(data)) if isinstance(data, str | PathLike) else NOWHERE
         raise fault("no-data", "there are no rows", place)

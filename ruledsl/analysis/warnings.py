@@ -24,12 +24,12 @@ def find_warnings(linked: Linked) -> list[Diagnostic]:
     found = [warning for _, warning, _ in impossible]
     found += [*_repeated_names(rules), *similar_labels(rules)]
     # What an error has lost may be the very rule that uses a class, or the catch-all.
-    if linked.complete:
+    if not linked.diagnostics:
         found += _unused_classes(linked)
     if not any(rule.weights for rule in rules):
         found += find_shadowed(meaning, {number for number, _, dead in impossible if dead})
         is_total = ALWAYS in meaning.formulas or is_segmentation(rule.label for rule in rules)
-        if linked.complete and not is_total:
+        if not (is_total or linked.diagnostics):
             found.append(_no_catch_all(rules[-1]))
     return sorted(found, key=lambda warning: warning.span)
 
@@ -44,7 +44,7 @@ def _repeated_names(rules: list[tree.Rule]) -> Iterator[Diagnostic]:
         if rule.name is not None and first.setdefault(rule.name, rule) is not rule:
             yield Diagnostic(
                 "repeated-name",
-                f"two rules are named {rule.name}",
+                f"two rules are named `{rule.name}`",
                 rule.span,
                 "rename one, so that results say which of them fired",
                 "warning",

@@ -111,9 +111,9 @@ class _Inquiry:
             winner = why.version.rules[result.index]
             place = f" (line {winner.span.line})" if winner.name is not None else ""
             summary = f"{name} matches, but {rule_name(winner)}{place} comes first"
-            return Explanation(False, f"{summary} and gives {result.label}")
+            return Explanation(False, f"{summary} and gives {result.label}", tuple(why.readings))
         first, *others = self._failures(why.rule.condition, row)
-        details = [*(f"also, {other}" for other in others), *self._notes(row), *why.readings]
+        details = [*(f"and {other}" for other in others), *self._notes(row), *why.readings]
         return Explanation(False, f"{name} does not match: {first}", tuple(details))
 
     def _failures(self, condition: Condition, row: int) -> Iterator[str]:
