@@ -56,6 +56,10 @@ def fault(code: str, message: str, span: Span = NOWHERE, hint: str | None = None
     return RuledslError([Diagnostic(code, message, span, hint)])
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" + "s" * (number != 1)
+
+
 def did_you_mean(name: str, known: Iterable[str]) -> str | None:
     from difflib import get_close_matches
 

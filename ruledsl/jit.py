@@ -7,7 +7,7 @@ only index the arrays that they are given, alone or in named tuples.
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from types import FunctionType
 from typing import Any, Generic, ParamSpec, TypeVar
@@ -69,6 +69,7 @@ class Kernel(Generic[P]):
         return compiled
 
 
+@cache
 def engine_fingerprint() -> int:
     """Changes with the code that compiled kernels and programs depend on."""
     package = Path(__file__).parent

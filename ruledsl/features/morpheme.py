@@ -18,7 +18,8 @@ ENDS_LATIN = 1 << 9
 MATCHES_BY_BASE = 1 << 10  # a literal may end in its base form
 GIVEN = 1 << 11  # an entry of a row's own feature list
 ANCHOR = 1 << 12
-FORM = 1 << 13  # a derived feature that is a conjugation form
+SENTENCE_BREAK = 1 << 13  # the anchor that ends a sentence
+FORM = 1 << 14  # a derived feature that is a conjugation form
 
 ANY_FORM = "*"  # of a transcript's word, which comes in its base form
 BASIC_FORM = "基本形"

@@ -39,7 +39,9 @@ def fold(text: str) -> str:
 def unreadable(text: str) -> str | None:
     """Why this utterance would be refused."""
     if found := _surrogate(text):
-        return f"the text has half of a surrogate pair (\\u{ord(found[0]):x}), which is no character"
+        return (
+            f"the text has half of a surrogate pair (\\u{ord(found[0]):x}), which is no character"
+        )
     # NFKC makes at most 18 characters of one.
     if len(text) * 18 > MAX_CHARACTERS and (length := len(prepare(text))) > MAX_CHARACTERS:
         return f"the utterance has {length:,} characters, and the limit is {MAX_CHARACTERS:,}"

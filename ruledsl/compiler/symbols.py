@@ -1,0 +1,154 @@
+"""The network of symbols. Equal parts are built once, and classes are never multiplied out."""
+
+from collections.abc import Hashable, Iterable
+from itertools import accumulate, chain
+
+import numpy as np
+
+from ruledsl.arrays import Array, int32
+from ruledsl.compiler import program as p
+from ruledsl.compiler.literals import Spelling, read_literal
+
+# Rough shares of utterances, good enough to choose which part of a rule to index it by.
+_TAG_SHARE = 0.5
+_PARTICLE_SHARE = 0.2
+_WORD_SHARE = 0.002
+
+
+class Symbols:
+    def __init__(self) -> None:
+        self.flags: list[int] = []
+        self.share: list[float] = []
+        self.width: list[int] = []  # in items, at the longest
+        self.uses: dict[int, list[int]] = {}
+        self.tags: dict[str, int] = {}
+        self.features: dict[str, int] = {}
+        self.prefixes: dict[str, int] = {}
+        self.spellings: dict[Spelling, int] = {}
+        self._parents: dict[int, list[int]] = {}
+        self._others: dict[int, int] = {}
+        self._edges: dict[tuple[int, int], int] = {}
+        self._built: dict[Hashable, int] = {}
+        self.new(0.0)
+        self.new(_PARTICLE_SHARE)  # NUMBER
+
+    def new(self, share: float, width: int = 1, flags: int = 0) -> int:
+        self.flags.append(flags)
+        self.share.append(share)
+        self.width.append(width)
+        return len(self.flags) - 1
+
+    def tag(self, name: str, share: float = _TAG_SHARE) -> int:
+        return self.tags.get(name) or self.tags.setdefault(name, self.new(share))
+
+    def feature(self, name: str, share: float = _TAG_SHARE) -> int:
+        return self.features.get(name) or self.features.setdefault(name, self.new(share))
+
+    def include(self, child: int, parent: int) -> None:
+        self._parents.setdefault(child, []).append(parent)
+
+    def union(self, members: Iterable[int]) -> int:
+        distinct = frozenset(members) - {0}
+        if len(distinct) < 2:
+            return max(distinct, default=0)
+        if distinct not in self._built:
+            share = min(1.0, sum(self.share[member] for member in distinct))
+            self._built[distinct] = self.new(share, max(self.width[m] for m in distinct))
+            for member in distinct:
+                self.include(member, self._built[distinct])
+        return self._built[distinct]
+
+    def pair(self, left: int, right: int) -> int:
+        if not (left and right):
+            return 0
+        if (left, right) not in self._edges:
+            share = min(self.share[left], self.share[right]) / 2
+            width = self.width[left] + self.width[right]
+            self._edges[left, right] = self.new(share, width, self.flags[left] & p.TIGHT)
+            self.flags[right] |= p.FOLLOWS
+        return self._edges[left, right]
+
+    def guard(self, child: int, other: int, flags: int = 0) -> int:
+        key = ("guard", child, other, flags)
+        if key not in self._built:
+            self._built[key] = self.new(self.share[child], self.width[child], p.GUARD | flags)
+            self._others[self._built[key]] = other
+            self.include(child, self._built[key])
+        return self._built[key]
+
+    def run_into(self, filler: int, edge: int, backwards: bool = False) -> int:
+        """`edge` with any number of `filler` before it, or after it."""
+        key = ("run", filler, edge, backwards)
+        if key not in self._built:
+            run = self._built[key] = self.new(1.0, flags=p.TIGHT * backwards)
+            self.include(edge, run)
+            self.include(self.pair(run, filler) if backwards else self.pair(filler, run), run)
+        return self._built[key]
+
+    def alias(self, child: int, flags: int = 0) -> int:
+        """The same stretches, with flags of their own."""
+        key = ("alias", child, flags)
+        if key not in self._built:
+            self._built[key] = self.new(self.share[child], self.width[child], flags)
+            self.include(child, self._built[key])
+        return self._built[key]
+
+    def literal(self, text: str) -> int:
+        if text not in self._built:
+            reading = read_literal(text)
+            by_text = self._prefix(reading.text)
+            self.flags[by_text] |= p.LITERAL
+            by_lemma = 0
+            for spelling in reading.spellings:
+                if spelling not in self.spellings:
+                    self.spellings[spelling] = self.new(1.0, flags=p.TIGHT)
+                word = self.spellings[spelling]
+                by_lemma = self.pair(by_lemma, word) if by_lemma else word
+            is_particle = len(reading.text) <= 2 and not any(s.kanji for s in reading.spellings)
+            self._built[text] = self.new(_PARTICLE_SHARE if is_particle else _WORD_SHARE)
+            self.include(by_text, self._built[text])
+            self.include(by_lemma, self._built[text])
+        return self._built[text]
+
+    def _prefix(self, text: str) -> int:
+        state = 0
+        for length, character in enumerate(text, 1):
+            prefix = text[:length]
+            if prefix not in self.prefixes:
+                self.prefixes[prefix] = self.new(0.0)
+                if state:
+                    self._edges[state, ~ord(character)] = self.prefixes[prefix]
+                    self.flags[state] |= p.LONGER
+            state = self.prefixes[prefix]
+        return state
+
+    def keep(self, symbol: int) -> None:
+        self.flags[symbol] |= p.KEPT
+
+    def use(self, symbol: int, user: int) -> None:
+        self.keep(symbol)
+        self.uses.setdefault(symbol, []).append(user)
+
+    def pack(self, lists: list[int]) -> tuple[Array, Array]:
+        """The tables `symbols` and `edges`. Their lists are added to `lists`."""
+        count = len(self.flags)
+        parts = [
+            part.get(symbol, ()) for symbol in range(count) for part in (self._parents, self.uses)
+        ]
+        bounds = int32([*accumulate(map(len, parts), initial=len(lists))])
+        lists += chain(*parts)
+        followers = [0] * count
+        size = 1 << (3 * len(self._edges)).bit_length()
+        slots: dict[int, tuple[int, int, int]] = {}
+        for (left, right), joined in self._edges.items():
+            if right > 0:
+                followers[left] |= p.follower_bit(right)
+            slot = p.edge_slot(left, right, size)
+            while slot in slots:
+                slot = (slot + 1) % size
+            slots[slot] = (left, right, joined)
+        edges = np.zeros((size, 3), np.int32)
+        edges[list(slots)] = int32(list(slots.values())).reshape(-1, 3)
+        others = [self._others.get(symbol, 0) for symbol in range(count)]
+        columns = (self.flags, bounds[:-1:2], bounds[1::2], bounds[2::2], followers, others)
+        return np.column_stack(columns).astype(np.int32), edges

@@ -1,0 +1,166 @@
+"""Where in an utterance the matcher found things, worked out only when someone asks."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+from ruledsl.features import morpheme as m
+from ruledsl.features.mecab import LOCK
+from ruledsl.features.text import prepare, typed_extents
+from ruledsl.features.tokens import encode
+from ruledsl.runtime.kernels import buffers as b
+from ruledsl.runtime.kernels.chart import skippable
+from ruledsl.runtime.observer import EVERY_SPAN, Observer
+from ruledsl.turn import Turn
+
+
+class Match(NamedTuple):
+    """What one item of a rule matched. `start` and `end` index the text as typed.
+
+    For a row that gave a feature list, they index that list.
+    """
+
+    class_name: str | None
+    text: str
+    start: int
+    end: int
+
+
+class Position(NamedTuple):
+    text: str
+    start: int
+    end: int
+    features: tuple[str, ...]
+
+
+class Chart:
+    """The matcher's spans for one utterance."""
+
+    def __init__(self, observer: Observer, turn: Turn) -> None:
+        self._turn, self._program = turn, observer.program
+        with LOCK:
+            tokens = encode([turn])
+            (observation,) = observer.observe(tokens, EVERY_SPAN)
+            self._places = observation.places.values.copy()
+            spans = observation.spans.values[:, : b.LINK].tolist()
+        self._entries = observation.entries.rows
+        self._vocabulary = tokens.vocabulary.morphemes
+        self._words = [self._vocabulary[number] for number in tokens.ids.tolist()]
+        self._ends: dict[int, dict[int, list[int]]] = {}  # by symbol, then by start
+        for symbol, start, end in spans:
+            self._ends.setdefault(symbol, {}).setdefault(start, []).append(end)
+
+    @cached_property
+    def _extents(self) -> list[tuple[int, int]]:
+        """Of each morpheme in the text as typed."""
+        text = self._turn.text
+        if self._turn.features is not None:
+            return [(index, index + 1) for index in range(len(self._words))]
+        prepared, typed = prepare(text), typed_extents(text)
+        extents, cursor = [], 0
+        for word in self._words:
+            start = prepared.find(word.surface, cursor)
+            if start < 0:  # a caller's own words need not be in the text
+                extents.append((len(text), len(text)))
+                continue
+            cursor = start + len(word.surface)
+            extents.append((typed[start][0], typed[cursor - 1][1]))
+        return extents
+
+    def _stretch(self, first: int, last: int) -> tuple[str, int, int]:
+        """The text of the morphemes `first` to `last`, and its offsets."""
+        text, features = self._turn.text, self._turn.features
+        if features is not None:
+            return " ".join(features[first:last]), first, last
+        if first == last:
+            edge = self._extents[first][0] if first < len(self._extents) else len(text)
+            return "", edge, edge
+        start, end = self._extents[first][0], self._extents[last - 1][1]
+        return text[start:end], start, end
+
+    @property
+    def morphemes(self) -> list[Position]:
+        return [
+            Position(*self._stretch(number, number + 1), _shown_features(word))
+            for number, word in enumerate(self._words)
+        ]
+
+    @property
+    def positions(self) -> list[Position]:
+        if features := self._program.features:
+            return [
+                Position(*self._stretch(first, last), (self._feature(entry, features),))
+                for entry, first, last in self._places[1:, : b.BOUND].tolist()
+            ]
+        classes = self._program.feature_symbols.items()
+        charted = [(name, self._ends[symbol]) for name, symbol in classes if symbol in self._ends]
+        positions = self.morphemes
+        for place, (_, first, last) in enumerate(self._places[:, : b.BOUND].tolist()):
+            names = [name for name, ends in charted if place in ends]
+            if first < last:
+                own = positions[first].features
+                positions[first] = positions[first]._replace(
+                    features=(*dict.fromkeys([*own, *names]),)
+                )
+        return positions
+
+    def _feature(self, entry: int, features: list[str]) -> str:
+        given = entry - len(features)
+        return features[entry] if given < 0 else self._vocabulary[given].surface
+
+    def matches(self, patterns: list[Any], within: int) -> list[Match]:
+        """The leftmost placement of the patterns, then the longest, item by item."""
+        flags = self._entries[self._places[:, b.ENTRY], b.ENTRY_FLAGS].tolist()
+        found = []
+        for names, start, end in self._place(patterns, within, flags):
+            solid = [place for place in range(start, end) if not flags[place] & m.ANCHOR]
+            # An anchor takes the punctuation at its edge, but is no stretch of words.
+            if len(solid) < end - start and all(flags[place] & m.PUNCTUATION for place in solid):
+                continue
+            first, last = self._places[solid[0], b.ORIGIN], self._places[solid[-1], b.ORIGIN_END]
+            covering = (
+                n for symbol, n in names if end in self._ends.get(symbol, {}).get(start, ())
+            )
+            found.append(Match(next(covering, None), *self._stretch(int(first), int(last))))
+        return found
+
+    def _place(
+        self, patterns: list[Any], within: int, flags: list[int]
+    ) -> Iterator[tuple[Any, int, int]]:
+        stop = len(flags)
+        words = [*accumulate((not f & (m.PUNCTUATION | m.ANCHOR) for f in flags), initial=0)]
+        items = [(*item, index == 0) for each in patterns for index, item in enumerate(each)]
+        # From the last item back: the best end of each start from which the rest can be placed.
+        choices: list[tuple[dict[int, int], dict[int, int]]] = []
+        then = dict.fromkeys(range(stop + 1), stop)  # where the next item starts, by this one's end
+        for symbol, _, after_gap in reversed(items):
+            best = {
+                start: end
+                for start, ends in self._ends.get(symbol, {}).items()
+                if (end := max((end for end in ends if end in then), default=0))
+            }
+            choices.append((best, then))
+            then, nearest = {}, None
+            for end in range(stop - 1, -1, -1):
+                if end in best:
+                    then[end] = nearest = end
+                elif nearest is None:
+                    continue
+                elif after_gap and words[nearest] - words[end] <= within:
+                    then[end] = nearest
+                elif (skipped := end + skippable(self._entries, self._places, end, stop)) in best:
+                    then[end] = skipped
+        start = min(choices[-1][0], default=0) if choices else 0
+        for (_, names, _), (best, then) in zip(items, reversed(choices), strict=True):
+            yield names, start, best[start]
+            start = then[best[start]]
+
+
+def _shown_features(word: m.Morpheme) -> tuple[str, ...]:
+    """The base form in quotes, then the tags that no longer tag spells out."""
+    if word.flags & m.GIVEN:
+        return (word.surface,)
+    parts = {part for tag in word.tags if "-" in tag for part in tag.split("-")}
+    longest = [t for t in word.tags if not any(other.startswith(f"{t}-") for other in word.tags)]
+    return (f'"{word.base}"', *(t for t in longest if t not in parts and t != m.ANYTHING))

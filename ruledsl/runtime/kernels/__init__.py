@@ -1,0 +1,1 @@
+"""The inner loops. See `ruledsl.jit` for what they may do."""

@@ -1,0 +1,37 @@
+"""The arrays that the kernels work in. A kernel that runs out of room returns FULL."""
+
+from typing import NamedTuple
+
+from ruledsl.arrays import Array
+
+FULL = -1
+
+# Columns of `Entries.rows`: what is known of each distinct position. Ranges point into `lists`.
+ENTRY_FLAGS, PREFIX, ATOMS, TEXT, BASE, BASE_END = range(6)
+
+# Columns of `Work.chart` and `Work.spans`. LINK is another span of the same symbol.
+SYMBOL, START, END, LINK = range(4)
+
+# Columns of `Work.places`. A derived feature comes from the places ORIGIN to ORIGIN_END.
+# BOUND, MARK and WORDS are scratch for the chart and for placing gapped patterns.
+ENTRY, ORIGIN, ORIGIN_END, BOUND, WORDS, MARK = range(6)
+PLACE_COLUMNS = 6
+
+# Columns of `Work.rows`: where each utterance's places, spans and facts begin.
+FIRST_PLACE, FIRST_SPAN, FIRST_FACT = range(3)
+
+
+class Entries(NamedTuple):
+    """The program's features first, then the vocabulary's morphemes."""
+
+    rows: Array
+    lists: Array
+
+
+class Work(NamedTuple):
+    rows: Array
+    places: Array
+    chart: Array  # all spans of one utterance, from its end backwards
+    spans: Array  # the spans that are kept, by utterance and start
+    facts: Array
+    latest: Array  # by symbol: its newest span. Never cleared, so always checked

@@ -1,0 +1,159 @@
+"""The one matcher: utterances in, arrays of decisions out."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from hashlib import blake2b
+from typing import NamedTuple
+
+import numpy as np
+
+from ruledsl.arrays import Array, Ragged, int32, stack
+from ruledsl.compiler import program as p
+from ruledsl.diagnostics import UtteranceError
+from ruledsl.features.mecab import LOCK
+from ruledsl.features.text import fold
+from ruledsl.features.tokens import CHUNK_ROWS, Tokens, encode
+from ruledsl.runtime.kernels.buffers import FULL
+from ruledsl.runtime.kernels.conclude import OPENS_DIALOGUE, UNKNOWN, WHO, conclude, weigh
+from ruledsl.runtime.measures import Measures
+from ruledsl.runtime.observer import Observer
+from ruledsl.turn import Turn
+
+
+class Decisions(NamedTuple):
+    """By row. -1 stands for no rule and no label."""
+
+    rule: Array
+    label: Array  # indexes into the labels
+    hits: Ragged  # every rule that matches, in no order
+    facts: Ragged
+    program: p.Program
+
+    @property
+    def probabilities(self) -> Array:
+        """Of each label, for a weighted file."""
+        return probabilities(self.program, self.hits)
+
+
+def probabilities(program: p.Program, hits: Ragged) -> Array:
+    count = len(hits.offsets) - 1
+    scores = np.zeros((count, len(program.labels)))
+    weigh(program.weights, *hits, scores, *np.empty((2, count), np.int32))
+    odds: Array = np.exp((scores - scores.max(axis=1, keepdims=True)) * p.WEIGHT_UNIT)
+    odds /= odds.sum(axis=1, keepdims=True)
+    return odds
+
+
+class Matcher:
+    def __init__(self, program: p.Program) -> None:
+        self.program = program
+        self.observer = Observer(program)
+        # Index -1 finds the None.
+        self.label_or_none = [*program.labels, None]
+        self.name_or_none = [*program.rule_names, None]
+        self._rule_labels = int32([*program.rule_labels, -1])
+        self._seen = np.zeros((p.EARLIER + 2, program.facts), np.int64)
+        self._clock = 1
+        self._speakers = {fold(name): number for number, name in enumerate(program.speakers)}
+        self.speaker_number = lru_cache(maxsize=4096)(self._number_speaker)
+
+    def __reduce__(self) -> tuple[type["Matcher"], tuple[p.Program]]:
+        return Matcher, (self.program,)
+
+    def _number_speaker(self, name: str | None) -> int:
+        folded = fold(name or "")
+        if not folded:
+            return UNKNOWN
+        # A digest stands for a name that no rule has, so that names need not be remembered.
+        digest = blake2b(folded.encode(errors="surrogatepass"), digest_size=7).digest()
+        return self._speakers.get(folded, 1 << 56 | int.from_bytes(digest))
+
+    def decide(
+        self,
+        turns: Sequence[Turn | str],
+        starts: Sequence[int] | Array | None = None,
+        tokens: Tokens | None = None,
+    ) -> Decisions:
+        table = self.describe(turns, starts)
+        return self.conclude(table, self.find_facts(turns, table, tokens))
+
+    def describe(self, turns: Sequence[Turn | str], starts: Sequence[int] | Array | None) -> Array:
+        """Who speaks in each row, and whether it opens a dialogue."""
+        table = np.empty((len(turns), 2), np.int64)
+        table[:] = (starts is None, UNKNOWN)
+        if starts is not None and len(turns):
+            table[0, OPENS_DIALOGUE] = table[list(starts), OPENS_DIALOGUE] = True
+        if self.program.uses_context or self.program.speakers:
+            number = self.speaker_number
+            table[:, WHO] = [UNKNOWN if isinstance(t, str) else number(t.speaker) for t in turns]
+        return table
+
+    def find_facts(
+        self, turns: Sequence[Turn | str], table: Array, tokens: Tokens | None = None
+    ) -> Ragged:
+        """What holds of each row before any clause is looked at."""
+        measures = Measures(self.program) if self.program.measures else None
+        parts, faults = [], []
+        for first, chunk in _chunks(turns):
+            try:
+                with LOCK:
+                    encoded = tokens.rows(first, first + len(chunk)) if tokens else encode(chunk)
+                    for observation in self.observer.observe(encoded):
+                        offsets, values = observation.facts
+                        parts.append(Ragged(offsets, values.copy()))
+                        if measures:
+                            measures.collect(observation, encoded.vocabulary)
+            except UtteranceError as error:
+                faults += [
+                    fault._replace(span=fault.span._replace(line=fault.span.line + first))
+                    for fault in error.diagnostics
+                ]
+        if faults:
+            raise UtteranceError(faults)
+        facts = parts[0] if len(parts) == 1 else stack(parts)
+        return measures.add_to(facts, table[:, OPENS_DIALOGUE]) if measures else facts
+
+    def conclude(self, table: Array, facts: Ragged, settled: int = 0) -> Decisions:
+        """The first `settled` rows are history: they come with all their facts, and get no rule."""
+        program, count = self.program, len(table)
+        rules = np.empty(count, np.int32)
+        for level in range(1, program.levels):
+            facts = self._conclude_level(level, table, facts, settled, rules)
+        hits = self._conclude_level(program.levels, table, facts, settled, rules)
+        if not program.weighted:
+            return Decisions(rules, self._rule_labels.take(rules), hits, facts, program)
+        labels = np.empty(count, np.int32)
+        weigh(program.weights, *hits, np.empty((1, len(program.labels))), labels, rules)
+        return Decisions(rules, labels, hits, facts, program)
+
+    def _conclude_level(
+        self, level: int, table: Array, facts: Ragged, settled: int, firsts: Array
+    ) -> Ragged:
+        logic, is_last = self.program.logic, level == self.program.levels
+        offsets = np.empty(len(table) + 1, np.int32)
+        room = 2 * len(facts.values) + 4 * len(table)
+        while True:
+            out = np.empty(room, np.int32)
+            with LOCK:
+                clock, self._clock = self._clock, self._clock + len(table)
+                count = conclude(
+                    logic,
+                    level,
+                    is_last,
+                    table,
+                    settled,
+                    *facts,
+                    self._seen,
+                    clock,
+                    offsets,
+                    out,
+                    firsts,
+                )
+            if count != FULL:
+                return Ragged(offsets, out[:count])
+            room *= 4
+
+
+def _chunks(turns: Sequence[Turn | str]) -> Iterator[tuple[int, Sequence[Turn | str]]]:
+    for first in range(0, len(turns), CHUNK_ROWS):
+        yield first, turns[first : first + CHUNK_ROWS]

@@ -1,0 +1,91 @@
+"""Runs the pattern matcher over tokens, in buffers that it reuses."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ruledsl.arrays import Array, Ragged
+from ruledsl.compiler.program import KEPT, Program
+from ruledsl.diagnostics import Diagnostic, Span, UtteranceError, did_you_mean
+from ruledsl.features.tokens import CHUNK_ROWS, Tokens
+from ruledsl.runtime.entries import EntryTable
+from ruledsl.runtime.kernels import buffers as b
+from ruledsl.runtime.kernels.observe import observe
+
+_FIRST_ROOM = 1 << 16
+MAX_SPANS = 1 << 24  # in one utterance
+EVERY_SPAN = -1
+
+
+class Observation(NamedTuple):
+    """Some rows' part of the buffers. It is valid under `LOCK`, until the next one is made."""
+
+    work: b.Work
+    count: int
+    entries: b.Entries
+
+    def part(self, array: Array, column: int) -> Ragged:
+        offsets = self.work.rows[: self.count + 1, column].copy()
+        return Ragged(offsets, array[: offsets[-1]])
+
+    @property
+    def places(self) -> Ragged:
+        return self.part(self.work.places, b.FIRST_PLACE)
+
+    @property
+    def spans(self) -> Ragged:
+        return self.part(self.work.spans, b.FIRST_SPAN)
+
+    @property
+    def facts(self) -> Ragged:
+        return self.part(self.work.facts, b.FIRST_FACT)
+
+
+class Observer:
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self._table: EntryTable | None = None
+        self._work = self._buffers(_FIRST_ROOM)
+
+    def _buffers(self, room: int) -> b.Work:
+        shapes = [(CHUNK_ROWS + 1, 3), (room, b.PLACE_COLUMNS), (room, 4), (room, 4), (room,)]
+        arrays = (np.zeros(shape, np.int32) for shape in shapes)
+        return b.Work(*arrays, np.zeros(len(self.program.patterns.symbols), np.int32))
+
+    def observe(self, tokens: Tokens, keep: int = KEPT) -> Iterator[Observation]:
+        """Call it under `LOCK`."""
+        program = self.program
+        if self._table is None or self._table.vocabulary is not tokens.vocabulary:
+            self._table = EntryTable(program, tokens.vocabulary)
+        entries = self._table.current()
+        if self._table.unknown_features:
+            self._refuse_unknown_features(tokens, self._table.unknown_features)
+        offsets = tokens.offsets
+        while len(offsets) > 1:
+            work = self._work
+            count = observe(
+                program.patterns, entries, work, offsets, tokens.ids, len(program.features), keep
+            )
+            if count:
+                yield Observation(work, count, entries)
+                offsets = offsets[count:]
+            elif len(work.chart) < MAX_SPANS:
+                self._work = self._buffers(4 * len(work.chart))
+            else:
+                self._work = self._buffers(_FIRST_ROOM)
+                place = Span("utterance", len(tokens.offsets) - len(offsets) + 1)
+                message = f"the rules match more than {MAX_SPANS:,} stretches of this utterance"
+                raise UtteranceError([Diagnostic("too-many-matches", message, place)])
+
+    def _refuse_unknown_features(self, tokens: Tokens, unknown: dict[int, str]) -> None:
+        found = np.flatnonzero(np.isin(tokens.ids, list(unknown)))
+        rows = np.searchsorted(tokens.offsets, found, "right").tolist()
+        names = dict(zip(rows, map(unknown.__getitem__, tokens.ids[found].tolist()), strict=True))
+        hints = {name: did_you_mean(name, self.program.features[1:]) for name in {*names.values()}}
+        message = "the rules' feature set has no feature {}".format
+        if names:
+            raise UtteranceError(
+                Diagnostic("unknown-feature", message(name), Span("utterance", row), hints[name])
+                for row, name in names.items()
+            )

@@ -1,0 +1,145 @@
+"""A loaded rule file."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import cached_property
+from itertools import pairwise
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ruledsl.arrays import Array
+from ruledsl.compiler import artefact
+from ruledsl.compiler.program import Program
+from ruledsl.compiler.sources import Source, find_source
+from ruledsl.diagnostics import Span, fault
+from ruledsl.features.mecab import LOCK
+from ruledsl.features.tokens import Tokens, encode
+from ruledsl.runtime.inputs import TurnLike, as_turn, as_turns
+from ruledsl.runtime.kernels.buffers import ENTRY
+from ruledsl.runtime.matcher import Decisions, Matcher
+from ruledsl.runtime.result import Decided, Result
+from ruledsl.turn import BOUNDARY, CONTINUATION, Turn
+
+if TYPE_CHECKING:
+    from ruledsl.compiler.linker import Linked
+    from ruledsl.syntax.tree import RuleFile
+
+
+def load(rules: str | os.PathLike[str] = "fig2") -> Rules:
+    """The rule file at this path, or the shipped one of this name."""
+    source = find_source(rules)
+    if program := artefact.restore(source):
+        return Rules(program)
+    linked = _link(source)
+    loaded = Rules.from_linked(linked)
+    with suppress(OSError):  # a cache that cannot be written only costs time
+        artefact.save(loaded.program, source, linked.uses)
+    return loaded
+
+
+def _link(source: Source, tree: RuleFile | None = None) -> Linked:
+    from ruledsl.compiler.linker import link  # the parser is slow to import
+
+    return link(source, tree)
+
+
+class Rules:
+    """Safe to share between threads, and to pickle."""
+
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.matcher = Matcher(program)
+        self.labels = program.labels
+        self.names = program.rule_names
+        self.weighted = program.weighted
+        self.speakers = program.speakers
+        self.semantic_words = program.semantic_words
+        self.feature_names = program.features[1:]
+        self.uses_context = program.uses_context
+        self.lookahead = program.lookahead
+        self.sources = program.sources
+
+    @classmethod
+    def from_linked(cls, linked: Linked) -> Rules:
+        from ruledsl.compiler.passes import compile_linked
+
+        return cls(compile_linked(linked))
+
+    @classmethod
+    def from_text(cls, text: str, name: str = "<rules>", folder: Path | None = None) -> Rules:
+        """`folder` is where `use` looks before the shipped files."""
+        return cls.from_linked(_link(Source(name, text, folder)))
+
+    @classmethod
+    def from_tree(cls, tree: RuleFile, folder: Path | None = None) -> Rules:
+        return cls.from_linked(_link(Source(tree.span.file or "<rules>", "", folder), tree))
+
+    def __reduce__(self) -> tuple[type[Rules], tuple[Program]]:
+        return Rules, (self.program,)
+
+    def __repr__(self) -> str:
+        return f"<Rules {next(iter(self.sources))}: {len(self.names)} rules>"
+
+    @cached_property
+    def spans(self) -> list[Span]:
+        return [Span(*span) for span in self.program.rule_spans]
+
+    def classify(self, text: TurnLike) -> Result:
+        return self.results([as_turn(text)])[0]
+
+    def classify_many(self, texts: Iterable[TurnLike]) -> list[Result]:
+        """Each utterance stands alone."""
+        return self.results(as_turns(texts))
+
+    def classify_dialogue(self, turns: Iterable[TurnLike]) -> list[Result]:
+        """The utterances are one dialogue, in order."""
+        return self.results(as_turns(turns), [0])
+
+    def segment(self, turns: Iterable[TurnLike]) -> list[Result]:
+        """Cuts one dialogue where the rules give 境界."""
+        if BOUNDARY not in self.labels and not {*self.labels} <= {CONTINUATION}:
+            hint = 'the shipped file "topics" finds boundaries with no training'
+            message = f"no rule has the label {BOUNDARY}, so these rules cannot segment"
+            raise fault("no-boundary-label", message, Span(next(iter(self.sources))), hint)
+        results = self.classify_dialogue(turns)
+        for result in results:
+            result.label = BOUNDARY if result.boundary else CONTINUATION
+        for first in results[:1]:
+            first.rule = None
+        return results
+
+    def results(
+        self, turns: Sequence[Turn | str], starts: Sequence[int] | Array | None = None
+    ) -> list[Result]:
+        """`starts` has the first row of each dialogue. Without it, each row stands alone."""
+        matcher = self.matcher
+        table = matcher.describe(turns, starts)
+        decisions = matcher.conclude(table, matcher.find_facts(turns, table))
+        return Decided(matcher, turns, table, decisions).results()
+
+    def decide(
+        self,
+        turns: Sequence[Turn | str],
+        starts: Sequence[int] | Array | None = None,
+        tokens: Tokens | None = None,
+    ) -> Decisions:
+        """As `results`, in arrays. `tokens`, if given, is `encode(turns)`."""
+        return self.matcher.decide(turns, starts, tokens)
+
+    def feature_lists(
+        self, turns: Sequence[Turn | str], tokens: Tokens | None = None
+    ) -> list[list[str]]:
+        """Each row's features, under a feature set that derives them."""
+        tokens = tokens or encode(turns)
+        lists = []
+        with LOCK:
+            names = self.program.features + [word.surface for word in tokens.vocabulary.morphemes]
+            for observation in self.matcher.observer.observe(tokens):
+                offsets, places = observation.places
+                flat = list(map(names.__getitem__, places[:, ENTRY].tolist()))
+                edges = offsets.tolist()
+                lists += [flat[start + 1 : end] for start, end in pairwise(edges)]
+        return lists

@@ -1,0 +1,74 @@
+"""Decides one dialogue piece by piece, in memory that does not grow with it."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from ruledsl.arrays import Array, Ragged, int32, stack
+from ruledsl.runtime.kernels.conclude import OPENS_DIALOGUE, WHO
+from ruledsl.runtime.result import CONTEXT_SHOWN, Decided, Result
+from ruledsl.runtime.rules import Rules
+from ruledsl.turn import Turn
+
+_NO_FACTS = Ragged(int32([0]), int32([]))
+_NO_ROWS = np.empty((0, 2), np.int64)
+
+
+class DialogueStream:
+    def __init__(self, rules: Rules) -> None:
+        self._rules = rules
+        self._pending: list[Turn | str] = []  # waiting for what comes after them
+        self._turns: list[Turn | str] = []  # the history, with its table and facts
+        self._table = _NO_ROWS
+        self._facts = _NO_FACTS
+        self._boundaries = 0
+
+    def feed(self, turns: Sequence[Turn | str], last: bool = False) -> list[Result]:
+        """The results of the rows that can now be decided. `last` ends the dialogue."""
+        rules, matcher = self._rules, self._rules.matcher
+        waiting = len(self._pending) + len(turns)
+        ready = waiting if last else 0 if rules.lookahead is None else waiting - rules.lookahead
+        if ready <= 0:
+            if last:
+                self._turns, self._table, self._facts = [], _NO_ROWS, _NO_FACTS
+                self._boundaries = 0
+            self._pending += turns
+            return []
+        live = [*self._pending, *turns]
+        # `repeats` needs the words of the row before.
+        overlap = self._turns[-1:] if rules.program.measures else []
+        table = matcher.describe(overlap + live, [0])
+        facts = matcher.find_facts(overlap + live, table).rows(len(overlap), len(table))
+        settled = len(self._turns)
+        table = np.concatenate([self._table, table[len(overlap) :]])
+        table[1:, OPENS_DIALOGUE] = False
+        decisions = matcher.conclude(table, stack([self._facts, facts]), settled)
+        decided = Decided(matcher, self._turns + live, table, decisions, self._boundaries)
+        boundaries = np.count_nonzero(decided.boundaries[: settled + ready])
+        self._boundaries = 0 if last else self._boundaries + int(boundaries)
+        self._pending = live[ready:]
+        self._remember(decided, 0 if last else settled + ready)
+        return decided.results(settled, settled + ready)
+
+    def _remember(self, decided: Decided, count: int) -> None:
+        """Keeps the recent rows as they are, and merges the older ones into three at most.
+
+        Only `earlier` and `prev-turn` reach those, and all that they can tell apart is the last
+        run of one speaker, the run before it, and the rest.
+        """
+        facts, speakers = decided.decisions.facts, decided.table[:, WHO]
+        old = max(0, count - max(CONTEXT_SHOWN, self._rules.program.lookback))
+        changes = (np.flatnonzero(np.diff(speakers[:old])) + 1).tolist()
+        edges = sorted({0, *changes[-2:], old})
+        merged = [_merge(facts.rows(start, stop)) for start, stop in pairwise(edges)]
+        kept = [*(stop - 1 for stop in edges[1:]), *range(old, count)]
+        self._facts = stack([*merged, facts.rows(old, count)])
+        self._turns = [decided.turns[row] for row in kept]
+        self._table = decided.table[kept]
+        self._table[:1, OPENS_DIALOGUE] = True
+
+
+def _merge(facts: Ragged) -> Ragged:
+    values: Array = np.unique(facts.values)
+    return Ragged(int32([0, len(values)]), values)
