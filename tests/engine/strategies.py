@@ -1,0 +1,105 @@
+"""Small rule files and dialogues over few words, so that rules often match."""
+
+from hypothesis import strategies as st
+
+from ruledsl.syntax import tree as t
+from ruledsl.turn import Turn
+
+PIECES = ["はい", "予約", "し", "ます", "か", "、", "。", "？", "「", "\n", "子ども", "分かっ", "た", "二十", "三", "時"]  # fmt: skip
+LITERALS = ["はい", "予約", "する", "か", "予約する", "子供", "わかる", "わかった", "?", "、", "ますか", "はい。はい"]  # fmt: skip
+TAGS = ["名詞", "普通名詞", "動詞", "助詞", "連用形", "句読点", "任意", "数"]
+FEATURES = ["何", "は", "基本形", "疑問助詞"]
+ANCHORS = ["文頭", "文末", "発話頭", "発話末"]
+SPEAKERS = ["客", "店", None]
+
+
+def tuples(elements, least=1, most=3):
+    return st.lists(elements, min_size=least, max_size=most).map(tuple)
+
+
+def patterns_of(items):
+    following = st.one_of(
+        items, items, items, st.builds(t.Lookahead, tuples(items, 1, 2), st.booleans())
+    )
+    return st.builds(lambda first, rest: t.Pattern((first, *rest)), items, tuples(following, 0, 2))
+
+
+def items_of(leaves):
+    def grouped(members):
+        kinds = st.sampled_from(["or", "or", "and", "except"])
+        return st.builds(t.Group, kinds, tuples(members | patterns_of(members), 2, 3))
+
+    return st.one_of(
+        leaves, leaves, leaves, leaves, grouped(leaves), grouped(leaves | grouped(leaves))
+    )
+
+
+def conditions_of(items):
+    patterns = st.one_of(items.map(lambda item: t.Pattern((item,))), patterns_of(items))
+    within = st.none() | st.integers(0, 2)
+    always = st.just((t.Pattern((t.Name("文末"),)),))
+    clauses = simple = st.one_of(
+        st.builds(t.Speaker, st.sampled_from(SPEAKERS[:2])),
+        st.just(t.NewSpeaker()),
+        st.builds(t.Only, tuples(items)),
+        st.builds(t.Repeats, tuples(items, 1, 2)),
+    )
+    for _ in range(3):
+        inner = st.builds(t.Condition, tuples(patterns, 1, 2), st.just(()), within) | st.builds(
+            t.Condition, tuples(patterns, 0, 1), tuples(clauses, 1, 2)
+        )
+        kinds = st.sampled_from(["also", "not", "not", "prev", "next", "prev-turn"])
+        clauses = st.one_of(
+            st.builds(t.Scoped, kinds, inner),
+            st.builds(t.Scoped, st.just("earlier"), inner, st.none() | st.integers(1, 3)),
+            simple,
+        )
+    return st.one_of(
+        st.builds(t.Condition, tuples(patterns), st.just(()), within),
+        st.builds(t.Condition, always | tuples(patterns, 1, 1), tuples(clauses, 1, 2)),
+    )
+
+
+def files_of(leaves, uses):
+    members = items_of(leaves)
+    classes = tuples(members | patterns_of(members))
+    conditions = conditions_of(items_of(st.one_of(leaves, leaves, st.just(t.Name("組")))))
+    weights = st.lists(st.sampled_from([0.1, 0.2, 0.3, -0.3]), min_size=2, max_size=2)
+
+    def build(members, rules, weighted):
+        made = [
+            t.Rule(f"r{n}", condition, weights=tuple(map(t.Weight, "AB", values)))
+            if weighted
+            else t.Rule(f"r{n}", condition, f"L{n}")
+            for n, (condition, values) in enumerate(rules)
+        ]
+        return t.RuleFile((*uses, t.Definition("class", t.Name("組"), members), *made))
+
+    return st.builds(build, classes, tuples(st.tuples(conditions, weights), 3, 8), st.booleans())
+
+
+def names(choices):
+    return st.sampled_from(choices).map(t.Name)
+
+
+word_files = files_of(
+    st.one_of(st.sampled_from(LITERALS).map(t.Literal), names(TAGS), names(ANCHORS)),
+    [t.Use("words")],
+)
+feature_files = files_of(names(FEATURES * 2 + ANCHORS), [])
+
+speakers = st.sampled_from(SPEAKERS)
+texts = st.lists(st.sampled_from(PIECES), max_size=7).map("".join)
+feature_lists = st.lists(st.sampled_from(FEATURES), max_size=6).map(lambda each: (*each, "文末"))
+word_turns = st.builds(Turn, texts, speakers, st.none(), st.none(), st.just(()))
+feature_turns = st.builds(Turn, st.just(""), speakers, feature_lists, st.none(), st.just(()))
+
+
+def cases(longest=6):
+    """A rule file, and dialogues for it."""
+
+    def dialogues(turns):
+        return st.lists(st.lists(turns, min_size=1, max_size=longest), min_size=1, max_size=3)
+
+    words = st.tuples(word_files, dialogues(word_turns))
+    return st.one_of(words, words, st.tuples(feature_files, dialogues(feature_turns)))
