@@ -1,0 +1,1 @@
+"""Learning weighted rule files: linear models over patterns that are found in the data."""

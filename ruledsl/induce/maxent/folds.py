@@ -1,0 +1,32 @@
+"""Holding out parts of the training data, to set what the weights cannot set for themselves."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ruledsl.arrays import Array
+from ruledsl.induce.context import dialogue_numbers
+from ruledsl.induce.task import Task
+
+FOLDS = 5
+
+
+def fold_numbers(task: Task) -> Array:
+    """A fold for each row of the dataset. Dialogues stay whole if there are enough of them."""
+    size = len(task.dataset)
+    if task.context and len(task.dataset.starts) >= FOLDS:
+        units = dialogue_numbers(task.dataset)
+    elif task.segments:
+        units = np.arange(size) * FOLDS // size
+    else:
+        units = np.arange(size)
+    return np.random.default_rng(0).permutation(units[-1] + 1)[units] % FOLDS
+
+
+def splits(folds: Array, targets: Array, enough: int) -> Iterator[tuple[Array, Array]]:
+    """Examples to fit on and to hold out, until `enough` have been held out."""
+    for fold in range(FOLDS):
+        fitted, held = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
+        if enough > 0 and len(held) and len(np.unique(targets[fitted])) > 1:
+            enough -= len(held)
+            yield fitted, held

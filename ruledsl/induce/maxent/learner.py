@@ -1,0 +1,10 @@
+"""`--method maxent`: a weighted file, for boundaries or for labels."""
+
+from ruledsl.induce.maxent.boundaries import learn_boundaries
+from ruledsl.induce.maxent.labels import learn_labels
+from ruledsl.induce.task import Task
+from ruledsl.syntax.tree import RuleFile
+
+
+def induce(task: Task) -> RuleFile:
+    return learn_boundaries(task) if task.segments else learn_labels(task)
