@@ -32,6 +32,7 @@ class Tracer:
     def __init__(self, rules: Rules, screen: Screen) -> None:
         self._rules = rules
         self._screen = screen
+        self._is_narrow = (screen.width or NARROW) < NARROW
 
     def heading(self, result: Result) -> str:
         if not result.turn.text:
@@ -49,14 +50,15 @@ class Tracer:
             "features": self._features(result),
             "morphemes": self._morphemes(result),
         }
-        is_narrow = (screen.width or NARROW) < NARROW
         shown = []
         for title, lines in sections.items():
             for row, (cells, rest) in enumerate(lines):
-                if is_narrow and not row:
+                if self._is_narrow and not row:
                     shown.append(margin + screen.paint(title, "quiet"))
                 side = (
-                    "  " if is_narrow else screen.paint("" if row else title, "quiet", TITLE_WIDTH)
+                    "  "
+                    if self._is_narrow
+                    else screen.paint("" if row else title, "quiet", TITLE_WIDTH)
                 )
                 hung = margin + " " * width_of(side)
                 shown.append(
@@ -135,12 +137,13 @@ class Tracer:
             for morpheme, tags in zip(morphemes, own, strict=True)
         ]
         text_width = width_for(safe(morpheme.text) for morpheme in morphemes)
-        names_width = width_for(names)
+        # Derived features are few enough for a column. A word may start any number of classes.
+        names_width = width_for(names) if self._rules.feature_names and not self._is_narrow else 0
         for morpheme, name in zip(morphemes, names, strict=True):
-            cells = paint(safe(morpheme.text), "", text_width) + GAP
-            cells += paint(name, "name", names_width) + GAP if names_width else ""
-            tags = (tag for tag in morpheme.features if tag != f'"{morpheme.text}"')
-            yield cells, paint(safe(" ".join(tags)), "quiet")
+            text = paint(safe(morpheme.text), "", text_width) + GAP
+            own_tags = (tag for tag in morpheme.features if tag != f'"{morpheme.text}"')
+            tags, name = paint(safe(" ".join(own_tags)), "quiet"), paint(name, "name", names_width)
+            yield (text + name + GAP, tags) if names_width else (text, tags + GAP + name)
 
 
 def _likeliest(result: Result) -> dict[str, float]:

@@ -1,0 +1,132 @@
+"""`run` and `segment` as whole processes, against a process that only runs MeCab on the same text.
+
+Usage: python -m benchmarks.commands DATA [LINES]. LINES is the largest size, 1,000,000 unless
+given; past the 100,000 lines of DATA/chat the text repeats, which neither side gains from.
+"""
+
+import csv
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from itertools import cycle, islice
+from pathlib import Path
+from time import perf_counter
+from typing import NamedTuple
+
+RULEDSL = [sys.executable, "-m", "ruledsl"]
+MECAB = """
+import sys, fugashi
+parse = fugashi.Tagger("-Owakati").parse
+for line in open(sys.argv[1], encoding="utf_8"):
+    parse(line)
+"""
+SPACY = "import spacy; spacy.blank('ja')('終了を押せばいいんですね')"
+INPUTS = ("txt", "jsonl", "csv", "tsv", "xlsx")
+OUTPUTS = ("table", "jsonl", "csv")
+DIALOGUE_ROWS = 20
+MOST_WORKBOOK_ROWS = 100_000
+
+
+class Cost(NamedTuple):
+    wall: float
+    cpu: float
+    megabytes: float  # the peak of the largest process
+
+
+def measure(command, repeats=1):
+    costs = []
+    for _ in range(repeats):
+        with tempfile.TemporaryFile() as output:
+            start = perf_counter()
+            process = subprocess.Popen(command, stdout=output, stderr=subprocess.PIPE)
+            said = process.stderr.read()
+            _, status, usage = os.wait4(process.pid, 0)
+            wall = perf_counter() - start
+        if status:
+            raise SystemExit(said.decode())
+        costs.append(Cost(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024))
+    return Cost(*map(min, zip(*costs, strict=True)))
+
+
+def write_input(folder, texts, lines, kind):
+    """Row by row, since a child's peak memory is counted from this process's."""
+    path = folder / f"{lines}.{kind}"
+    if path.exists():
+        return path
+    header = ("dialogue", "speaker", "text")
+    numbered = enumerate(islice(cycle(texts), lines))
+    rows = ((f"d{row // DIALOGUE_ROWS}", "AB"[row % 2], text) for row, text in numbered)
+    if kind == "xlsx":
+        from openpyxl import Workbook
+
+        book = Workbook(write_only=True)
+        sheet = book.create_sheet()
+        for row in (header, *rows):
+            sheet.append(row)
+        book.save(path)
+        return path
+    with path.open("w", encoding="utf_8", newline="") as file:
+        if kind == "txt":
+            ends = cycle(["\n"] * (DIALOGUE_ROWS - 1) + ["\n\n"])
+            file.writelines(text + end for (_, _, text), end in zip(rows, ends, strict=False))
+        elif kind == "jsonl":
+            records = (dict(zip(header, row, strict=True)) for row in rows)
+            file.writelines(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+        else:
+            writer = csv.writer(file, delimiter="," if kind == "csv" else "\t")
+            writer.writerow(header)
+            writer.writerows(rows)
+    return path
+
+
+def labelling(command, path, output="jsonl", jobs=1):
+    return [*RULEDSL, command, str(path), "--format", output, "--jobs", str(jobs)]
+
+
+def start_up():
+    ours = measure([*RULEDSL, "run", "--text", "終了を押せばいいんですね"], repeats=5).wall
+    spacy = measure([sys.executable, "-c", SPACY], repeats=3).wall
+    print(f"run --text: {ours:.2f} s, {ours / spacy:.2f} of starting spaCy's Japanese tokeniser")
+
+
+def formats(make, lines):
+    repeats = 3 if lines <= 1000 else 1
+    mecab = measure([sys.executable, "-c", MECAB, make(lines, "txt")], 3).cpu
+    print(f"\n{lines:,} lines, --jobs 1: CPU seconds, and times MeCab's {mecab:.2f}")
+    print(f"{'':14}" + "".join(f"{'to ' + output:>16}" for output in OUTPUTS))
+    for command in ("run", "segment"):
+        for kind in INPUTS if lines <= MOST_WORKBOOK_ROWS else INPUTS[:-1]:
+            path = make(lines, kind)
+            times = [measure(labelling(command, path, output), repeats).cpu for output in OUTPUTS]
+            cells = "".join(f"{time:8.2f}{time / mecab:7.2f}×" for time in times)
+            print(f"{command:8}{kind:6}{cells}", flush=True)
+
+
+def scaling(make, lines):
+    print(f"\n{'':14}{'2 jobs against 1':>18}{f'MB at {lines // 10:,}':>18}{f'at {lines:,}':>16}")
+    for command, kind in [("run", "txt"), ("run", "jsonl"), ("segment", "jsonl")]:
+        small = measure(labelling(command, make(lines // 10, kind))).megabytes
+        one, two = (measure(labelling(command, make(lines, kind), jobs=jobs)) for jobs in (1, 2))
+        memory = f"{small:18.0f}{one.megabytes:8.0f}{one.megabytes / small:7.2f}×"
+        print(f"{command:8}{kind:6}{one.wall / two.wall:17.2f}×{memory}", flush=True)
+
+
+def main(data, lines):
+    texts = (data / "chat/utterances.txt").read_text(encoding="utf_8").splitlines()
+    with tempfile.TemporaryDirectory() as folder:
+
+        def make(lines, kind):
+            return write_input(Path(folder), texts, lines, kind)
+
+        for command in ("run", "segment"):  # the first use fills the caches
+            measure(labelling(command, make(5000, "txt")))
+        start_up()
+        scaling(make, lines)
+        for size in sorted({1, 1000, lines}):
+            formats(make, size)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 1_000_000)
