@@ -32,6 +32,7 @@ State = tuple[Node, Run, int]
 class Automaton:
     def __init__(self, patterns: Iterable[Occurs], names_are_positions: bool) -> None:
         self._names_are_positions = names_are_positions
+        self.patterns: set[Occurs] = set()
         self._indexed: set[Slot] = set()
         self._opened_by: dict[Symbol, set[Slot]] = {}
         self.start: State = (Node(Gap()), (), 0)
@@ -39,6 +40,9 @@ class Automaton:
             self.add(occurs)
 
     def add(self, occurs: Occurs) -> None:
+        if occurs in self.patterns:
+            return
+        self.patterns.add(occurs)
         node = self.start[0]
         for number, run in enumerate(occurs.runs):
             if number:
@@ -93,14 +97,6 @@ class Automaton:
         for symbol in word:
             states = set(self.step(states, symbol, found))
         return found
-
-
-def has_match(occurs: Occurs, word: Word, names_are_positions: bool) -> bool:
-    for run in occurs.runs:
-        for slot in run:
-            if openings(slot).keys().isdisjoint(word):
-                return False
-    return bool(Automaton([occurs], names_are_positions).find(word))
 
 
 def _arrive(node: Node, rest: Run, states: list[State], found: list[Occurs]) -> None:

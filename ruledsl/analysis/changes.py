@@ -114,4 +114,4 @@ class Comparison:
             if self.read_alike
             else "the features' definitions were changed"
         )
-        return Change(listed(list(dict.fromkeys(causes)) or [fallback]), *answers)
+        return Change(listed(list(dict.fromkeys(causes)) or [fallback]), answers[0], answers[1])

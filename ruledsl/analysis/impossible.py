@@ -31,12 +31,12 @@ from ruledsl.analysis.meaning import Meaning
 from ruledsl.analysis.naming import rule_name
 from ruledsl.analysis.rulebook import needed_patterns
 from ruledsl.analysis.search import Budget, OverBudget
-from ruledsl.analysis.shadowing import STEPS
 from ruledsl.analysis.solver import Scene, Solver
 from ruledsl.diagnostics import Diagnostic
 from ruledsl.syntax.printer import format_node
 from ruledsl.syntax.tree import Condition, Rule
 
+STEPS = 5_000  # for one rule
 MOST_COMBINATIONS = 64  # of the members of adjacent classes
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from heapq import merge
 
 from ruledsl.analysis.automaton import Automaton
-from ruledsl.analysis.logic import Elsewhere, Formula, Occurs, conjuncts
+from ruledsl.analysis.logic import Elsewhere, Formula, Not, Occurs, conjuncts
 from ruledsl.analysis.solver import Scene
 
 
@@ -24,27 +24,30 @@ class Rulebook:
     def enter(self, number: int) -> None:
         if self.number_of.setdefault(self.formulas[number], number) != number:
             return
+        for occurs in _patterns(self.formulas[number]):
+            self._automaton.add(occurs)
         if needs := self._needs[number]:
             rarest = min(needs, key=self._uses.__getitem__) if needs[1:] else needs[0]
-            self._automaton.add(rarest)
             self._needing.setdefault(rarest, []).append(number)
         else:
             self._needing_nothing.append(number)
 
     def matching(self, scene: Scene, before: int | None = None) -> Iterator[Formula]:
         """The rules that hold in the scene, in order."""
-        lists = [self._needing[occurs] for occurs in set(self._found(scene))]
+        lists = [self._needing[o] for o in scene.patterns_of(self._automaton) if o in self._needing]
         for number in merge(self._needing_nothing, *lists) if lists else self._needing_nothing:
             if before is not None and number >= before:
                 break
             if scene.holds(self.formulas[number]):
                 yield self.formulas[number]
 
-    def _found(self, scene: Scene) -> Iterator[Occurs]:
-        for word in scene.words:
-            yield from self._automaton.find(word)
-        for _, other in scene.others:
-            yield from self._found(other)
+
+def _patterns(formula: Formula) -> Iterator[Occurs]:
+    for part in conjuncts(formula):
+        if isinstance(part, Occurs):
+            yield part
+        elif isinstance(part, Elsewhere | Not):
+            yield from _patterns(part.formula)
 
 
 def needed_patterns(formula: Formula) -> Iterator[Occurs]:

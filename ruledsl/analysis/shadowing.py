@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Container, Iterator
+from contextlib import suppress
 from functools import partial
 
 from ruledsl.analysis.logic import ALWAYS, Formula, Occurs, conjuncts, symbols
@@ -13,7 +14,8 @@ from ruledsl.analysis.solver import Scene, Solver
 from ruledsl.diagnostics import Diagnostic
 from ruledsl.syntax.tree import Rule
 
-STEPS = 5_000  # for each rule
+LEAST_STEPS, STEPS = 400, 50_000  # for one rule
+RESERVE = 200_000  # steps beyond the least, shared by the file's rules
 EXACT_STEPS = 2_000_000  # for each rule, while the file keeps to plain patterns of features
 MOST_TO_TRIM = 12  # hiding rules, of which those not needed are left out
 
@@ -39,20 +41,25 @@ def find_shadowed(meaning: Meaning, dead: Container[int]) -> Iterator[Diagnostic
     # The first solver is the quicker, and finds any one rule that hides another unaided.
     solvers = [Solver(meaning.of_features), *[exact_solver(meaning)] * meaning.of_features]
     exact = meaning.of_features
+    reserve = RESERVE
     for number, formula in enumerate(meaning.formulas):
         exact = exact and _is_plain(formula)
-        hiders = None
+        if number in dead:
+            continue
+        steps = EXACT_STEPS if exact else min(STEPS, LEAST_STEPS + max(reserve, 0))
+        budget, hiders = Budget(steps), None
         try:
-            if number not in dead:
-                hiders = _hiders(formula, earlier, solvers, EXACT_STEPS if exact else STEPS)
+            hiders = _hiders(formula, earlier, solvers, budget)
         except OverBudget:
             if exact:
-                exact = False
                 yield _undecided(rules[number])
+            exact = False
+        if not exact:
+            reserve -= max(min(steps - budget.left, STEPS) - LEAST_STEPS, 0)
         if hiders:
             numbers = sorted(map(earlier.number_of.__getitem__, hiders))
             yield _shadowed(rules[number], [rules[n] for n in numbers], ALWAYS in hiders)
-        elif number not in dead:
+        else:
             earlier.enter(number)
 
 
@@ -63,29 +70,29 @@ def _is_plain(formula: Formula) -> bool:
 
 
 def _hiders(
-    formula: Formula, earlier: Rulebook, solvers: list[Solver], steps: int
+    formula: Formula, earlier: Rulebook, solvers: list[Solver], budget: Budget
 ) -> set[Formula] | None:
     for whole in (formula, ALWAYS):
         if whole in earlier.number_of:
             return {whole}
-    budget = Budget(steps)
     for solver in solvers:
         outcome = solver.solve([formula], budget, earlier.matching)
         if not isinstance(outcome, Scene):
             ordered = sorted(outcome, key=earlier.number_of.__getitem__)
-            return _trim(formula, ordered, solver) if 1 < len(outcome) <= MOST_TO_TRIM else outcome
+            return (
+                _trim(formula, ordered, solver, budget)
+                if 1 < len(outcome) <= MOST_TO_TRIM
+                else outcome
+            )
     return None
 
 
-def _trim(formula: Formula, hiders: list[Formula], solver: Solver) -> set[Formula]:
-    budget = Budget(STEPS * MOST_TO_TRIM)
-    try:
+def _trim(formula: Formula, hiders: list[Formula], solver: Solver, budget: Budget) -> set[Formula]:
+    with suppress(OverBudget):
         for spare in hiders[::-1]:
             others = [hider for hider in hiders if hider is not spare]
             if not isinstance(solver.solve([formula], budget, partial(_holding, others)), Scene):
                 hiders = others
-    except OverBudget:
-        pass
     return set(hiders)
 
 

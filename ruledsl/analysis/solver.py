@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from ruledsl.analysis.automaton import Automaton, has_match
+from ruledsl.analysis.automaton import Automaton
 from ruledsl.analysis.logic import (
     All,
     Atom,
@@ -25,6 +25,7 @@ from ruledsl.analysis.logic import (
 from ruledsl.analysis.search import Budget, find_feature_list, find_outline, first_outline
 
 Facts = Mapping[Atom, bool]
+FORK = 100  # steps: choices are what makes a search grow, so a small budget allows few
 
 
 @dataclass(slots=True)
@@ -35,6 +36,13 @@ class Scene:
     names_are_positions: bool
     words: list[Word] = field(default_factory=list)
     others: list[tuple[Elsewhere, Scene]] = field(default_factory=list)
+    _found: dict[Automaton, set[Occurs]] = field(default_factory=dict)
+
+    def patterns_of(self, automaton: Automaton) -> set[Occurs]:
+        """Those that any of the utterances has. `holds` then has no need to look for them."""
+        found = {occurs for word in self.words for occurs in automaton.find(word)}
+        self._found[automaton] = found
+        return found.union(*[scene.patterns_of(automaton) for _, scene in self.others])
 
     def holds(self, formula: Formula) -> bool:
         if isinstance(formula, All):
@@ -44,7 +52,10 @@ class Scene:
         if (known := self.facts.get(formula)) is not None:
             return known
         if isinstance(formula, Occurs):
-            return any(has_match(formula, word, self.names_are_positions) for word in self.words)
+            for automaton, found in self._found.items():
+                if formula in automaton.patterns:
+                    return formula in found
+            return any(map(Automaton([formula], self.names_are_positions).find, self.words))
         return isinstance(formula, Elsewhere) and any(
             place.lies_within(formula) and scene.holds(formula.formula)
             for place, scene in self.others
@@ -96,6 +107,7 @@ class Solver:
                 ways = obstacle[1]
             else:
                 return scene
+            budget.spend(FORK * len(ways[1:]))
             stack += reversed(list(_branches(facts, ways)))
         return blamed
 

@@ -36,7 +36,7 @@ class Ballot:
             return None
         if self.weighted:
             return str(self.labels[self.weights[holds].sum(axis=0).argmax()])
-        return self._rule_labels[matching[0]]
+        return self._rule_labels[int(matching[0])]
 
     def scores_with_each(self, holds: Array) -> Array:
         """The scores if each further condition held as well."""

@@ -179,7 +179,7 @@ class _Inquiry:
     def _notes(self, row: int) -> Iterator[str]:
         turn, result = self._turns[row], self._results[row]
         if self._why.version.meaning.of_features:
-            yield f"the features are {' '.join(result.features)}"
+            yield f"the features are {' '.join(map(str, result.features))}"
             return
         yield f"the words are {' | '.join(word.text for word in result.morphemes)}"
         for text, words in find_longer_words(self._why.literals, [turn], encode([turn])).items():

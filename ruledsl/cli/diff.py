@@ -142,7 +142,7 @@ def _print_verdict(difference: Difference, rows: int | None) -> None:
 def _print_records(difference: Difference) -> None:
     for change in difference.changes:
         for example in change.examples:
-            turns = [
+            turns: list[dict[str, object]] = [
                 {"text": turn.text} if turn.features is None else {"features": turn.features}
                 for turn in example.turns
             ]

@@ -1,0 +1,81 @@
+"""The time of `check`'s warnings against that of compiling: python -m benchmarks.checking DATA"""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from random import Random
+from time import process_time
+
+from ruledsl.analysis.warnings import find_warnings
+from ruledsl.compiler.linker import link
+from ruledsl.compiler.passes import compile_linked
+from ruledsl.compiler.sources import Source
+from ruledsl.features.tokens import morphemes
+from ruledsl.syntax.spelling import quote
+
+SIZES = (1_000, 10_000)
+Sentences = list[list[str]]
+
+
+def body(random: Random, sentences: Sentences) -> str:
+    """Two to four adjacent words of a sentence, or 30% of the time two runs with a gap."""
+    words = random.choice(sentences)
+    start = random.randrange(len(words) - 5)
+    if random.random() < 0.3:
+        return f"({' '.join(words[start : start + 2])}) ({' '.join(words[start + 4 : start + 6])})"
+    return f"({' '.join(words[start : start + random.randint(2, 4)])})"
+
+
+def ngrams(random: Random, sentences: Sentences, size: int) -> list[str]:
+    return ["(use words)", *(f"(({body(random, sentences)}) t{n % 50})" for n in range(size))]
+
+
+def classes_and_clauses(random: Random, sentences: Sentences, size: int) -> list[str]:
+    """As in a learned file: classes of up to 200 words, with `also`, `not` and context."""
+    vocabulary = sorted({word for words in sentences for word in words})
+    count = size // 20
+    lines = ["(use words)"]
+    for n in range(count):
+        lines.append(f"(class c{n} {' '.join(random.sample(vocabulary, random.randint(5, 200)))})")
+    for n in range(size):
+        kinds = random.sample(["also", "not", "prev", "earlier"], random.randint(1, 2))
+        clauses = " ".join(
+            f"({kind} ({random.choice(random.choice(sentences))}))" for kind in kinds
+        )
+        patterns = f"(c{random.randrange(count)})" if n % 2 else body(random, sentences)
+        lines.append(f"(({patterns}) t{n % 50} {clauses})")
+    return lines
+
+
+def features(random: Random, sentences: Sentences, size: int) -> list[str]:
+    """The paper's notation. With so few features, many of the rules are shadowed."""
+    definitions = link(Source("", "")).definitions
+    names = [name for name, each in definitions.items() if each.kind != "class"]
+    lists = [random.choices(names, k=8) for _ in range(size)]
+    return [f"(({body(random, lists)}) t{n % 12})" for n in range(size)]
+
+
+def main(data: Path) -> None:
+    lines = (data / "chat" / "utterances.txt").read_text("utf-8").splitlines()[:20_000]
+    cut = ([quote(word.text) for word in morphemes(line) if word.text] for line in lines)
+    sentences = [words for words in cut if len(words) > 5]
+    makers: list[Callable[[Random, Sentences, int], list[str]]]
+    makers = [ngrams, classes_and_clauses, features]
+    print(
+        f"{'rules':<20}{'number':>8}{'compile s':>11}{'warnings s':>12}{'ratio':>7}{'shadowed':>10}"
+    )
+    for make in makers:
+        for size in SIZES:
+            text = "\n".join(make(Random(size), sentences, size))
+            start = process_time()
+            linked = link(Source("benchmark.rules", text))
+            compile_linked(linked)
+            compiling = process_time() - start
+            shadowed = sum(warning.code == "shadowed" for warning in find_warnings(linked))
+            checking = process_time() - start - compiling
+            figures = f"{compiling:>11.2f}{checking:>12.2f}{checking / compiling:>7.2f}"
+            print(f"{make.__name__:<20}{size:>8,}{figures}{shadowed:>10,}", flush=True)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
