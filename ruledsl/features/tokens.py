@@ -1,6 +1,7 @@
 """Utterances to arrays of morpheme ids."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 from ruledsl import jit
@@ -13,12 +14,10 @@ from ruledsl.features.text import MAX_CHARACTERS, prepare, unreadable
 from ruledsl.features.vocabulary import Vocabulary
 from ruledsl.turn import Turn
 
-__all__ = ["CHUNK_ROWS", "Tokens", "encode", "morphemes", "refuse_unreadable"]
+__all__ = ["CHUNK_ROWS", "Tokens", "encode", "forget_vocabulary", "morphemes", "refuse_unreadable"]
 
 CHUNK_ROWS = 1024  # few enough for the processor's cache
 MAX_VOCABULARY = 120_000  # then a new one is begun, so that memory stays flat
-
-_vocabulary: Vocabulary | None = None
 
 
 class Tokens(NamedTuple):
@@ -36,16 +35,24 @@ class _Unreadable(Exception):
     pass
 
 
+@cache
+def _shared_vocabulary() -> Vocabulary:
+    return Vocabulary()
+
+
+forget_vocabulary = _shared_vocabulary.cache_clear
+
+
 def encode(turns: Sequence[Turn | str]) -> Tokens:
-    global _vocabulary
     with LOCK:
-        if _vocabulary is None or len(_vocabulary.morphemes) > MAX_VOCABULARY:
-            _vocabulary = Vocabulary()
+        if len(_shared_vocabulary().morphemes) > MAX_VOCABULARY:
+            forget_vocabulary()
+        vocabulary = _shared_vocabulary()
         try:
             if len(turns) <= CHUNK_ROWS:
-                return Tokens(*_encode_chunk(turns, _vocabulary), _vocabulary)
+                return Tokens(*_encode_chunk(turns, vocabulary), vocabulary)
             chunks = (turns[row : row + CHUNK_ROWS] for row in range(0, len(turns), CHUNK_ROWS))
-            return Tokens(*stack(_encode_chunk(c, _vocabulary) for c in chunks), _vocabulary)
+            return Tokens(*stack(_encode_chunk(c, vocabulary) for c in chunks), vocabulary)
         except (_Unreadable, UnicodeEncodeError):
             refuse_unreadable(turns)
             raise

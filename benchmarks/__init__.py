@@ -1,0 +1,1 @@
+"""Speed, memory and accuracy, each beside a peer. Run one as `python -m benchmarks.NAME DATA`."""
