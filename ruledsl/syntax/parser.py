@@ -63,12 +63,7 @@ def _parse_tokens(tokens: Tokens) -> tuple[RuleFile, list[Diagnostic]]:
     placed: list[Placed] = []
     broken: set[str] = set()
     first = 0
-    while first < len(kinds):
-        if len(errors) >= MAX_ERRORS:
-            message = f"stopped after {MAX_ERRORS:,} errors"
-            span = tokens.span(first, first)
-            errors.append(Diagnostic("too-many-errors", message, span, "is this a rule file?"))
-            break
+    while first < len(kinds) and len(errors) <= MAX_ERRORS:
         known = len(errors)
         last = tokens.end_of_statement(first)
         try:
@@ -84,7 +79,11 @@ def _parse_tokens(tokens: Tokens) -> tuple[RuleFile, list[Diagnostic]]:
         elif first + 2 <= last and kinds[first + 1] in DEFINITION_KEYWORDS:
             broken.add(tokens.words[first + 2])
         first = last + 1
+    errors.sort(key=lambda error: error.span)
+    if len(errors) > MAX_ERRORS:
+        message, span = f"stopped after {MAX_ERRORS:,} errors", errors[MAX_ERRORS].span
+        errors[MAX_ERRORS:] = [Diagnostic("too-many-errors", message, span, "is this a rule file?")]
     statements = tuple([statement for statement, _, _ in placed])
     tree = RuleFile(statements, frozenset(broken), span=Span(tokens.file))
     attach_comments(tree, placed, tokens)
-    return tree, sorted(errors, key=lambda error: error.span)
+    return tree, errors

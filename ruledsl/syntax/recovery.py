@@ -61,24 +61,24 @@ class Recovery:
         depth = 0
         for at in range(first + 1, len(tokens.kinds)):
             depth += _STEP.get(tokens.kinds[at - 1], 0)
-            kind, following = tokens.kinds[at], self._kind(at + 1)
             fresh = tokens.starts_line(at)
-            if kind == ")" or not (fresh or depth <= 0):
-                continue
-            margin = fresh and tokens.columns[at] <= tokens.columns[first]
-            if kind != "(":
-                starts = following == ":" or (margin and depth <= 0 and following == "(")
-            elif tokens.kinds[at - 1] == ":" or not (fresh or tokens.kinds[at - 1] == ")"):
-                starts = False
-            elif depth <= 0:
-                starts = margin or self._is_statement(at)
-            else:
-                keyword = following in STATEMENT_KEYWORDS and following != "test"
-                starts = (margin and keyword) or self._is_statement(at)
-                starts = starts or (margin and following == "(" == self._kind(at + 2))
-            if starts:
+            at_margin = fresh and tokens.columns[at] <= tokens.columns[first]
+            if (fresh or depth <= 0) and self._starts_statement(at, depth, at_margin):
                 return at - 1
         return len(tokens.kinds) - 1
+
+    def _starts_statement(self, at: int, depth: int, at_margin: bool) -> bool:
+        previous, kind, following = map(self._kind, range(at - 1, at + 2))
+        if kind == ")" or previous == ":":
+            return False
+        if kind != "(":
+            return following == ":" or (at_margin and depth <= 0 and following == "(")
+        if previous != ")" and not self._tokens.starts_line(at):
+            return False
+        defines = following in STATEMENT_KEYWORDS and following != "test"
+        if at_margin and (depth <= 0 or defines or following == "(" == self._kind(at + 2)):
+            return True
+        return depth <= MAX_NESTING and self._is_statement(at)
 
     def _is_statement(self, first: int) -> bool:
         return automaton().accepts(

@@ -9,7 +9,7 @@ from ruledsl.syntax.builder import Builder
 from ruledsl.syntax.printer import format_node
 from ruledsl.syntax.scanner import Tokens, pair_brackets
 
-_EFFORT = 50_000  # tokens to try, for one statement
+_EFFORT = 50_000  # tokens to try for one statement, beyond the first few candidates
 _MAX_BRACKETS = 8
 
 
@@ -25,7 +25,7 @@ class Repair(NamedTuple):
 def find_repair(tokens: Tokens, first: int, last: int, fault: int) -> tuple[Repair, str] | None:
     """A repair of the statement that was rejected at `fault`, and the statement after it."""
     size = last + 1 - first
-    for repair in islice(_candidates(tokens, first, last, fault), _EFFORT // size + 1):
+    for repair in islice(_candidates(tokens, first, last, fault), _EFFORT // size + 5):
         kinds, words = tokens.kinds[first : last + 1], tokens.words[first : last + 1]
         for start, end, added in reversed(repair.edits):
             kinds[start - first : end - first] = words[start - first : end - first] = list(added)
