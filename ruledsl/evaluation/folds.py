@@ -1,0 +1,87 @@
+"""Dividing data for cross-validation, so that no dialogue is both learned from and scored."""
+
+from __future__ import annotations
+
+import warnings
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from sklearn.model_selection import GroupKFold, KFold, StratifiedKFold
+
+from ruledsl.arrays import Array
+from ruledsl.dataset import Dataset
+from ruledsl.diagnostics import Span, fault
+from ruledsl.induce.context import dialogue_numbers
+from ruledsl.induce.task import Task
+
+SEED = 0
+
+
+class Fold(NamedTuple):
+    training: Dataset
+    held_out: list[int]  # the rows to score, in the whole dataset
+
+
+class Folds(NamedTuple):
+    folds: list[Fold]
+    description: str
+
+
+def split(dataset: Dataset, count: int = 5, *, segments: bool = False) -> Folds:
+    """Every row with an answer is held out once. Small data gets fewer than `count` folds."""
+    if count < 2:
+        raise fault("bad-option", f"--folds must be at least 2, not {count}")
+    task = Task(dataset, segments)
+    rows = np.array(list(task.answers), int)
+    if len(rows) < 2:
+        message = "scoring a method takes at least two examples: one to learn from, one to score"
+        raise fault("too-few-examples", message, Span(dataset.places[0].file))
+    dialogues = dialogue_numbers(dataset)
+    distinct = len(np.unique(dialogues[rows]))
+    if task.context and distinct > 1:
+        splitter = GroupKFold(min(count, distinct), shuffle=True, random_state=SEED)
+        parts = [rows[part] for _, part in splitter.split(rows, groups=dialogues[rows])]
+        left_out = [np.isin(dialogues, dialogues[part]) for part in parts]
+        kind = "whole dialogues"
+    elif task.context:
+        parts = [rows[part] for _, part in KFold(min(count, len(rows))).split(rows)]
+        left_out = [_mask(len(dataset), slice(part[0], part[-1] + 1)) for part in parts]
+        kind = "consecutive stretches of the one dialogue"
+    else:
+        parts = [rows[part] for part in _shuffle(list(task.answers.values()), count)]
+        left_out = [_mask(len(dataset), part) for part in parts]
+        kind = "shuffled utterances"
+    folds = [
+        Fold(_without(dataset, mask, task.context), part.tolist())
+        for mask, part in zip(left_out, parts, strict=True)
+    ]
+    fewer = f" (too few for {count})" if len(folds) < count else ""
+    return Folds(folds, f"{len(folds)} folds of {kind}{fewer}")
+
+
+def _shuffle(labels: Sequence[str], count: int) -> list[Array]:
+    """Keeps the labels' shares in each fold, if any label has enough examples for that."""
+    kind = StratifiedKFold if max(Counter(labels).values()) >= count else KFold
+    splitter = kind(min(count, len(labels)), shuffle=True, random_state=SEED)
+    number = {label: index for index, label in enumerate(dict.fromkeys(labels))}
+    classes = [number[label] for label in labels]
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # about rare labels
+        return [part for _, part in splitter.split(classes, classes)]
+
+
+def _mask(size: int, rows: Array | slice) -> Array:
+    mask = np.zeros(size, bool)
+    mask[rows] = True
+    return mask
+
+
+def _without(dataset: Dataset, left_out: Array, in_context: bool) -> Dataset:
+    """A dialogue with a hole in it becomes two, so that no context reaches across the hole."""
+    edges = np.flatnonzero(np.diff(left_out)) + 1
+    cuts = sorted({*dataset.starts, *edges.tolist(), len(dataset)})
+    runs = map(range, cuts, cuts[1:])
+    kept = dataset.select(run for run in runs if not left_out[run.start])
+    return kept if in_context else replace(kept, starts=[0], names=kept.names[:1])
