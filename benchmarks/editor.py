@@ -10,10 +10,9 @@ from contextlib import redirect_stderr
 from io import StringIO
 from pathlib import Path
 from random import Random
-from time import process_time
-from timeit import repeat
 
 from benchmarks.checking import classes_and_clauses, features, ngrams
+from benchmarks.common import chat_lines, seconds
 from ruledsl.cli.compile import command
 from ruledsl.cli.lsp_document import Document
 from ruledsl.compiler.linker import link
@@ -24,10 +23,6 @@ from ruledsl.syntax.automaton import grammar
 from ruledsl.syntax.parser import parse
 from ruledsl.syntax.printer import format_file
 from ruledsl.syntax.spelling import quote
-
-
-def seconds(work):
-    return min(repeat(work, "import gc; gc.enable()", process_time, repeat=3, number=1))
 
 
 def time_diagnostics(name, text, path):
@@ -49,7 +44,7 @@ def time_syntax(name, text):
 
 
 def main(data):
-    lines = (data / "chat" / "utterances.txt").read_text("utf-8").splitlines()[:20_000]
+    lines = chat_lines(data)[:20_000]
     cut = ([quote(word.text) for word in morphemes(line) if word.text] for line in lines)
     sentences = [words for words in cut if len(words) > 5]
 

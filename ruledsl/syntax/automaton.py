@@ -5,12 +5,13 @@ tests check that the two accept the same texts.
 """
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 from importlib.resources import files
 from typing import Any, NamedTuple
 
-from lark import Lark
+from lark import Lark, Token
+from lark.lark import PostLex
 from lark.parsers.lalr_analysis import Shift
 
 # A token's kind is one of these, or else its own text: a bracket, a colon or a keyword.
@@ -35,9 +36,18 @@ class RejectedError(Exception):
         self.expected = expected
 
 
+class _WholeAtoms(PostLex):
+    """Where no atom is expected, Lark would otherwise read `(usewords)` as `(use words)`."""
+
+    always_accept = (ATOM,)
+
+    def process(self, stream: Iterator[Token]) -> Iterator[Token]:
+        return stream
+
+
 def grammar(strict: bool = False) -> Lark:
     text = files("ruledsl.grammar").joinpath("ruledsl.lark").read_text(encoding="utf-8")
-    return Lark(text, parser="lalr", lexer="contextual", strict=strict, maybe_placeholders=False)
+    return Lark(text, parser="lalr", lexer="contextual", postlex=_WholeAtoms(), strict=strict)
 
 
 class Automaton:

@@ -40,6 +40,11 @@ def lark_accepts(text):
     return True
 
 
+def test_a_keyword_is_a_whole_atom():
+    for text in ("(usewords)", "(features 名詞)", "(((a)) b (within3))"):
+        assert parse_leniently(text)[1] and not lark_accepts(text)
+
+
 @given(files)
 def test_print_then_parse_is_the_identity(file):
     text = format_file(file)
