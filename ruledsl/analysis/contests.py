@@ -6,13 +6,15 @@ without yielding has proved that there is no such utterance.
 
 from collections.abc import Container, Iterator
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 
-from ruledsl.analysis.logic import ALWAYS, Formula
+from ruledsl.analysis.logic import ALWAYS, Formula, Not, Occurs
 from ruledsl.analysis.meaning import Meaning
 from ruledsl.analysis.rulebook import Rulebook
 from ruledsl.analysis.search import Budget
 from ruledsl.analysis.solver import Scene, Solver
+
+RETRIES = 6
 
 
 class Side:
@@ -43,18 +45,18 @@ def first_match_contests(
     """
     formula = mine.formulas[number]
 
-    def solve(rival: Formula, before: int) -> Scene | set[Formula]:
+    def solve(before: int, *required: Formula) -> Scene | set[Formula]:
         def rivals(scene: Scene) -> Iterator[Formula]:
             return chain(mine.book.matching(scene, number), theirs.book.matching(scene, before))
 
-        return solver.solve([formula, rival], budget, rivals)
+        return solver.solve([formula, *required], budget, rivals)
 
     plainest = solver.solve([formula], budget, partial(mine.book.matching, before=number))
     if not isinstance(plainest, Scene):
         return
     first = theirs.book.number_of[next(theirs.book.matching(plainest))]
     # The rules that between them take every such utterance leave nothing for any after them.
-    takers = solve(ALWAYS, len(theirs.formulas))
+    takers = solve(len(theirs.formulas))
     assert not isinstance(takers, Scene)
     numbers = [theirs.book.number_of[f] for f in takers if not mine.has_before(f, number)]
     last = max(numbers, default=-1)
@@ -62,5 +64,17 @@ def first_match_contests(
         rival, label = theirs.formulas[other], theirs.labels[other]
         if label == mine.labels[number] or label in settled or mine.has_before(rival, number):
             continue
-        if isinstance(scene := solve(rival, other), Scene):
+        if isinstance(scene := solve(other, rival), Scene):
             yield scene
+            # Real words are related in ways that the solver cannot see. Others may do better.
+            for shunned in islice(_other_words(scene), RETRIES):
+                if label not in settled and isinstance(
+                    again := solve(other, rival, shunned), Scene
+                ):
+                    yield again
+
+
+def _other_words(scene: Scene) -> Iterator[Formula]:
+    for symbol in dict.fromkeys(chain(*scene.words)) if not scene.names_are_positions else ():
+        if isinstance(symbol, str):
+            yield Not(Occurs(((frozenset({symbol}),),)))

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from ruledsl.analysis.changes import Change, Comparison
 from ruledsl.analysis.contests import Side, first_match_contests
+from ruledsl.analysis.logic import Formula
 from ruledsl.analysis.meaning import Meaning
 from ruledsl.analysis.search import Budget, OverBudget
 from ruledsl.analysis.shadowing import exact_solver
@@ -126,9 +127,19 @@ class _Search:
             yield map(self._try_scene, weighing.all_contests())
             return
         self._doubt = "the weights differ, and there are too many rules to try every combination"
-        for meaning, edits in zip(self._meanings, comparison.edits, strict=True):
-            for number in edits:
-                yield self._until_found(weighing.likely_contests(meaning.formulas[number]))
+        sides = list(zip(self._meanings, comparison.edits, strict=True))
+        for (mine, edits), (theirs, their_edits) in (sides, sides[::-1]):
+            former = {cause: theirs.formulas[number] for number, cause in their_edits.items()}
+            for number, cause in edits.items():
+                edited = mine.formulas[number]
+                scenes = weighing.likely_contests(edited, former.get(cause, edited), self._observe)
+                yield self._until_found(scenes)
+
+    def _observe(self, scene: Scene) -> Iterator[Formula]:
+        case = self._writer.cases(scene)[0]
+        for version in (self._comparison.old, self._comparison.new):
+            hits = version.program.decide(case.turns, [0]).hits.row(case.subject)
+            yield from (version.meaning.formulas[number] for number in hits)
 
     def _until_found(self, scenes: Iterator[Scene]) -> Iterator[bool]:
         for scene in scenes:

@@ -26,6 +26,7 @@ from ruledsl.analysis.logic import (
     choices,
     conjuncts,
     openings,
+    symbols,
 )
 from ruledsl.analysis.meaning import Meaning
 from ruledsl.analysis.naming import rule_name
@@ -157,7 +158,7 @@ def _misplaced_anchor(occurs: Occurs, of_features: bool) -> str | None:
 
 @lru_cache(CACHED_SLOTS)
 def _touches_anchor(slot: Slot) -> bool:
-    return _closings(slot) <= ANCHORS or openings(slot).keys() <= ANCHORS
+    return not ANCHORS.isdisjoint(symbols(slot))
 
 
 @lru_cache(CACHED_SLOTS)

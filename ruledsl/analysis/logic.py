@@ -100,20 +100,22 @@ def spelling(choice: Symbol | Run) -> tuple[int, str]:
 
 @lru_cache(CACHED_SLOTS)
 def choices(slot: Slot) -> tuple[Symbol | Run, ...]:
-    return tuple(sorted(slot, key=spelling))
+    names = [choice for choice in slot if isinstance(choice, str)]
+    return (*sorted(names), *sorted(slot.difference(names), key=spelling))
 
 
 @lru_cache(CACHED_SLOTS)
-def openings(slot: Slot) -> dict[Symbol, list[Run]]:
+def openings(slot: Slot) -> dict[Symbol, tuple[Run, ...]]:
     """For each symbol that the slot may start with, what may be left of it."""
-    found: dict[Symbol, list[Run]] = {}
-    for choice in choices(slot):
-        if isinstance(choice, tuple):
-            for symbol, rests in openings(choice[0]).items():
-                found.setdefault(symbol, []).extend(rest + choice[1:] for rest in rests)
-        else:
-            found.setdefault(choice, []).append(())
-    return {symbol: list(dict.fromkeys(rests)) for symbol, rests in found.items()}
+    found: dict[Symbol, tuple[Run, ...]]
+    found = {choice: ((),) for choice in choices(slot) if not isinstance(choice, tuple)}
+    longer: dict[Symbol, list[Run]] = {}
+    for run in (choice for choice in choices(slot) if isinstance(choice, tuple)):
+        for symbol, rests in openings(run[0]).items():
+            longer.setdefault(symbol, []).extend(rest + run[1:] for rest in rests)
+    for symbol, more in longer.items():
+        found[symbol] = tuple(dict.fromkeys((*found.get(symbol, ()), *more)))
+    return found
 
 
 @lru_cache(CACHED_SLOTS)

@@ -177,7 +177,6 @@ def _unknown() -> Opaque:
 
 @lru_cache(logic.CACHED_SLOTS)
 def _longest(slot: Slot) -> int:
-    runs = (
-        choice if isinstance(choice, tuple) else getattr(choice, "parts", ())[:1] for choice in slot
-    )
-    return max(sum(map(_longest, run)) or 1 for run in runs)
+    runs = [choice for choice in slot if isinstance(choice, tuple)]
+    runs += [choice.parts[:1] for choice in slot if isinstance(choice, Opaque)]
+    return max([1, *(sum(map(_longest, run)) for run in runs)])

@@ -1,7 +1,7 @@
 """Rules indexed by a pattern that each needs, to find those that match a scene."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from heapq import merge
 
 from ruledsl.analysis.automaton import Automaton
@@ -32,14 +32,17 @@ class Rulebook:
         else:
             self._needing_nothing.append(number)
 
-    def matching(self, scene: Scene, before: int | None = None) -> Iterator[Formula]:
+    def matching(
+        self, scene: Scene, before: int | None = None, among: Container[Formula] | None = None
+    ) -> Iterator[Formula]:
         """The rules that hold in the scene, in order."""
         lists = [self._needing[o] for o in scene.patterns_of(self._automaton) if o in self._needing]
         for number in merge(self._needing_nothing, *lists) if lists else self._needing_nothing:
             if before is not None and number >= before:
                 break
-            if scene.holds(self.formulas[number]):
-                yield self.formulas[number]
+            formula = self.formulas[number]
+            if (among is None or formula in among) and scene.holds(formula):
+                yield formula
 
 
 def _patterns(formula: Formula) -> Iterator[Occurs]:

@@ -14,8 +14,8 @@ from ruledsl.analysis.solver import Scene, Solver
 from ruledsl.diagnostics import Diagnostic
 from ruledsl.syntax.tree import Rule
 
-LEAST_STEPS, STEPS = 400, 50_000  # for one rule
-RESERVE = 200_000  # steps beyond the least, shared by the file's rules
+LEAST_STEPS, STEPS = 300, 20_000  # for one rule
+RESERVE = 50_000  # steps beyond the least, shared by the file's rules
 EXACT_STEPS = 2_000_000  # for each rule, while the file keeps to plain patterns of features
 MOST_TO_TRIM = 12  # hiding rules, of which those not needed are left out
 
@@ -78,26 +78,23 @@ def _hiders(
     for solver in solvers:
         outcome = solver.solve([formula], budget, earlier.matching)
         if not isinstance(outcome, Scene):
-            ordered = sorted(outcome, key=earlier.number_of.__getitem__)
-            return (
-                _trim(formula, ordered, solver, budget)
-                if 1 < len(outcome) <= MOST_TO_TRIM
-                else outcome
-            )
+            if 1 < len(outcome) <= MOST_TO_TRIM:
+                return _trim(formula, outcome, earlier, solver, budget)
+            return outcome
     return None
 
 
-def _trim(formula: Formula, hiders: list[Formula], solver: Solver, budget: Budget) -> set[Formula]:
+def _trim(
+    formula: Formula, hiders: set[Formula], earlier: Rulebook, solver: Solver, budget: Budget
+) -> set[Formula]:
+    """Without those that the others make needless."""
     with suppress(OverBudget):
-        for spare in hiders[::-1]:
-            others = [hider for hider in hiders if hider is not spare]
-            if not isinstance(solver.solve([formula], budget, partial(_holding, others)), Scene):
-                hiders = others
-    return set(hiders)
-
-
-def _holding(formulas: list[Formula], scene: Scene) -> Iterator[Formula]:
-    return filter(scene.holds, formulas)
+        for spare in sorted(hiders, key=earlier.number_of.__getitem__, reverse=True):
+            if spare in hiders:
+                others = partial(earlier.matching, among=hiders - {spare})
+                if not isinstance(outcome := solver.solve([formula], budget, others), Scene):
+                    hiders = outcome
+    return hiders
 
 
 def _shadowed(rule: Rule, hiders: list[Rule], by_catch_all: bool) -> Diagnostic:

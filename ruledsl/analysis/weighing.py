@@ -1,20 +1,20 @@
 """Where two files could label an utterance differently, when one or both have weights."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 
 from ruledsl.analysis.logic import ALWAYS, Formula, Not
 from ruledsl.analysis.meaning import Meaning
-from ruledsl.analysis.rulebook import Rulebook
 from ruledsl.analysis.search import Budget
 from ruledsl.analysis.solver import Scene, Solver
 from ruledsl.arrays import Array
 from ruledsl.compiler.program import WEIGHT_UNIT
 
 MOST_TO_ENUMERATE = 11  # distinct conditions
-MOST_TO_COMBINE = 6  # further rules with which to bring a weighted file to the brink
-TRIES = 3  # of the rules that would tip it
+MOST_TO_COMBINE = 10  # further rules with which to bring a weighted file to the brink
+TRIES = 8  # of the rules that would tip it
 
 
 class Ballot:
@@ -54,11 +54,9 @@ class Weighing:
     ) -> None:
         self._formulas = list(dict.fromkeys(f for meaning in meanings for f in meaning.formulas))
         self._solver, self._budget = solver, budget
-        self._book = Rulebook(self._formulas, meanings[0].of_features)
-        for row in range(len(self._formulas)):
-            self._book.enter(row)
+        self._rows = {formula: row for row, formula in enumerate(self._formulas)}
         self._old, self._new = (
-            Ballot(meaning, names, self._book.number_of)
+            Ballot(meaning, names, self._rows)
             for meaning, names in zip(meanings, labels, strict=True)
         )
         self.is_small = len(self._formulas) <= MOST_TO_ENUMERATE
@@ -68,7 +66,7 @@ class Weighing:
         if not (old.weighted and new.weighted and np.array_equal(old.labels, new.labels)):
             return False
         # Only the differences between a condition's weights count, unless nothing matches.
-        always = self._book.number_of.get(ALWAYS)
+        always = self._rows.get(ALWAYS)
         match_alike = set(old.rows) == set(new.rows) or (always in old.rows and always in new.rows)
         return match_alike and not np.ptp(old.weights - new.weights, axis=1).any()
 
@@ -86,9 +84,14 @@ class Weighing:
             if self._old.label(holds) != self._new.label(holds):
                 yield scene
 
-    def likely_contests(self, edited: Formula) -> Iterator[Scene]:
-        """Scenes with the edited rule and others that leave it the casting vote. Not all such."""
-        required = [edited]
+    def likely_contests(
+        self, edited: Formula, former: Formula, observe: Callable[[Scene], Iterable[Formula]]
+    ) -> Iterator[Scene]:
+        """Scenes with the edited rule and others that leave it the casting vote. Not all such.
+
+        `former` is what the other file has in its place. `observe` runs the files on a scene.
+        """
+        required = [edited] if former == edited else [edited, Not(former)]
         for _ in range(MOST_TO_COMBINE):
             scene = self._solver.solve(required, self._budget)
             if not isinstance(scene, Scene):
@@ -98,20 +101,26 @@ class Weighing:
                 return
             self._budget.spend(self._old.weights.size // 500)
             holds = np.zeros(len(self._formulas), bool)
-            holds[[self._book.number_of[f] for f in self._book.matching(scene)]] = True
+            holds[[self._rows[formula] for formula in observe(scene)]] = True
             old, new = self._old.scores_with_each(holds), self._new.scores_with_each(holds)
             tipping = self._old.labels[old.argmax(axis=1)] != self._new.labels[new.argmax(axis=1)]
             for row in np.flatnonzero(tipping & ~holds)[:TRIES]:
                 scene = self._solver.solve([*required, self._formulas[row]], self._budget)
                 if isinstance(scene, Scene):
                     yield scene
-            required.append(self._formulas[self._closest(old, holds, edited)])
+            holds[[self._rows[formula] for formula in required if formula in self._rows]] = True
+            nearest = (self._formulas[row] for row in self._nearest(old, edited) if not holds[row])
+            for formula in islice(nearest, TRIES):
+                if isinstance(self._solver.solve([*required, formula], self._budget), Scene):
+                    required.append(formula)
+                    break
 
-    def _closest(self, scores: Array, holds: Array, edited: Formula) -> int:
-        """The condition that leaves the edited label nearest to the best of the others."""
-        row = self._book.number_of[edited]
+    def _nearest(self, scores: Array, edited: Formula) -> Array:
+        """The conditions, by how near each leaves the edited label to the best of the others."""
+        row = self._rows[edited]
         now = dict(zip(self._new.labels, self._new.weights[row], strict=True))
         shifts = [now.get(label, 0) for label in self._old.labels] - self._old.weights[row]
         label = int(np.abs(shifts).argmax())
         margins = scores[:, label] + shifts[label] / 2 - np.delete(scores, label, 1).max(axis=1)
-        return int(np.where(holds, np.inf, np.abs(margins)).argmin())
+        order: Array = np.argsort(np.abs(margins), kind="stable")
+        return order

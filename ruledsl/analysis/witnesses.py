@@ -1,12 +1,12 @@
 """Utterances that may fit a scene. They are guesses, until the matcher has run on them."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache, cached_property
-from itertools import product
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 from ruledsl.analysis import logic
-from ruledsl.analysis.logic import QUOTE, Gap, Opaque, Slot, SpokenBy, Symbol, Word, choices
+from ruledsl.analysis.dialogues import lay_out
+from ruledsl.analysis.logic import QUOTE, Gap, Opaque, Slot, Symbol, Word, choices
 from ruledsl.analysis.meaning import Meaning
 from ruledsl.analysis.solver import Scene
 from ruledsl.features.tokens import morphemes
@@ -66,35 +66,16 @@ class Writer:
 
     def cases(self, scene: Scene) -> list[Test]:
         styles = STYLES[:1] if self._as_features else STYLES
-        found = (self._dialogue(scene, *way) for way in product(styles, (False, True)))
+        found = (
+            case for style in styles for case in lay_out(scene, partial(self._turn, style=style))
+        )
         return list(dict.fromkeys(found))
 
-    def _dialogue(self, scene: Scene, style: Style, padded: bool) -> Test:
-        me = _speaker(scene)
-        needs_speakers = logic.NEW_SPEAKER in scene.facts or any(
-            place.kind == "prev-turn" for place, _ in scene.others
-        )
-        other = None
-        if needs_speakers:
-            me = me or "A"
-            other = me if scene.facts.get(logic.NEW_SPEAKER) is False else f"not {me}"
-        before: list[Turn] = []
-        after: list[Turn] = []
-        nearest_first = sorted(
-            scene.others, key=lambda pair: (pair[0].reach or 1 << 30, pair[0].kind != "prev-turn")
-        )
-        for place, neighbour in nearest_first:
-            turns = after if place.kind == "next" else before
-            if not (turns and (place.kind == "next" or place.reach == 1)):
-                turns.append(self._turn(neighbour, style, _speaker(neighbour) or other))
-        blank = Turn("", other, (logic.END,)) if self._as_features else Turn(FILLER, other)
-        if (padded and scene.others) or (not before and scene.facts.get(logic.NEW_SPEAKER)):
-            before.insert(0, blank)
-        return Test((*reversed(before), self._turn(scene, style, me), *after), len(before))
-
-    def _turn(self, scene: Scene, style: Style, speaker: str | None) -> Turn:
+    def _turn(self, scene: Scene, style: Style) -> Turn:
         if self._as_features:
-            return Turn("", speaker, tuple(map(str, scene.words[0][1:])))
+            return Turn(
+                features=tuple(map(str, scene.words[0][1:])) if scene.words else (logic.END,)
+            )
         words = [*scene.words, *_only_words(scene)]
         words = words[::-1] if style.backwards else words
         words.sort(key=lambda word: (logic.UTTERANCE_END in word) - (logic.UTTERANCE_START in word))
@@ -104,7 +85,7 @@ class Writer:
             joint = "。" if logic.START in word else style.joint
             if piece not in text or style.edge:
                 text += piece if not text or text.endswith("。") else joint + piece
-        return Turn(text.removesuffix("。") or FILLER, speaker)
+        return Turn(text.removesuffix("。") or FILLER)
 
     def write(self, word: Word, style: Style) -> str:
         pieces = []
@@ -176,11 +157,6 @@ def changed_entries(old: Meaning, new: Meaning) -> Iterator[tuple[str, str]]:
                 entries -= theirs.members(theirs.linked.definitions[name])
             for entry in choices(entries):
                 yield name, writer.texts(frozenset({entry}))[0]
-
-
-def _speaker(scene: Scene) -> str | None:
-    names = (atom.name for atom, true in scene.facts.items() if true and isinstance(atom, SpokenBy))
-    return next(names, None)
 
 
 def _only_words(scene: Scene) -> Sequence[Word]:
