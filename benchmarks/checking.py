@@ -1,13 +1,12 @@
 """The time of `check`'s warnings against that of compiling: python -m benchmarks.checking DATA"""
 
 import sys
-from collections.abc import Callable
 from pathlib import Path
 from random import Random
-from time import process_time
 
+from benchmarks.common import chat_lines, ngram_rules, rule_text, timed
 from ruledsl.analysis.warnings import find_warnings
-from ruledsl.compiler.linker import link
+from ruledsl.compiler.linker import Linked, link
 from ruledsl.compiler.passes import compile_linked
 from ruledsl.compiler.sources import Source
 from ruledsl.features.tokens import morphemes
@@ -31,7 +30,7 @@ def ngrams(random: Random, sentences: Sentences, size: int) -> list[str]:
 
 
 def classes_and_clauses(random: Random, sentences: Sentences, size: int) -> list[str]:
-    """As in a learned file: classes of up to 200 words, with `also`, `not` and context."""
+    """A hard case: overlapping classes of up to 200 words, with `also`, `not` and context."""
     vocabulary = sorted({word for words in sentences for word in words})
     count = size // 20
     lines = ["(use words)"]
@@ -55,26 +54,29 @@ def features(random: Random, sentences: Sentences, size: int) -> list[str]:
     return [f"(({body(random, lists)}) t{n % 12})" for n in range(size)]
 
 
+def compile_text(text: str) -> Linked:
+    linked = link(Source("benchmark.rules", text))
+    compile_linked(linked)
+    return linked
+
+
 def main(data: Path) -> None:
-    lines = (data / "chat" / "utterances.txt").read_text("utf-8").splitlines()[:20_000]
+    lines = chat_lines(data)[:20_000]
     cut = ([quote(word.text) for word in morphemes(line) if word.text] for line in lines)
     sentences = [words for words in cut if len(words) > 5]
-    makers: list[Callable[[Random, Sentences, int], list[str]]]
-    makers = [ngrams, classes_and_clauses, features]
     print(
         f"{'rules':<20}{'number':>8}{'compile s':>11}{'warnings s':>12}{'ratio':>7}{'shadowed':>10}"
     )
-    for make in makers:
-        for size in SIZES:
-            text = "\n".join(make(Random(size), sentences, size))
-            start = process_time()
-            linked = link(Source("benchmark.rules", text))
-            compile_linked(linked)
-            compiling = process_time() - start
-            shadowed = sum(warning.code == "shadowed" for warning in find_warnings(linked))
-            checking = process_time() - start - compiling
+    for size in SIZES:
+        texts = {"rare ngrams": rule_text(ngram_rules(data, size))}
+        for make in (ngrams, classes_and_clauses, features):
+            texts[make.__name__] = "\n".join(make(Random(size), sentences, size))
+        for name, text in texts.items():
+            compiling, linked = timed(compile_text, text)
+            checking, found = timed(find_warnings, linked)
+            shadowed = sum(warning.code == "shadowed" for warning in found)
             figures = f"{compiling:>11.2f}{checking:>12.2f}{checking / compiling:>7.2f}"
-            print(f"{make.__name__:<20}{size:>8,}{figures}{shadowed:>10,}", flush=True)
+            print(f"{name:<20}{size:>8,}{figures}{shadowed:>10,}", flush=True)
 
 
 if __name__ == "__main__":

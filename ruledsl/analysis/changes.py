@@ -32,10 +32,14 @@ class Example(NamedTuple):
 
 @dataclass
 class Change:
-    cause: str
+    causes: tuple[str, ...]  # the edits that bring it about
     old: Answer
     new: Answer
     examples: list[Example] = field(default_factory=list)
+
+    @property
+    def cause(self) -> str:
+        return listed(self.causes)
 
     def effect(self, example: Example) -> Literal["fixed", "broken", "still wrong"] | None:
         if example.gold is None:
@@ -114,4 +118,4 @@ class Comparison:
             if self.read_alike
             else "the features' definitions were changed"
         )
-        return Change(listed(list(dict.fromkeys(causes)) or [fallback]), answers[0], answers[1])
+        return Change(tuple(dict.fromkeys(causes or [fallback])), answers[0], answers[1])

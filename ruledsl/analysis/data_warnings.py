@@ -94,15 +94,16 @@ class _Findings:
                         taken.setdefault((winner, other), []).append(row)
                         break
         for (winner, owner), lost in taken.items():
-            if len(lost) < kept[winner, owner] or owner in self._catch_alls:
+            is_stray = len(lost) == 1 and len(coverage.rules[owner].right) > 1
+            if is_stray or len(lost) < kept[winner, owner] or owner in self._catch_alls:
                 continue
             taker, victim = rule_name(self._rules[winner]), rule_name(self._rules[owner])
             yield Diagnostic(
                 "takes-examples",
                 f"{taker} takes {counted(len(lost), 'utterance')} that {victim} gets right",
                 self._rules[winner].span,
-                f"where both match, {taker} is right on {kept[winner, owner]:,}: "
-                f"narrow it, or move {victim} above it",
+                f"narrow it, or move {victim} above it, which fixes {len(lost):,} "
+                f"and breaks {kept[winner, owner]:,} of those that both match",
                 "warning",
                 ((self._rules[owner].span, f"{victim} is here"), *self._examples(lost)),
             )
@@ -110,7 +111,8 @@ class _Findings:
     def _examples(self, rows: list[int]) -> tuple[tuple[Span, str], ...]:
         turns, places, gold = self._dataset.turns, self._dataset.places, self._coverage.gold
         return tuple(
-            (places[row], f"{quoted(turns[row])} is {gold[row]}") for row in rows[:EXAMPLES]
+            (places[row], f"{quoted(turns[row])} is labelled {gold[row]}")
+            for row in rows[:EXAMPLES]
         )
 
 

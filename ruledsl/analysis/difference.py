@@ -53,6 +53,12 @@ def diff_versions(old: Version, new: Version, dataset: Dataset | None, steps: in
     return _Search(comparison, steps).run()
 
 
+def _bulk(change: Change) -> tuple[int, int]:
+    """Simple witnesses of single edits come first."""
+    turns = change.examples[0].turns
+    return len(change.causes), sum(len(turn.features or turn.text) for turn in turns)
+
+
 class _Search:
     def __init__(self, comparison: Comparison, steps: int) -> None:
         self._comparison = comparison
@@ -82,7 +88,7 @@ class _Search:
                 else f"the search took more than {self._steps:,} steps"
             )
         if self._changes:
-            return Difference("different", list(self._changes.values()), self._doubt)
+            return Difference("different", sorted(self._changes.values(), key=_bulk), self._doubt)
         return Difference("unknown" if self._doubt else "equivalent", [], self._doubt)
 
     def _try(self, cases: list[Test]) -> list[Change]:

@@ -89,7 +89,7 @@ def _print_changes(changes: list[Change], limit: int) -> None:
                 for side in (change.old, change.new)
             )
             echo(f"  {old} → {new}", fg="cyan")
-            for example in change.examples[:limit]:
+            for example in sorted(change.examples, key=lambda e: e.gold is None)[:limit]:
                 _print_example(change, example)
             _print_more(change.examples[limit:], "    ")
         _print_more(group[limit:], "  ")
@@ -109,10 +109,11 @@ def _print_example(change: Change, example: Example) -> None:
         text = shown(turn) if turn.speaker is None else f"{turn.speaker}: {shown(turn)}"
         if example.turns[1:]:
             text = f"{'>' if row == example.subject else ' '} {text}"
+        if effect == "still wrong":
+            text += f"  (labelled {example.gold})"
         if example.place.line:
-            gold = f", labelled {example.gold}" if effect == "still wrong" else ""
-            text += f"  (line {example.place.line}{gold})"
-        echo(f"    {effect:<11} {text}" if effect else f"    {text}", fg=COLOURS.get(effect or ""))
+            text = f"line {example.place.line:<6} {f'{effect:<12}' if effect else ''}{text}"
+        echo(f"    {text}", fg=COLOURS.get(effect or ""))
 
 
 def _tally(changes: list[Change]) -> str:
@@ -130,7 +131,7 @@ def _print_verdict(difference: Difference, rows: int | None) -> None:
     if rows is not None and not tally:
         echo(f"No label changes in the {counted(rows, 'utterance')} of the data.")
     if tally:
-        detail = f"of {rows:,} in the data, the label changes on {tally}"
+        detail = f"the label changes on {tally}, out of {rows:,}"
     elif changes:
         detail = f"{counted(len(changes), 'change')}, each shown by running both files"
         detail += "; there may be more" if doubt else ""
