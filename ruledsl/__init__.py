@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from ruledsl.corpus.datasets import read_dataset as read_dataset
     from ruledsl.diagnostics import Diagnostic as Diagnostic
     from ruledsl.diagnostics import RuledslError as RuledslError
+    from ruledsl.evaluation.evaluate import evaluate as evaluate
     from ruledsl.induce.estimator import RuleClassifier as RuleClassifier
     from ruledsl.induce.learn import learn as learn
     from ruledsl.runtime.explain import Match as Match
@@ -25,6 +26,7 @@ __version__ = "0.1.0"
 _HOMES = {
     "learn": "induce.learn",
     "RuleClassifier": "induce.estimator",
+    "evaluate": "evaluation.evaluate",
     "check": "analysis.checking",
     "run_tests": "analysis.testing",
     "diff": "analysis.difference",

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_matrix
-from sklearn.metrics import precision_recall_fscore_support
+from sklearn.metrics import precision_recall_fscore_support, precision_score, recall_score
 
 from ruledsl.arrays import Array
 from ruledsl.evaluation.label_scores import defined
@@ -18,7 +18,7 @@ SMALLEST_WINDOW = 2
 class SegmentScores(NamedTuple):
     """None stands where there is nothing to divide by. Lower is better for the last two."""
 
-    dialogue_precision: float | None  # the mean over dialogues with a predicted boundary
+    dialogue_precision: float | None  # the mean over dialogues with any boundary, gold or predicted
     dialogue_recall: float | None  # the mean over dialogues with a gold boundary
     precision: float | None  # these three are pooled over all gaps
     recall: float | None
@@ -38,13 +38,25 @@ def score_segments(
     marks = np.array(gold, bool), np.array(predicted, bool)
     truths, answers = ([side[rows] for rows in gaps] for side in marks)
     tables = _by_dialogue(truths), _by_dialogue(answers)
-    averaged, pooled = (
-        precision_recall_fscore_support(*tables, average=average, zero_division=np.nan)
-        for average in ("samples", "micro")
-    )
+    pooled = precision_recall_fscore_support(*tables, average="micro", zero_division=np.nan)
+    has_gold, has_predicted = (table.getnnz(axis=1) > 0 for table in tables)
     errors = [found for found in map(window_errors, truths, answers) if found]
-    means = np.mean(errors, axis=0) if errors else (np.nan, np.nan)
-    return SegmentScores(*map(defined, (*averaged[:2], *pooled[:3], *means)))
+    return SegmentScores(
+        _mean_over(has_gold | has_predicted, precision_score, tables),
+        _mean_over(has_gold, recall_score, tables),
+        *map(defined, (*pooled[:3], *(np.mean(errors, axis=0) if errors else (np.nan, np.nan)))),
+    )
+
+
+def _mean_over(
+    dialogues: Array, metric: Callable[..., float], tables: Iterable[csr_matrix]
+) -> float | None:
+    """Finding nothing in a dialogue scores 0, as in the tables of Ogura (2001)."""
+    if not dialogues.any():
+        return None
+    return float(
+        metric(*(table[dialogues] for table in tables), average="samples", zero_division=0)
+    )
 
 
 def window_errors(gold: Array, predicted: Array) -> tuple[float, float] | None:

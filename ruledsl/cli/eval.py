@@ -1,0 +1,104 @@
+"""`ruledsl eval`: score rule files and compare learning methods."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from ruledsl.cli import options, terminal
+from ruledsl.cli.learning import as_wrong_usage, learning_options
+from ruledsl.cli.output import Output
+from ruledsl.corpus.options import ReadOptions
+from ruledsl.evaluation.request import TABLES, check_request, require_page_path
+from ruledsl.induce.methods import METHODS
+
+
+@click.command(
+    epilog=options.examples(
+        "ruledsl eval -r my.rules data.csv",
+        "ruledsl eval -r my.rules data.csv --html report.html",
+        "ruledsl eval --method list --method c45 data.csv",
+        "ruledsl eval --segments --method maxent dialogues.jsonl",
+        "ruledsl eval -r my.rules data.csv --show rules --format csv > rules.csv",
+    )
+)
+@click.argument("data", type=options.DATA)
+@click.option(
+    "-r",
+    "--rules",
+    type=options.RULES,
+    multiple=True,
+    help="A rule file to score, or the name of a shipped one. May be repeated.",
+)
+@click.option(
+    "--method",
+    "methods",
+    type=click.Choice(METHODS),
+    multiple=True,
+    help="A learning method to score over folds. May be repeated.",
+)
+@click.option("--segments", is_flag=True, help="Score where topics start, not labels.")
+@click.option(
+    "--folds", type=click.IntRange(min=2), metavar="K", help="For --method: 5, unless given."
+)
+@learning_options
+@click.option("--show", type=click.Choice(TABLES), help="Print this one table, in full.")
+@options.format_option
+@click.option(
+    "--html",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Also write a report: one page that needs no other file.",
+)
+@options.reading_options
+def command(
+    data: Path,
+    rules: tuple[str, ...],
+    methods: tuple[str, ...],
+    segments: bool,
+    folds: int | None,
+    use: str | None,
+    max_rules: int | None,
+    unigrams: bool,
+    show: str | None,
+    format: str,
+    html: Path | None,
+    reading: ReadOptions,
+) -> None:
+    """Score rules against labelled data, or compare learning methods.
+
+    With --segments and no -r, every shipped segmenter is scored too.
+    """
+    with as_wrong_usage():
+        check_request(methods, segments=segments, use=use, max_rules=max_rules, unigrams=unigrams)
+    if folds and not methods:
+        raise click.UsageError("--folds is for learning methods: add --method")
+    if not (rules or methods or segments):
+        rules = (options.choose_rules(None),)
+    if html:
+        require_page_path(html, [data, *map(Path, rules)])
+
+    from ruledsl.cli.views.scores import format_evaluation
+    from ruledsl.evaluation.evaluate import FOLDS, evaluate
+
+    with terminal.progress() as advance:
+        evaluation = evaluate(
+            data,
+            rules,
+            methods,
+            segments=segments,
+            folds=folds or FOLDS,
+            use=use,
+            max_rules=max_rules,
+            unigrams=unigrams,
+            reading=reading,
+            progress=advance,
+        )
+    try:
+        Output(format).write(format_evaluation(evaluation, show, format))
+        terminal.report(evaluation.warnings)
+    finally:  # `| head` must not cost the report
+        if html:
+            with terminal.progress() as advance:
+                evaluation.save_html(html, advance)
+            terminal.note(f"Wrote {html}. It quotes the data.")

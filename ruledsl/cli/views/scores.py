@@ -1,0 +1,117 @@
+"""An evaluation on standard output: a digest for people, or one whole table."""
+
+from __future__ import annotations
+
+from ruledsl.cli.terminal import safe
+from ruledsl.cli.views.grid import grid
+from ruledsl.cli.views.screen import Screen
+from ruledsl.corpus.batch import Batch
+from ruledsl.corpus.reader import Survey
+from ruledsl.corpus.writers import CsvWriter, JsonlWriter
+from ruledsl.diagnostics import counted
+from ruledsl.evaluation.outcome import Evaluation
+from ruledsl.evaluation.system import System
+from ruledsl.evaluation.tables import (
+    DETAILS,
+    TITLES,
+    Record,
+    describe_data,
+    explain_scores,
+    ranked_scores,
+)
+
+# The most rows that the digest shows of each table.
+ROOM = {"labels": 30, "confusions": 8, "rules": 30, "occupancy": 4}
+WORST = 15  # shown instead, of labels or rules that do not fit
+NO_LABEL = "(no label)"
+
+
+def format_evaluation(evaluation: Evaluation, table: str | None, format: str) -> bytes:
+    if format != "table":
+        records = evaluation.table(table or "scores")
+        fields = tuple(records[0]) if records else ("system", *TITLES[table or "scores"])
+        writer = JsonlWriter(()) if format == "jsonl" else CsvWriter((), Survey(fields))
+        return writer.header() + writer.format(Batch("", records), ())
+    view = _View(evaluation, Screen.of_stdout())
+    return view.screen.encode(view.whole(table) if table else view.digest())
+
+
+class _View:
+    def __init__(self, evaluation: Evaluation, screen: Screen) -> None:
+        self.evaluation = evaluation
+        self.screen = screen
+
+    def digest(self) -> list[str]:
+        """The scores come last, where the eye is when a long run ends."""
+        evaluation, lines = self.evaluation, []
+        for system in evaluation.systems:
+            if system.kind in ("rules", "method"):
+                for table in ("confusions", "rules") if evaluation.segments else ROOM:
+                    lines += self._excerpt(system, table)
+        return lines + self._scores()
+
+    def whole(self, table: str) -> list[str]:
+        if table == "scores":
+            return self._scores()
+        return [
+            line
+            for system in self.evaluation.systems
+            if system.trials
+            for line in self._section(system, table, table, self._records(system, table))
+        ]
+
+    def _scores(self) -> list[str]:
+        evaluation = self.evaluation
+        records = ranked_scores(evaluation)
+        for record in records:
+            if record["kind"] == "method":
+                record["system"] += " (learned)"
+        titles = {field: title for field, title in TITLES["scores"].items() if field in records[0]}
+        heading = self.screen.paint(f"Scores on {describe_data(evaluation)}", "heading")
+        notes = [
+            self.screen.hang("", safe(note), keep_words=True) for note in explain_scores(evaluation)
+        ]
+        quiet = [self.screen.paint(note, "quiet") for note in notes]
+        return [heading, *grid(records, titles, self.screen), "", *quiet]
+
+    def _excerpt(self, system: System, table: str) -> list[str]:
+        records = self._records(system, table)
+        total, heading, room = len(records), table, ROOM[table]
+        if table == "confusions":
+            heading, records = "commonest confusions", records[:room]
+        elif table == "labels" and total > room:
+            heading, records = "labels with the most errors", sorted(records, key=_missed)[:WORST]
+        elif table == "rules":
+            if total > room or system.kind == "method":
+                wrong = (record for record in records if record["errors"])
+                records = sorted(wrong, key=lambda record: -record["errors"])[:WORST]
+                heading = "rules with the most errors"
+            records = [record | {"examples": []} for record in records]
+        if len(records) < total:
+            heading += f" ({len(records)} of {total:,}; --show {table} prints all)"
+        return self._section(system, table, heading, records) if records else []
+
+    def _records(self, system: System, table: str) -> list[Record]:
+        return [
+            record | {"predicted": NO_LABEL} if record.get("predicted", "") is None else record
+            for record in DETAILS[table](self.evaluation, system)
+        ]
+
+    def _section(
+        self, system: System, table: str, heading: str, records: list[Record]
+    ) -> list[str]:
+        if table == "occupancy" and system.kind == "method":
+            heading += f" ({counted(len(system.trials), 'file')}, each on its training rows)"
+        optional = {"fold", "label", "dialogue"}
+        titles = {
+            field: title
+            for field, title in TITLES[table].items()
+            if field not in optional or any(record[field] is not None for record in records)
+        }
+        title = self.screen.paint(f"{safe(system.name)}: {heading}", "heading")
+        return [title, *(grid(records, titles, self.screen) if records else ["  none"]), ""]
+
+
+def _missed(label: Record) -> float:
+    """Sorts the labels with the most examples missed first."""
+    return float(label["examples"] * ((label["recall"] or 0) - 1))

@@ -1,0 +1,24 @@
+"""Signs that a rule file was not written for this data, which would make its score misleading."""
+
+from collections.abc import Iterator
+
+from ruledsl.analysis.naming import listed
+from ruledsl.dataset import Dataset
+from ruledsl.diagnostics import Diagnostic, Span, did_you_mean
+from ruledsl.features.text import fold
+from ruledsl.runtime.rules import Rules
+
+
+def find_mismatches(rules: Rules, dataset: Dataset, segments: bool) -> Iterator[Diagnostic]:
+    place = Span(next(iter(rules.sources)))
+    known = dict.fromkeys(label for label in dataset.labels if label is not None)
+    if not segments and (foreign := [label for label in rules.labels if label not in known]):
+        message = f"no row of the data has the label {listed(foreign, 'or')}"
+        hint = did_you_mean(foreign[0], known) if len(foreign) == 1 else None
+        hint = hint or f"its labels are {listed(list(known))}"
+        yield Diagnostic("unknown-label", message, place, hint, "warning")
+    heard = {fold(name) for name in {turn.speaker for turn in dataset.turns} if name}
+    if silent := [name for name in rules.speakers if fold(name) not in heard]:
+        message = f"the data has no speaker {listed(silent, 'or')}"
+        hint = "check the spelling, or name the speakers' column with --speaker-column"
+        yield Diagnostic("unknown-speaker", message, place, hint, "warning")

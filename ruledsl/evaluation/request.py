@@ -1,0 +1,58 @@
+"""Refusing a request before the long work starts. Light to import, for the command line."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ruledsl.diagnostics import Span, fault
+from ruledsl.induce.methods import choose_method
+
+if TYPE_CHECKING:
+    from ruledsl.runtime.rules import Rules
+
+TABLES = ("scores", "labels", "confusions", "rules", "occupancy", "predictions")
+
+
+def check_request(
+    methods: Sequence[str],
+    *,
+    segments: bool,
+    use: str | Path | None,
+    max_rules: int | None,
+    unigrams: bool,
+) -> None:
+    if not methods and (use is not None or max_rules is not None or unigrams):
+        message = "--use, --max-rules and --unigrams are options for learning"
+        raise fault("bad-option", message, hint="add --method")
+    for method in methods:
+        # The ablation is the paper's method's alone, and other methods may stand beside it.
+        ablated = unigrams and (method == "paper" or "paper" not in methods)
+        choose_method(method, segments=segments, max_rules=max_rules, unigrams=ablated)
+
+
+def input_files(data: object, files: Iterable[Rules]) -> list[Path]:
+    """The data's file, each rule file, and the files that those use."""
+    names: list[str | os.PathLike[str]] = [name for rules in files for name in rules.sources]
+    names += [data] if isinstance(data, str | os.PathLike) else []
+    return [Path(name).absolute() for name in dict.fromkeys(names)]
+
+
+def require_page_path(path: Path, inputs: Iterable[Path]) -> None:
+    """A page may replace an earlier page, but never data or rules."""
+    from ruledsl.induce.learned import require_writable
+
+    place, hint = Span(str(path)), "name another file, such as report.html"
+    if path.is_dir():
+        raise fault("bad-output", "this is a folder", place, hint)
+    require_writable(path, force=True)
+    if not path.exists():
+        return
+    if any(source.exists() and path.samefile(source) for source in inputs):
+        raise fault("bad-output", "the report would replace an input file", place, hint)
+    # Also guards what came through a pipe, and a forgotten argument: `--html data.csv`.
+    is_page = path.resolve().suffix.lower() in (".html", ".htm")
+    if not path.is_file() or (not is_page and path.stat().st_size):
+        raise fault("bad-output", "the report would replace a file that is no page", place, hint)
