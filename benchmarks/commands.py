@@ -15,10 +15,12 @@ from pathlib import Path
 from time import perf_counter
 from typing import NamedTuple
 
+from benchmarks.common import DICTIONARY, chat_lines, ngram_rules, rule_text
+
 RULEDSL = [sys.executable, "-m", "ruledsl"]
-MECAB = """
+MECAB = f"""
 import sys, fugashi
-parse = fugashi.Tagger("-Owakati").parse
+parse = fugashi.GenericTagger({DICTIONARY + " -Owakati"!r}).parse
 for line in open(sys.argv[1], encoding="utf_8"):
     parse(line)
 """
@@ -85,6 +87,10 @@ def labelling(command, path, output="jsonl", jobs=1):
     return [*RULEDSL, command, str(path), "--format", output, "--jobs", str(jobs)]
 
 
+def cell(time, mecab):
+    return f"{time:8.2f}{time / mecab:7.2f}×"
+
+
 def start_up():
     ours = measure([*RULEDSL, "run", "--text", "終了を押せばいいんですね"], repeats=5).wall
     spacy = measure([sys.executable, "-c", SPACY], repeats=3).wall
@@ -100,7 +106,7 @@ def formats(make, lines):
         for kind in INPUTS if lines <= MOST_WORKBOOK_ROWS else INPUTS[:-1]:
             path = make(lines, kind)
             times = [measure(labelling(command, path, output), repeats).cpu for output in OUTPUTS]
-            cells = "".join(f"{time:8.2f}{time / mecab:7.2f}×" for time in times)
+            cells = "".join(cell(time, mecab) for time in times)
             print(f"{command:8}{kind:6}{cells}", flush=True)
 
 
@@ -113,8 +119,23 @@ def scaling(make, lines):
         print(f"{command:8}{kind:6}{one.wall / two.wall:17.2f}×{memory}", flush=True)
 
 
+def rule_counts(make, lines, data):
+    sizes = sorted({1, 1000, lines})
+    paths = [make(size, "txt") for size in sizes]
+    mecab = [measure([sys.executable, "-c", MECAB, path]).cpu for path in paths]
+    print(
+        f"\nrun, text to JSONL\n{'word rules':14}" + "".join(f"{size:>10,} lines" for size in sizes)
+    )
+    for count in (29, 1000, 10_000):
+        rules = paths[0].with_name(f"{count}.rules")
+        rules.write_text(rule_text(ngram_rules(data, count)), encoding="utf_8")
+        measure([*RULEDSL, "compile", rules])
+        times = [measure([*labelling("run", path), "-r", rules]).cpu for path in paths]
+        print(f"{count:<14,}" + "".join(map(cell, times, mecab)), flush=True)
+
+
 def main(data, lines):
-    texts = (data / "chat/utterances.txt").read_text(encoding="utf_8").splitlines()
+    texts = chat_lines(data)
     with tempfile.TemporaryDirectory() as folder:
 
         def make(lines, kind):
@@ -126,6 +147,7 @@ def main(data, lines):
         scaling(make, lines)
         for size in sorted({1, 1000, lines}):
             formats(make, size)
+        rule_counts(make, lines, data)
 
 
 if __name__ == "__main__":

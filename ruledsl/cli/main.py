@@ -35,6 +35,10 @@ class Commands(click.Group):
         try:
             try:
                 return super().invoke(ctx)
+            except KeyboardInterrupt:
+                if not sys.stdout.seekable():  # flushing would wait for a reader that has paused
+                    discard_output()
+                raise
             finally:
                 sys.stdout.flush()
         except RuledslError as error:
@@ -57,7 +61,11 @@ def abandon_output() -> None:
     try:
         sys.stdout.flush()
     except OSError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        discard_output()
+
+
+def discard_output() -> None:
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 @click.group(

@@ -41,6 +41,13 @@ def workers_of(process):
     ]
 
 
+def wait_until(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.002)
+
+
 @with_and_without_workers
 def test_ctrl_c(jobs):
     with child(*RUN, "--jobs", jobs) as process:
@@ -52,8 +59,15 @@ def test_ctrl_c(jobs):
 def test_ctrl_c_while_a_worker_starts():
     with child(*RUN, "--jobs", "2") as process:
         process.stdin.write(LINE)
-        while process.poll() is None and not workers_of(process):
-            time.sleep(0.01)
+        wait_until(lambda: workers_of(process))
+        os.killpg(process.pid, signal.SIGINT)
+        assert ending(process) == (130, "")
+
+
+def test_ctrl_c_while_the_reader_has_paused():
+    with child(*RUN, "--trace") as process:
+        process.stdin.write(LINE * 300)
+        read_until(process.stdout, "payment")
         os.killpg(process.pid, signal.SIGINT)
         assert ending(process) == (130, "")
 
@@ -82,6 +96,30 @@ def test_dead_worker():
         process.stdin.write(LINE)
         status, said = ending(process)
     assert status == 1 and "worker-died" in said and "Traceback" not in said
+
+
+HALF_AN_OUTCOME = """
+import os
+from contextlib import closing
+from multiprocessing.connection import Connection
+from ruledsl.cli.streaming.workers import Workers
+
+def die_while_sending(item):
+    def send_half(connection, data, *_):
+        os.write(connection.fileno(), data[: len(data) // 2])
+        os._exit(1)
+    Connection._send = send_half
+
+if __name__ == "__main__":
+    with closing(Workers(2)) as workers:
+        list(workers.map(die_while_sending, [1]))
+"""
+
+
+def test_worker_that_dies_halfway_through_an_outcome(folder):
+    (folder / "half.py").write_text(HALF_AN_OUTCOME, encoding="utf_8")
+    done = subprocess.run([sys.executable, "half.py"], capture_output=True, timeout=PATIENCE)
+    assert b"error[worker-died]" in done.stderr.splitlines()[-1]
 
 
 @pytest.mark.parametrize("ender", [signal.SIGTERM, signal.SIGKILL])

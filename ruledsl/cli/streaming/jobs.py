@@ -35,7 +35,7 @@ class Jobs:
 
     def close(self) -> None:
         if self._workers:
-            self._workers.stop()
+            self._workers.close()
 
     def _start_workers(self) -> Workers | None:
         if self._wanted is None and (shares := self._input_size() // BYTES_PER_WORKER) > 1:

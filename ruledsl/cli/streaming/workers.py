@@ -9,11 +9,12 @@ import pickle
 import signal
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from functools import lru_cache
+from multiprocessing.process import BaseProcess
 from queue import Queue
-from threading import Thread
+from threading import Lock, Thread
 from typing import Any, TypeVar
 
 from ruledsl.diagnostics import fault
@@ -22,12 +23,24 @@ Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
 
+WATCH_SECONDS = 0.2
+
+
 class Workers:
+    """A `ProcessPoolExecutor` that can be stopped at once, and outlasts any death of a worker.
+
+    Left alone, the pool waits for ever for the rest of an outcome whose sender has died.
+    """
+
     def __init__(self, count: int) -> None:
         self._count = count
         # Forking is unsafe beside threads, and the reader and the progress bar each have one.
         context = multiprocessing.get_context("spawn")
         self._pool = ProcessPoolExecutor(count, context, _start_worker, (gc.get_threshold(),))
+        self._strangers = set(multiprocessing.active_children())
+        self._processes: set[BaseProcess] = set()
+        self._starting = Lock()
+        self._on_terminate = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
 
     def map(self, function: Callable[[Item], Outcome], items: Iterable[Item]) -> Iterator[Outcome]:
         """A thread draws the items, so that a pause in a pipe holds back no finished outcome."""
@@ -36,13 +49,22 @@ class Workers:
         Thread(target=self._submit, args=arguments, daemon=True).start()
         try:
             while future := futures.get():
+                while not wait([future], WATCH_SECONDS).done:
+                    if not all(process.is_alive() for process in self._processes):
+                        raise BrokenProcessPool
                 yield future.result()
         except BrokenProcessPool:
             message = "a worker process died, so the output stops early"
             raise fault("worker-died", message, hint="if memory ran out, lower --jobs") from None
 
-    def stop(self) -> None:
-        self._pool.shutdown(cancel_futures=True)
+    def close(self) -> None:
+        with self._starting:
+            for process in self._processes:
+                process.kill()
+            # With no writer left, the pool sees where half an outcome ends.
+            self._pool._result_queue._writer.close()  # type: ignore[attr-defined]
+            self._pool.shutdown()
+        signal.signal(signal.SIGTERM, self._on_terminate)
 
     def _submit(
         self, function: bytes, items: Iterable[Any], futures: Queue[Future[Any] | None]
@@ -52,11 +74,15 @@ class Workers:
             signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
         try:
             for item in items:
-                futures.put(self._pool.submit(_call, function, item))
+                with self._starting:
+                    future = self._pool.submit(_call, function, item)
+                    started = set(multiprocessing.active_children()) - self._strangers
+                    self._processes = self._processes | started
+                futures.put(future)
         except Exception as error:
-            failure: Future[Any] = Future()
-            failure.set_exception(error)
-            futures.put(failure)
+            future = Future()
+            future.set_exception(error)
+            futures.put(future)
         futures.put(None)
 
 
