@@ -3,7 +3,7 @@
 import click
 
 from ruledsl.cli import options, terminal
-from ruledsl.diagnostics import Diagnostic, Span
+from ruledsl.diagnostics import Diagnostic, Span, counted
 
 
 @click.command(
@@ -38,5 +38,5 @@ def command(rules: str | None) -> None:
         "label": len(program.labels),
         "warning": len(warnings),
     }
-    summary = ", ".join(terminal.counted(count, noun) for noun, count in counts.items() if count)
+    summary = ", ".join(counted(count, noun) for noun, count in counts.items() if count)
     terminal.echo(f"Compiled {source.name}: {summary or 'no rules'}", stderr=True, bold=True)

@@ -20,6 +20,7 @@ from ruledsl.corpus.batch import Batch
 from ruledsl.corpus.columns import Columns
 from ruledsl.corpus.options import ReadOptions
 from ruledsl.corpus.reader import Input, Survey, open_input
+from ruledsl.diagnostics import counted
 
 ROWS_BEFORE_PROGRESS = 10_000
 # A chunk's rows are alive together and form no cycles, so looking through them is wasted time.
@@ -52,7 +53,7 @@ def label_input(
         for data in _stream(request, question, source, jobs, output):
             output.write(data)
             if output.rows >= ROWS_BEFORE_PROGRESS or (request.trace and source.size):
-                advance(terminal.counted(output.rows, "row"), source.position, source.size)
+                advance(counted(output.rows, "row"), source.position, source.size)
     return output.finish(question.rules)
 
 

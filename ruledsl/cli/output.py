@@ -6,7 +6,7 @@ import sys
 from typing import TYPE_CHECKING
 
 from ruledsl.cli import terminal
-from ruledsl.diagnostics import Diagnostic
+from ruledsl.diagnostics import Diagnostic, counted
 
 if TYPE_CHECKING:
     from ruledsl.cli.streaming.chunk_work import Findings
@@ -42,7 +42,7 @@ class Output:
         if self.rows and (silent := sorted(set(rules.speakers) - self._speakers)):
             terminal.report(map(_unknown_speaker, silent))
         if self._bad_rows:
-            bad, total = self._bad_rows, terminal.counted(self.rows + self._bad_rows, "row")
+            bad, total = self._bad_rows, counted(self.rows + self._bad_rows, "row")
             terminal.echo(f"No result for {bad:,} of {total}.", stderr=True, fg="red")
             raise SystemExit(1)
 

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, Protocol, TextIO
 import click
 
 from ruledsl.diagnostics import Diagnostic
+from ruledsl.diagnostics import counted as counted
 from ruledsl.syntax.spelling import visible
 
 if TYPE_CHECKING:
@@ -65,10 +66,6 @@ def report(
             echo(line, stderr=stderr)
         if details:
             echo(stderr=stderr)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 class Advance(Protocol):

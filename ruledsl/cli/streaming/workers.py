@@ -11,7 +11,6 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
-from functools import lru_cache
 from multiprocessing.process import BaseProcess
 from queue import Queue
 from threading import Lock, Thread
@@ -23,7 +22,13 @@ Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
 
+Task = tuple[bytes | None, object]
+
 WATCH_SECONDS = 0.2
+
+# In a worker, the latest function that it was sent.
+_pickled = b""
+_function: Callable[[object], object]
 
 
 class Workers:
@@ -44,15 +49,19 @@ class Workers:
 
     def map(self, function: Callable[[Item], Outcome], items: Iterable[Item]) -> Iterator[Outcome]:
         """A thread draws the items, so that a pause in a pipe holds back no finished outcome."""
-        futures: Queue[Future[Outcome] | None] = Queue(2 * self._count)
-        arguments = pickle.dumps(function), items, futures
-        Thread(target=self._submit, args=arguments, daemon=True).start()
+        futures: Queue[Future[tuple[int, Outcome]] | None] = Queue(2 * self._count)
+        # The function may carry megabytes of rules, so it travels only until every worker has it.
+        pickled, having = pickle.dumps(function), set[int]()
+        tasks = ((pickled if len(having) < self._count else None, item) for item in items)
+        Thread(target=self._submit, args=(tasks, futures), daemon=True).start()
         try:
             while future := futures.get():
                 while not wait([future], WATCH_SECONDS).done:
                     if not all(process.is_alive() for process in self._processes):
                         raise BrokenProcessPool
-                yield future.result()
+                worker, outcome = future.result()
+                having.add(worker)
+                yield outcome
         except BrokenProcessPool:
             message = "a worker process died, so the output stops early"
             raise fault("worker-died", message, hint="if memory ran out, lower --jobs") from None
@@ -66,16 +75,14 @@ class Workers:
             self._pool.shutdown()
         signal.signal(signal.SIGTERM, self._on_terminate)
 
-    def _submit(
-        self, function: bytes, items: Iterable[Any], futures: Queue[Future[Any] | None]
-    ) -> None:
+    def _submit(self, tasks: Iterable[Task], futures: Queue[Future[Any] | None]) -> None:
         if sys.platform != "win32":
             # Workers start from this thread and inherit its mask: Ctrl-C is the parent's alone.
             signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
         try:
-            for item in items:
+            for task in tasks:
                 with self._starting:
-                    future = self._pool.submit(_call, function, item)
+                    future = self._pool.submit(_call, *task)
                     started = set(multiprocessing.active_children()) - self._strangers
                     self._processes = self._processes | started
                 futures.put(future)
@@ -98,9 +105,8 @@ def _exit_with_parent() -> None:
         os._exit(1)
 
 
-# The function carries the rules, which a worker should set up only once.
-_unpickle = lru_cache(maxsize=1)(pickle.loads)
-
-
-def _call(function: bytes, item: object) -> object:
-    return _unpickle(function)(item)
+def _call(pickled: bytes | None, item: object) -> tuple[int, object]:
+    global _pickled, _function
+    if pickled and pickled != _pickled:
+        _pickled, _function = pickled, pickle.loads(pickled)
+    return os.getpid(), _function(item)
