@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from ruledsl.version import __version__ as __version__
+
 if TYPE_CHECKING:
     from ruledsl.analysis.checking import check as check
     from ruledsl.analysis.difference import diff as diff
@@ -19,8 +21,6 @@ if TYPE_CHECKING:
     from ruledsl.runtime.rules import load as load
     from ruledsl.runtime.stream import DialogueStream as DialogueStream
     from ruledsl.turn import Turn as Turn
-
-__version__ = "0.1.0"
 
 # Each name is imported on first use, so that a program pays only for what it calls.
 _HOMES = {

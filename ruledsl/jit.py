@@ -10,7 +10,7 @@ from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
 from types import FunctionType
-from typing import Any, Generic, ParamSpec, TypeVar
+from typing import Any, Generic, ParamSpec, TypeVar, cast
 from zlib import crc32
 
 import numpy as np
@@ -53,20 +53,26 @@ class Kernel(Generic[P]):
 
     @cached_property
     def _compiled(self) -> Any:
-        from numba import njit
         from numba.extending import register_jitable
 
-        # Without numba's runtime, passing an array costs no reference counting.
         while _unregistered:
             function, inline = _unregistered.pop()
             register_jitable(_nrt=False, forceinline=inline)(function)
         # numba's cache notices changes to the kernel's own file only, not to its helpers'.
         kernel = FunctionType(self._function.__code__, self._function.__globals__)
         kernel.__qualname__ += f"_{engine_fingerprint():x}"
-        compiled = njit(_nrt=False)(kernel)
-        with suppress(RuntimeError):  # no folder is writable
-            compiled.enable_caching()
-        return compiled
+        return compile_now(kernel)
+
+
+def compile_now(function: F, **options: Any) -> F:
+    """For loops that always have much work."""
+    from numba import njit
+
+    # Without numba's runtime, passing an array costs no reference counting.
+    compiled = njit(_nrt=False, **options)(function)
+    with suppress(RuntimeError):  # no folder is writable
+        compiled.enable_caching()
+    return cast(F, compiled)
 
 
 @cache

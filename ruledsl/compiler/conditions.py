@@ -47,7 +47,8 @@ class Conditions:
     def _condition(self, condition: tree.Condition) -> tuple[list[Requirement], Any]:
         """What must hold, and the plan by which a match is explained."""
         within = p.UNBOUNDED if condition.within is None else min(condition.within, p.UNBOUNDED)
-        requirements, clauses = [], []
+        requirements = []
+        clauses: list[Any] = []
         if condition.patterns:
             symbols = tuple(map(self._items.item, condition.patterns))
             requirements.append(self._sequence(symbols, within))
@@ -173,8 +174,11 @@ class Conditions:
             rest = [needed for needed in each if needed != rarest]
             conjunctions.append((len(requirements), len(requirements) + len(rest), level, gives))
             requirements += rest
-        tables = (int32(rows).reshape(-1, 4) for rows in (conjunctions, requirements))
-        return p.Logic(*tables, *ragged(triggers))
+        return p.Logic(
+            int32(conjunctions).reshape(-1, 4),
+            int32(requirements).reshape(-1, 4),
+            *ragged(triggers),
+        )
 
 
 def _names(item: tree.Item) -> Iterator[tree.Name]:

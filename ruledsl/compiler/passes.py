@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ruledsl.arrays import int32, ragged
+from ruledsl.collector import collector_paused
 from ruledsl.compiler import program as p
 from ruledsl.compiler.conditions import REPEATS, Conditions
 from ruledsl.compiler.items import SENTENCE_END, FeatureItems, Items, MorphemeItems
@@ -84,6 +85,7 @@ def compile_linked(linked: Linked) -> p.Program:
     return compile_items(linked, ())[0]
 
 
+@collector_paused()
 def compile_items(linked: Linked, items: Sequence[Item]) -> tuple[p.Program, list[int]]:
     """A program that also keeps the spans of these items, and their symbols."""
     build = _Build(linked)

@@ -12,12 +12,13 @@ from ruledsl.arrays import Array
 from ruledsl.jit import inlined
 
 # Columns of `symbols`. Ranges point into `lists`. Symbol 0 stands for none.
+# Of a symbol's parents, the guards that look beyond one position come first, then the LOCAL rest.
 # USES lists the sequences that a symbol triggers or, on the way to features, its actions.
-FLAGS, PARENTS, USES, USES_END, FOLLOWERS, OTHER = range(6)
+FLAGS, PARENTS, LOCAL, USES, USES_END, FOLLOWERS, BIT, OTHER = range(8)
 
 KEPT = 1 << 0  # its spans are needed after the chart is done
-TIGHT = 1 << 1  # no comma or sentence break is skipped after it
-FOLLOWS = 1 << 2  # it is the right half of some pair
+CHARTED = 1 << 1  # something that looks beyond one position needs its spans
+TIGHT = 1 << 2  # no comma or sentence break is skipped after it
 GUARD = 1 << 3  # it holds where its child does, if OTHER does too
 GUARD_AHEAD = 1 << 4  # OTHER is looked for after the child, not over it
 GUARD_NEGATED = 1 << 5
@@ -48,12 +49,6 @@ WEIGHT_UNIT = 1e-9  # weights are whole numbers of these, so that sums tie exact
 @inlined
 def edge_slot(left: int, right: int, size: int) -> int:
     return (left * 0x9E3779B1 + right * 0x85EBCA6B >> 16) & (size - 1)
-
-
-@inlined
-def follower_bit(symbol: int) -> int:
-    """FOLLOWERS is a Bloom filter of these, which saves most visits to `edges`."""
-    return 1 << (symbol * 0x9E3779B1 >> 20 & 31)
 
 
 class Patterns(NamedTuple):

@@ -1,7 +1,7 @@
 """The network of symbols. Equal parts are built once, and classes are never multiplied out."""
 
 from collections.abc import Hashable, Iterable
-from itertools import accumulate, chain
+from itertools import filterfalse
 
 import numpy as np
 
@@ -30,7 +30,9 @@ class Symbols:
         self._edges: dict[tuple[int, int], int] = {}
         self._built: dict[Hashable, int] = {}
         self.new(0.0)
-        self.new(_PARTICLE_SHARE)  # NUMBER
+        self._contextual = {
+            self.new(_PARTICLE_SHARE)
+        }  # NUMBER, and all else that one position cannot settle
 
     def new(self, share: float, width: int = 1, flags: int = 0) -> int:
         self.flags.append(flags)
@@ -46,6 +48,8 @@ class Symbols:
 
     def include(self, child: int, parent: int) -> None:
         self._parents.setdefault(child, []).append(parent)
+        if child in self._contextual:
+            self._contextual.add(parent)
 
     def union(self, members: Iterable[int]) -> int:
         distinct = frozenset(members) - {0}
@@ -65,7 +69,6 @@ class Symbols:
             share = min(self.share[left], self.share[right]) / 2
             width = self.width[left] + self.width[right]
             self._edges[left, right] = self.new(share, width, self.flags[left] & p.TIGHT)
-            self.flags[right] |= p.FOLLOWS
         return self._edges[left, right]
 
     def guard(self, child: int, other: int, flags: int = 0) -> int:
@@ -74,6 +77,8 @@ class Symbols:
             self._built[key] = self.new(self.share[child], self.width[child], p.GUARD | flags)
             self._others[self._built[key]] = other
             self.include(child, self._built[key])
+            if flags & p.GUARD_AHEAD or other in self._contextual:
+                self._contextual.add(self._built[key])
         return self._built[key]
 
     def run_into(self, filler: int, edge: int, backwards: bool = False) -> int:
@@ -131,24 +136,41 @@ class Symbols:
 
     def pack(self, lists: list[int]) -> tuple[Array, Array]:
         """The tables `symbols` and `edges`. Their lists are added to `lists`."""
-        count = len(self.flags)
-        parts = [
-            part.get(symbol, ()) for symbol in range(count) for part in (self._parents, self.uses)
-        ]
-        bounds = int32([*accumulate(map(len, parts), initial=len(lists))])
-        lists += chain(*parts)
-        followers = [0] * count
+        table = np.zeros((len(self.flags), 8), np.int32)
+        table[:, p.FLAGS] = self.flags
+        table[list(self._others), p.OTHER] = list(self._others.values())
+        late = self._contextual & self._others.keys()
+        table[[self._others[guard] for guard in late], p.FLAGS] |= p.CHARTED
+        bounds = []
+        for symbol in (listed := [*self._parents.keys() | self.uses.keys()]):
+            parents = self._parents.get(symbol, ())
+            bounds.append(len(lists))
+            lists += filter(late.__contains__, parents)
+            bounds.append(len(lists))
+            lists += filterfalse(late.__contains__, parents)
+            bounds.append(len(lists))
+            lists += self.uses.get(symbol, ())
+            bounds.append(len(lists))
+        table[listed, p.PARENTS : p.USES_END + 1] = int32(bounds).reshape(-1, 4)
+        # FOLLOWERS is a Bloom filter of the BITs of what may follow, and saves most visits to `edges`.
+        lefts, rights = int32([pair for pair in self._edges if pair[1] > 0]).reshape(-1, 2).T
+        distinct = np.unique(rights)
+        table[distinct, p.BIT] = 1 << np.arange(len(distinct)) % 31
+        np.bitwise_or.at(table[:, p.FOLLOWERS], lefts, table[rights, p.BIT])
+        needed = table[:, [p.FOLLOWERS, p.BIT]].any(axis=1) | (
+            table[:, p.PARENTS] < table[:, p.LOCAL]
+        )
+        table[needed, p.FLAGS] |= p.CHARTED
+        return table, self._pack_edges()
+
+    def _pack_edges(self) -> Array:
         size = 1 << (3 * len(self._edges)).bit_length()
         slots: dict[int, tuple[int, int, int]] = {}
         for (left, right), joined in self._edges.items():
-            if right > 0:
-                followers[left] |= p.follower_bit(right)
             slot = p.edge_slot(left, right, size)
             while slot in slots:
                 slot = (slot + 1) % size
             slots[slot] = (left, right, joined)
         edges = np.zeros((size, 3), np.int32)
         edges[list(slots)] = int32(list(slots.values())).reshape(-1, 3)
-        others = [self._others.get(symbol, 0) for symbol in range(count)]
-        columns = (self.flags, bounds[:-1:2], bounds[1::2], bounds[2::2], followers, others)
-        return np.column_stack(columns).astype(np.int32), edges
+        return edges

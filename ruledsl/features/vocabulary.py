@@ -13,6 +13,7 @@ from ruledsl.jit import Kernel
 ANCHORS = ("発話頭", "文頭", "文末", "発話末")
 UTTERANCE_START, SENTENCE_START, SENTENCE_END, UTTERANCE_END = range(4)  # their ids
 
+_SMALL_BATCH = 1 << 19
 _KEY_BYTE, _ROW_BYTE = ord(END_OF_KEY), ord(END_OF_ROW)
 
 
@@ -32,7 +33,7 @@ def _number_keys(data: Array, keys: _Keys, count: int, offsets: Array, ids: Arra
     offsets[0] = 0
     for end in range(1, len(data) + 1):
         byte = data[end - 1]
-        if byte > _ROW_BYTE or (byte != _KEY_BYTE and byte != _ROW_BYTE):
+        if byte != _KEY_BYTE and byte != _ROW_BYTE:
             code = (code * 131 + byte) & 0x3FFFFFFF
             continue
         if byte == _ROW_BYTE:
@@ -72,7 +73,8 @@ class Vocabulary:
     def number(self, keys: str, rows: int, describe: Callable[[str, int], Morpheme]) -> Ragged:
         """The ids of these rows of keys. `describe(key, row)` is asked about each new key."""
         data = keys.encode()
-        length = data.count(_KEY_BYTE)
+        # Counting takes time, and a key has at least four bytes.
+        length = len(data) // 4 if len(data) < _SMALL_BATCH else data.count(_KEY_BYTE)
         known = len(self.morphemes)
         if (
             not self._whole
@@ -80,15 +82,15 @@ class Vocabulary:
             or self._keys.offsets[known] + len(data) > len(self._keys.text)
         ):
             self._rebuild(known + length, len(data))
-        found = Ragged(np.empty(rows + 1, np.int32), np.empty(length, np.int32))
+        offsets, ids = np.empty(rows + 1, np.int32), np.empty(length, np.int32)
         self._whole = False  # if we are interrupted, some keys will have no morpheme
-        count = _number_keys(np.frombuffer(data, np.uint8), self._keys, known, *found)
+        count = _number_keys(np.frombuffer(data, np.uint8), self._keys, known, offsets, ids)
         if count > known:
             _, text, starts, first_rows = self._keys
             new = text[starts[known] : starts[count]].tobytes().decode().split(END_OF_KEY)
             self.morphemes += list(map(describe, new, first_rows[known:count].tolist()))
         self._whole = True
-        return found
+        return Ragged(offsets, ids[: offsets[rows]])
 
     def _rebuild(self, capacity: int, more_bytes: int) -> None:
         known = len(self.morphemes)

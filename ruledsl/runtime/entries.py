@@ -1,6 +1,8 @@
 """What one program makes of each distinct position, worked out once."""
 
 from collections.abc import Sequence
+from heapq import heappop, heappush
+from typing import Any
 
 import numpy as np
 
@@ -13,12 +15,13 @@ from ruledsl.runtime.kernels.buffers import ENTRY_FLAGS, Entries
 
 
 class EntryTable:
-    def __init__(self, program: p.Program, vocabulary: Vocabulary) -> None:
+    def __init__(self, program: p.Program, vocabulary: Vocabulary, keep: int) -> None:
         self.vocabulary = vocabulary
         self.unknown_features: dict[int, str] = {}  # in given lists, by vocabulary id
         self._program = program
-        self._symbol_flags: list[int] = program.patterns.symbols[:, p.FLAGS].tolist()
-        self._by_tags: dict[tuple[str, ...], list[int]] = {}
+        self._keep = keep
+        self._by_tags: dict[tuple[str, ...], tuple[int, ...]] = {}
+        self._closed: dict[tuple[int, ...], list[int]] = {}
         self._entries = Entries(np.zeros((1, 6), np.int32), np.zeros(1, np.int32))
         self._size = (0, 0)
         self._add([self._feature(number, name) for number, name in enumerate(program.features)])
@@ -42,7 +45,7 @@ class EntryTable:
     def _feature(self, number: int, name: str) -> tuple[int, int, list[int], str, str]:
         flags = m.ANCHOR * (number <= p.END_FEATURE) | m.FORM * (name in self._program.forms)
         symbol = self._program.feature_symbols.get(name)
-        return flags, 0, [symbol] if symbol else [], "", ""
+        return flags, 0, self._close((symbol,) if symbol else ()), "", ""
 
     def _morpheme(self, morpheme: m.Morpheme) -> tuple[int, int, list[int], str, str]:
         """Its flags, its state as a literal's start, its symbols, its text, any other base form."""
@@ -52,23 +55,49 @@ class EntryTable:
             return flags, *self._feature(2, surface)[1:]
         atoms = self._by_tags.get(tags)
         if atoms is None:
-            atoms = self._by_tags[tags] = [program.tags[t] for t in tags if t in program.tags]
-            if flags & m.GIVEN and program.feature_symbols.get(surface):
-                atoms.append(program.feature_symbols[surface])
-        if lemma in program.spellings:
-            atoms = atoms + [
-                symbol
-                for form, kanji, symbol in program.spellings[lemma]
-                if Spelling(lemma, form, kanji).accepts(morpheme)
-            ]
+            found = [program.tags.get(tag) for tag in tags]
+            found.append(program.feature_symbols.get(surface) if flags & m.GIVEN else None)
+            atoms = self._by_tags[tags] = tuple(filter(None, found))
+        for form, kanji, symbol in program.spellings.get(lemma, ()):
+            if Spelling(lemma, form, kanji).accepts(morpheme):
+                atoms += (symbol,)
         if base == text or not flags & m.MATCHES_BY_BASE:
             base = ""
         prefix = program.prefixes.get(text, 0)
         if prefix or base in program.prefixes:
+            symbols: Any = program.patterns.symbols.data
             states = (prefix, program.prefixes.get(base, 0))
-            atoms = atoms + [state for state in states if self._symbol_flags[state] & p.LITERAL]
-            prefix *= bool(self._symbol_flags[prefix] & p.LONGER)
-        return flags, prefix, atoms, text, base
+            atoms += tuple(state for state in states if symbols[state, p.FLAGS] & p.LITERAL)
+            prefix *= bool(symbols[prefix, p.FLAGS] & p.LONGER)
+        return flags, prefix, self._close(atoms), text, base
+
+    def _close(self, atoms: tuple[int, ...]) -> list[int]:
+        """The symbols that follow from these at one position, less those that nothing more needs."""
+        if atoms in self._closed:
+            return self._closed[atoms]
+        symbols: Any = self._program.patterns.symbols.data
+        lists = self._program.patterns.lists.data
+        found: set[int] = set()
+        waiting = list(atoms)
+        guards: list[int] = []
+        while waiting or guards:
+            if waiting:
+                symbol = waiting.pop()
+            else:  # lowest first, as in the chart
+                symbol = heappop(guards)
+                negated = bool(symbols[symbol, p.FLAGS] & p.GUARD_NEGATED)
+                if (symbols[symbol, p.OTHER] in found) == negated:
+                    continue
+            if symbol not in found:
+                found.add(symbol)
+                for parent in lists[symbols[symbol, p.LOCAL] : symbols[symbol, p.USES]]:
+                    if symbols[parent, p.FLAGS] & p.GUARD:
+                        heappush(guards, parent)
+                    else:
+                        waiting.append(parent)
+        wanted = self._keep | p.CHARTED
+        self._closed[atoms] = [s for s in found if wanted < 0 or symbols[s, p.FLAGS] & wanted]
+        return self._closed[atoms]
 
     def _add(self, entries: Sequence[tuple[int, int, list[int], str, str]]) -> None:
         count, used = self._size

@@ -11,7 +11,7 @@ from ruledsl.features.text import prepare, typed_extents
 from ruledsl.features.tokens import encode
 from ruledsl.runtime.kernels import buffers as b
 from ruledsl.runtime.kernels.chart import skippable
-from ruledsl.runtime.observer import EVERY_SPAN, Observer
+from ruledsl.runtime.observer import Observer
 from ruledsl.turn import Turn
 
 
@@ -35,13 +35,13 @@ class Position(NamedTuple):
 
 
 class Chart:
-    """The matcher's spans for one utterance."""
+    """The matcher's spans for one utterance, from an observer that keeps them all."""
 
     def __init__(self, observer: Observer, turn: Turn) -> None:
         self._turn, self._program = turn, observer.program
         with LOCK:
             tokens = encode([turn])
-            (observation,) = observer.observe(tokens, EVERY_SPAN)
+            (observation,) = observer.observe(tokens)
             self._places = observation.places.values.copy()
             spans = observation.spans.values[:, : b.LINK].tolist()
         self._entries = observation.entries.rows

@@ -16,7 +16,7 @@ from ruledsl.features.tokens import CHUNK_ROWS, Tokens, encode
 from ruledsl.runtime.kernels.buffers import FULL
 from ruledsl.runtime.kernels.conclude import OPENS_DIALOGUE, UNKNOWN, WHO, conclude, weigh
 from ruledsl.runtime.measures import Measures
-from ruledsl.runtime.observer import Observer
+from ruledsl.runtime.observer import EVERY_SPAN, Observer
 from ruledsl.turn import Turn
 
 
@@ -48,6 +48,7 @@ class Matcher:
     def __init__(self, program: p.Program) -> None:
         self.program = program
         self.observer = Observer(program)
+        self.explainer = Observer(program, EVERY_SPAN)
         # Index -1 finds the None.
         self.label_or_none = [*program.labels, None]
         self.name_or_none = [*program.rule_names, None]

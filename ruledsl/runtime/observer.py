@@ -22,11 +22,11 @@ class Observation(NamedTuple):
     """Some rows' part of the buffers. It is valid under `LOCK`, until the next one is made."""
 
     work: b.Work
-    count: int
+    rows: int
     entries: b.Entries
 
     def part(self, array: Array, column: int) -> Ragged:
-        offsets = self.work.rows[: self.count + 1, column].copy()
+        offsets = self.work.rows[: self.rows + 1, column].copy()
         return Ragged(offsets, array[: offsets[-1]])
 
     @property
@@ -43,21 +43,23 @@ class Observation(NamedTuple):
 
 
 class Observer:
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Program, keep: int = KEPT) -> None:
+        """`keep` is KEPT, or EVERY_SPAN for an explanation."""
         self.program = program
+        self._keep = keep
         self._table: EntryTable | None = None
         self._work = self._buffers(_FIRST_ROOM)
 
     def _buffers(self, room: int) -> b.Work:
         shapes = [(CHUNK_ROWS + 1, 3), (room, b.PLACE_COLUMNS), (room, 4), (room, 4), (room,)]
-        arrays = (np.zeros(shape, np.int32) for shape in shapes)
-        return b.Work(*arrays, np.zeros(len(self.program.patterns.symbols), np.int32))
+        symbols = len(self.program.patterns.symbols)
+        return b.Work._make(np.zeros(shape, np.int32) for shape in (*shapes, symbols))
 
-    def observe(self, tokens: Tokens, keep: int = KEPT) -> Iterator[Observation]:
+    def observe(self, tokens: Tokens) -> Iterator[Observation]:
         """Call it under `LOCK`."""
-        program = self.program
+        program, keep = self.program, self._keep
         if self._table is None or self._table.vocabulary is not tokens.vocabulary:
-            self._table = EntryTable(program, tokens.vocabulary)
+            self._table = EntryTable(program, tokens.vocabulary, keep)
         entries = self._table.current()
         if self._table.unknown_features:
             self._refuse_unknown_features(tokens, self._table.unknown_features)

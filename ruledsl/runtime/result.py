@@ -59,7 +59,7 @@ class Decided:
         return Turn(turn) if isinstance(turn, str) else turn
 
     def chart(self, row: int) -> Chart:
-        return _chart(self.matcher.observer, self.turn(row))
+        return _chart(self.matcher.explainer, self.turn(row))
 
     def evidence(self, plan: Any, row: int, subject: int) -> Iterator[tuple[int, list[Match]]]:
         """The matches of a condition that holds at `row`, with the rows that they are in."""

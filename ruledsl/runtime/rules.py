@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ruledsl.arrays import Array
+from ruledsl.collector import collector_paused
 from ruledsl.compiler import artefact
 from ruledsl.compiler.program import Program
 from ruledsl.compiler.sources import Source, find_source
@@ -92,11 +93,13 @@ class Rules:
 
     def classify_many(self, texts: Iterable[TurnLike]) -> list[Result]:
         """Each utterance stands alone."""
-        return self.results(as_turns(texts))
+        with collector_paused():
+            return self.results(as_turns(texts))
 
     def classify_dialogue(self, turns: Iterable[TurnLike]) -> list[Result]:
         """The utterances are one dialogue, in order."""
-        return self.results(as_turns(turns), [0])
+        with collector_paused():
+            return self.results(as_turns(turns), [0])
 
     def segment(self, turns: Iterable[TurnLike]) -> list[Result]:
         """Cuts one dialogue where the rules give 境界."""

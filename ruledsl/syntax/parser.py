@@ -1,9 +1,6 @@
 """Text to tree, a statement at a time, so that every error in a file is found."""
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
-
+from ruledsl.collector import collector_paused
 from ruledsl.diagnostics import Diagnostic, RuledslError, Span
 from ruledsl.syntax.automaton import RejectedError, automaton
 from ruledsl.syntax.builder import SURROGATE, Builder
@@ -29,7 +26,7 @@ def parse_leniently(text: str, file: str = "<rules>") -> tuple[RuleFile, list[Di
     """The statements that have no error, and the errors of the others."""
     if refusal := _refusal(text, file):
         return RuleFile((), span=Span(file)), [refusal]
-    with _collector_paused():
+    with collector_paused():
         return _parse_tokens(Tokens(text, file))
 
 
@@ -43,18 +40,6 @@ def _refusal(text: str, file: str) -> Diagnostic | None:
         message = "this is half of a character (a lone surrogate)"
         return Diagnostic("encoding", message, span, "type the character again")
     return None
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """A tree has no cycles, and searching it for some would take a third of the time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def _parse_tokens(tokens: Tokens) -> tuple[RuleFile, list[Diagnostic]]:

@@ -13,9 +13,9 @@ ENTRY_FLAGS, PREFIX, ATOMS, TEXT, BASE, BASE_END = range(6)
 SYMBOL, START, END, LINK = range(4)
 
 # Columns of `Work.places`. A derived feature comes from the places ORIGIN to ORIGIN_END.
-# BOUND, MARK and WORDS are scratch for the chart and for placing gapped patterns.
-ENTRY, ORIGIN, ORIGIN_END, BOUND, WORDS, MARK = range(6)
-PLACE_COLUMNS = 6
+# BOUND, BITS, WORDS and MARK are scratch for the chart and for placing gapped patterns.
+ENTRY, ORIGIN, ORIGIN_END, BOUND, BITS, WORDS, MARK = range(7)
+PLACE_COLUMNS = 8
 
 # Columns of `Work.rows`: where each utterance's places, spans and facts begin.
 FIRST_PLACE, FIRST_SPAN, FIRST_FACT = range(3)

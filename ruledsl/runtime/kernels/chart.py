@@ -12,6 +12,7 @@ from ruledsl.runtime.kernels.buffers import (
     ATOMS,
     BASE,
     BASE_END,
+    BITS,
     BOUND,
     END,
     ENTRY,
@@ -72,7 +73,7 @@ def _spell(edges: Array, characters: Array, state: int, first: int, last: int) -
     return state
 
 
-@helper
+@inlined
 def _add_long_literals(
     patterns: p.Patterns, entries: Entries, work: Work, count: int, start: int, stop: int
 ) -> int:
@@ -122,7 +123,7 @@ def skippable(rows: Array, places: Array, place: int, stop: int) -> int:
     return 2 if flags & m.SENTENCE_BREAK and place + 2 < stop else 0
 
 
-@helper
+@inlined
 def _guard_holds(symbols: Array, work: Work, count: int, guard: int, start: int, end: int) -> bool:
     chart, places = work.chart, work.places
     flags, other = symbols[guard, p.FLAGS], symbols[guard, p.OTHER]
@@ -152,10 +153,17 @@ def fill_chart(
     # The spans that start at a place run from the next place's BOUND to its own.
     places[stop, BOUND] = places[stop + 1, BOUND] = 0
     for start in range(stop - 1, first - 1, -1):
-        done = count
+        done, bits = count, 0
         entry = places[start, ENTRY]
+        if count + rows[entry, TEXT] - rows[entry, ATOMS] >= len(chart):
+            return FULL
         for atom in range(rows[entry, ATOMS], rows[entry, TEXT]):
-            count = _add(chart, latest, count, entries.lists[atom], start, start + 1)
+            symbol = entries.lists[atom]
+            chart[count, SYMBOL], chart[count, START] = symbol, start
+            chart[count, END], chart[count, LINK] = start + 1, -1
+            latest[symbol] = count
+            count += 1
+        settled = count  # an entry's symbols come with their local parents
         if rows[entry, PREFIX]:
             count = _add_long_literals(patterns, entries, work, count, start, stop)
         if rows[entry, ENTRY_FLAGS] & m.NUMERAL:
@@ -185,7 +193,9 @@ def fill_chart(
                 continue
             symbol, end = chart[done, SYMBOL], chart[done, END]
             done += 1
-            for index in range(symbols[symbol, p.PARENTS], symbols[symbol, p.USES]):
+            bits |= symbols[symbol, p.BIT]
+            last = symbols[symbol, p.LOCAL if done <= settled else p.USES]
+            for index in range(symbols[symbol, p.PARENTS], last):
                 parent = lists[index]
                 if not symbols[parent, p.FLAGS] & p.GUARD:
                     count = _add(chart, latest, count, parent, start, end)
@@ -199,16 +209,18 @@ def fill_chart(
                 continue
             skip = 0 if symbols[symbol, p.FLAGS] & p.TIGHT else skippable(rows, places, end, stop)
             while True:
-                for span in range(places[end + skip + 1, BOUND], places[end + skip, BOUND]):
+                after = end + skip
+                last = places[after, BOUND] if followers & places[after, BITS] else 0
+                for span in range(places[after + 1, BOUND], last):
                     right = chart[span, SYMBOL]
-                    if followers & p.follower_bit(right) and symbols[right, p.FLAGS] & p.FOLLOWS:
+                    if followers & symbols[right, p.BIT]:
                         joined = _follow(edges, symbol, right)
                         if joined:
                             count = _add(chart, latest, count, joined, start, chart[span, END])
                 if not skip:
                     break
                 skip = 0
-        places[start, BOUND] = count
+        places[start, BOUND], places[start, BITS] = count, bits
     if count == len(chart) or kept + count > len(spans):
         return FULL
     for span in range(count - 1, -1, -1):

@@ -47,7 +47,7 @@ def _can_place(
     return True
 
 
-@helper
+@inlined
 def _find_facts(
     patterns: p.Patterns,
     rows: Array,

@@ -61,7 +61,7 @@ def _ends_with(patterns: p.Patterns, rows: Array, places: Array, action: int, ou
     return True
 
 
-@helper
+@inlined
 def _best_action(
     patterns: p.Patterns,
     rows: Array,
@@ -101,17 +101,19 @@ def derive_features(
     while place < stop:
         while span < last and work.spans[span, START] < place:
             span += 1
-        action, end = _best_action(patterns, rows, work, span, last, place, out, False)
         origin = places[place, ORIGIN]
-        given = rows[places[place, ENTRY], ENTRY_FLAGS] & m.GIVEN
-        length = 0 if action < 0 else actions[action, p.RESULT_END] - actions[action, p.RESULT]
-        if out + length + 4 > len(places):
-            return FULL
-        if given:
+        if rows[places[place, ENTRY], ENTRY_FLAGS] & m.GIVEN:
+            if out + 4 > len(places):
+                return FULL
             out = _put(places, out, places[place, ENTRY], origin, origin + 1)
-        if given or action < 0:
             place += 1
             continue
+        action, end = _best_action(patterns, rows, work, span, last, place, out, False)
+        if action < 0:
+            place += 1
+            continue
+        if out + actions[action, p.RESULT_END] - actions[action, p.RESULT] + 4 > len(places):
+            return FULL
         replaced = actions[action, p.RESULT] - actions[action, p.PREVIOUS]
         out -= replaced
         if replaced:
