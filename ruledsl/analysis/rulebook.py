@@ -1,11 +1,11 @@
-"""Rules indexed by a pattern that each needs, to find those that match a scene."""
+"""Rules indexed by something that each needs, to find those that match a scene."""
 
 from collections import Counter
 from collections.abc import Container, Iterator, Sequence
 from heapq import merge
 
 from ruledsl.analysis.automaton import Automaton
-from ruledsl.analysis.logic import Elsewhere, Formula, Not, Occurs, conjuncts
+from ruledsl.analysis.logic import Elsewhere, Formula, Not, Occurs, Opaque, SpokenBy, conjuncts
 from ruledsl.analysis.solver import Scene
 
 
@@ -15,17 +15,17 @@ class Rulebook:
     def __init__(self, formulas: Sequence[Formula], names_are_positions: bool) -> None:
         self.formulas = formulas
         self.number_of: dict[Formula, int] = {}
-        self._needs = [list(needed_patterns(formula)) for formula in formulas]
+        self._needs = [[*needed_patterns(f), *filter(_is_given, conjuncts(f))] for f in formulas]
         self._uses = Counter(occurs for needs in self._needs if needs[1:] for occurs in needs)
-        self._automaton = Automaton((), names_are_positions)
-        self._needing: dict[Occurs, list[int]] = {}
+        self.automaton = Automaton((), names_are_positions)
+        self._needing: dict[Formula, list[int]] = {}
         self._needing_nothing: list[int] = []
 
     def enter(self, number: int) -> None:
         if self.number_of.setdefault(self.formulas[number], number) != number:
             return
         for occurs in _patterns(self.formulas[number]):
-            self._automaton.add(occurs)
+            self.automaton.add(occurs)
         if needs := self._needs[number]:
             rarest = min(needs, key=self._uses.__getitem__) if needs[1:] else needs[0]
             self._needing.setdefault(rarest, []).append(number)
@@ -36,13 +36,19 @@ class Rulebook:
         self, scene: Scene, before: int | None = None, among: Container[Formula] | None = None
     ) -> Iterator[Formula]:
         """The rules that hold in the scene, in order."""
-        lists = [self._needing[o] for o in scene.patterns_of(self._automaton) if o in self._needing]
+        present = scene.patterns_of(self.automaton).union(filter(scene.facts.get, scene.facts))
+        lists = [self._needing[atom] for atom in present if atom in self._needing]
         for number in merge(self._needing_nothing, *lists) if lists else self._needing_nothing:
             if before is not None and number >= before:
                 break
             formula = self.formulas[number]
             if (among is None or formula in among) and scene.holds(formula):
                 yield formula
+
+
+def _is_given(formula: Formula) -> bool:
+    """Whether a scene has it only as one of its facts."""
+    return isinstance(formula, SpokenBy | Opaque)
 
 
 def _patterns(formula: Formula) -> Iterator[Occurs]:

@@ -5,7 +5,7 @@ antichain method for language inclusion), which keeps many gaps from multiplying
 """
 
 from collections import deque
-from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import product
 
@@ -43,24 +43,27 @@ class Budget:
             raise OverBudget
 
 
-class _Frontier:
-    """Words still to extend, each with its wanted and its unwanted partial matches."""
+class Frontier:
+    """One search's record of its "threats": partial matches of unwanted patterns."""
 
     def __init__(self, unwanted: Automaton, budget: Budget) -> None:
         self._unwanted = unwanted
-        self._budget = budget
+        self.budget = budget
+        self.start = frozenset({unwanted.start})
+        self.met: set[Occurs] = set()  # the unwanted patterns that have ended a word
         self._least: dict[Hashable, list[frozenset[State]]] = {}
 
     def after(self, threats: frozenset[State], symbol: Symbol) -> frozenset[State] | None:
         """None if `symbol` completes an unwanted pattern."""
-        self._budget.spend(1 + len(threats) // 8)
+        self.budget.spend(1 + len(threats) // 8)
         found: list[Occurs] = []
         states = self._unwanted.step(threats, symbol, found)
+        self.met.update(found)
         return None if found else frozenset(states)
 
     def is_new(self, progress: Hashable, threats: frozenset[State]) -> bool:
         seen = self._least.setdefault(progress, [])
-        self._budget.spend(len(seen) // 32)
+        self.budget.spend(len(seen) // 32)
         if any(other <= threats for other in seen):
             return False
         seen.append(threats)
@@ -96,7 +99,7 @@ def find_outline(wanted: Occurs, unwanted: Automaton, budget: Budget) -> Word | 
     None proves that every utterance with `wanted` has an unwanted pattern, whatever the
     symbols mean. A word proves nothing: its symbols may be related in ways not seen here.
     """
-    frontier = _Frontier(unwanted, budget)
+    frontier = Frontier(unwanted, budget)
 
     def onward(word: Word, left: Run, threats: frozenset[State]) -> Iterator[_Partial]:
         for symbol, rests in openings(left[0]).items():
@@ -106,7 +109,7 @@ def find_outline(wanted: Occurs, unwanted: Automaton, budget: Budget) -> Word | 
                         yield (*word, symbol), rest + left[1:], after
 
     # Depth first, since of a large class the first member tried will mostly do.
-    stack = [onward((), outline(wanted), frozenset({unwanted.start}))]
+    stack = [onward((), outline(wanted), frontier.start)]
     while stack:
         if (partial := next(stack[-1], None)) is None:
             stack.pop()
@@ -120,28 +123,34 @@ def find_outline(wanted: Occurs, unwanted: Automaton, budget: Budget) -> Word | 
 Progress = tuple[State | None, ...]  # of each wanted pattern; None once it is found
 
 
-def find_feature_list(
-    wanted: Sequence[Occurs], unwanted: Collection[Occurs], alphabet: Sequence[str], budget: Budget
-) -> Word | None:
-    """The shortest list from 文頭 to 文末 with all that is wanted and nothing unwanted, if any.
+def distinct_features(patterns: Iterable[Occurs], alphabet: Sequence[str]) -> list[str]:
+    """Features that no pattern names behave alike, so one stands for them all."""
+    named = {s for occurs in patterns for slot in occurs.slots for s in symbols(slot)}
+    unnamed = [feature for feature in alphabet if feature not in named]
+    return unnamed[:1] + [feature for feature in alphabet if feature in named]
 
-    The search is exact: features that no pattern names behave alike, so one stands for all.
-    """
-    named = {s for occurs in (*wanted, *unwanted) for slot in occurs.slots for s in symbols(slot)}
-    letters = [feature for feature in alphabet if feature not in named][:1]
-    letters += [feature for feature in alphabet if feature in named]
+
+def plain_feature_list(wanted: Occurs) -> Word | None:
+    """Its patterns end to end, which needs no search, if that is a feature list."""
+    word = [symbol for run in wanted.runs for slot in run for symbol in example(slot)]
+    inside = word[word[0] == START : len(word) - (word[-1] == END)]
+    return None if START in inside or END in inside else (START, *inside, END)
+
+
+def find_feature_list(
+    wanted: Sequence[Occurs], frontier: Frontier, letters: Sequence[str]
+) -> Word | None:
+    """The shortest list from 文頭 to 文末 with all that is wanted and nothing unwanted, if any."""
     seekers = [Automaton([occurs], True) for occurs in wanted]
-    avoided = Automaton(unwanted, True)
-    frontier = _Frontier(avoided, budget)
     queue: deque[tuple[Word, Progress, frozenset[State]]] = deque()
-    queue.append(((), tuple(seeker.start for seeker in seekers), frozenset({avoided.start})))
+    queue.append(((), tuple(seeker.start for seeker in seekers), frontier.start))
     while queue:
         word, progress, threats = queue.popleft()
         for symbol in (END, *letters) if word else (START,):
             if (after := frontier.after(threats, symbol)) is None:
                 continue
             for advanced in _advance(seekers, progress, symbol):
-                budget.spend()
+                frontier.budget.spend()
                 if symbol == END:
                     if not any(advanced):
                         return (*word, symbol)

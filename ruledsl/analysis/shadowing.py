@@ -5,18 +5,19 @@ from collections.abc import Container, Iterator
 from contextlib import suppress
 from functools import partial
 
-from ruledsl.analysis.logic import ALWAYS, Formula, Occurs, conjuncts, symbols
+from ruledsl.analysis.logic import ALWAYS, Formula, Occurs, conjuncts, is_transparent, symbols
 from ruledsl.analysis.meaning import Meaning
 from ruledsl.analysis.naming import SHOWN, listed, rule_name
 from ruledsl.analysis.rulebook import Rulebook
-from ruledsl.analysis.search import Budget, OverBudget
+from ruledsl.analysis.search import Budget, Frontier, OverBudget, find_feature_list
 from ruledsl.analysis.solver import Scene, Solver
 from ruledsl.diagnostics import Diagnostic
 from ruledsl.syntax.tree import Rule
 
 LEAST_STEPS, STEPS = 300, 20_000  # for one rule
 RESERVE = 50_000  # steps beyond the least, shared by the file's rules
-EXACT_STEPS = 2_000_000  # for each rule, while the file keeps to plain patterns of features
+# For each rule, while the file keeps to plain patterns of features.
+TRIAL_STEPS, EXACT_STEPS = 5_000, 2_000_000
 MOST_TO_TRIM = 12  # hiding rules, of which those not needed are left out
 
 
@@ -46,16 +47,18 @@ def find_shadowed(meaning: Meaning, dead: Container[int]) -> Iterator[Diagnostic
         exact = exact and _is_plain(formula)
         if number in dead:
             continue
-        steps = EXACT_STEPS if exact else min(STEPS, LEAST_STEPS + max(reserve, 0))
-        budget, hiders = Budget(steps), None
-        try:
-            hiders = _hiders(formula, earlier, solvers, budget)
-        except OverBudget:
-            if exact:
+        hiders = None
+        if exact:
+            try:
+                hiders = _exact_hiders(formula, earlier, solvers, meaning.features)
+            except OverBudget:
                 yield _undecided(rules[number])
-            exact = False
-        if not exact:
-            reserve -= max(min(steps - budget.left, STEPS) - LEAST_STEPS, 0)
+                exact = False
+        else:
+            budget = Budget(steps := min(STEPS, LEAST_STEPS + max(reserve, 0)))
+            with suppress(OverBudget):
+                hiders = _hiders(formula, earlier, solvers, budget)
+            reserve -= max(steps - budget.left - LEAST_STEPS, 0)
         if hiders:
             numbers = sorted(map(earlier.number_of.__getitem__, hiders))
             yield _shadowed(rules[number], [rules[n] for n in numbers], ALWAYS in hiders)
@@ -66,7 +69,9 @@ def find_shadowed(meaning: Meaning, dead: Container[int]) -> Iterator[Diagnostic
 def _is_plain(formula: Formula) -> bool:
     if not isinstance(formula, Occurs):
         return formula == ALWAYS
-    return formula.within is None and all(len(slot) == 1 for slot in formula.slots)
+    return formula.within is None and all(
+        len(slot) == 1 and is_transparent(slot) for slot in formula.slots
+    )
 
 
 def _hiders(
@@ -82,6 +87,26 @@ def _hiders(
                 return _trim(formula, outcome, earlier, solver, budget)
             return outcome
     return None
+
+
+def _exact_hiders(
+    formula: Formula, earlier: Rulebook, solvers: list[Solver], features: list[str]
+) -> set[Formula] | None:
+    """Meeting the earlier rules one by one is mostly quicker, but not where all are in the way."""
+
+    def all_at_once(steps: int) -> set[Formula] | None:
+        frontier = Frontier(earlier.automaton, Budget(steps))
+        wanted = [formula] if isinstance(formula, Occurs) else []
+        return None if find_feature_list(wanted, frontier, features) else {*frontier.met}
+
+    try:
+        return _hiders(formula, earlier, solvers, Budget(TRIAL_STEPS))
+    except OverBudget:
+        with suppress(OverBudget):
+            return all_at_once(EXACT_STEPS // 40)
+    with suppress(OverBudget):
+        return _hiders(formula, earlier, solvers, Budget(EXACT_STEPS))
+    return all_at_once(EXACT_STEPS)
 
 
 def _trim(

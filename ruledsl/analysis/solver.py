@@ -22,7 +22,15 @@ from ruledsl.analysis.logic import (
     is_transparent,
     widen,
 )
-from ruledsl.analysis.search import Budget, find_feature_list, find_outline, first_outline
+from ruledsl.analysis.search import (
+    Budget,
+    Frontier,
+    distinct_features,
+    find_feature_list,
+    find_outline,
+    first_outline,
+    plain_feature_list,
+)
 
 Facts = Mapping[Atom, bool]
 FORK = 100  # steps: choices are what makes a search grow, so a small budget allows few
@@ -138,9 +146,14 @@ class Solver:
         words: list[Word | None] = []
         if self._alphabet is not None:
             clear = [occurs for occurs in wanted if all(map(is_transparent, occurs.slots))]
-            words.append(find_feature_list(clear, unwanted, self._alphabet, budget))
+            word = plain_feature_list(clear[0]) if len(clear) == 1 and not unwanted else None
+            if word is None:
+                frontier = Frontier(Automaton(unwanted, True), budget)
+                letters = distinct_features([*clear, *unwanted], self._alphabet)
+                word = find_feature_list(clear, frontier, letters)
+            words.append(word)
             wanted = vague
-        if unwanted:
+        if wanted and unwanted:
             avoided = Automaton(unwanted, self._names_are_positions)
             for occurs in wanted:
                 word = first_outline(occurs)
@@ -180,14 +193,18 @@ def _demands(place: Elsewhere, places: list[Elsewhere], false: list[Atom]) -> li
 def _tightest(
     scene: Scene, rivals: Iterable[Formula], budget: Budget
 ) -> tuple[Formula, list[tuple[Atom, bool]]] | None:
-    """The first of the rivals that leave the fewest ways out."""
-    best = None
+    """The first of the rivals with the fewest ways out.
+
+    A way that adds something to the scene counts double, as it tends to draw more rivals.
+    """
+    best, least = None, 0
     for rival in rivals:
-        budget.spend(2)
+        budget.spend(4)
         ways = list(scene.ways_to_change(rival, True))
-        if best is None or len(ways) < len(best[1]):
-            best = rival, ways
-        if len(ways) <= 1:
+        freedom = sum(1 + adds for _, adds in ways)
+        if best is None or freedom < least:
+            best, least = (rival, ways), freedom
+        if freedom <= 1:
             break
     return best
 

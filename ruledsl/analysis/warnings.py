@@ -8,12 +8,14 @@ from ruledsl.analysis.logic import ALWAYS
 from ruledsl.analysis.meaning import Meaning
 from ruledsl.analysis.references import reachable_definitions
 from ruledsl.analysis.shadowing import find_shadowed
+from ruledsl.collector import collector_paused
 from ruledsl.compiler.linker import Linked
 from ruledsl.diagnostics import Diagnostic, Span
 from ruledsl.syntax import tree
 from ruledsl.turn import BOUNDARY, CONTINUATION
 
 
+@collector_paused()
 def find_warnings(linked: Linked) -> list[Diagnostic]:
     """Warnings about the file itself, in order of line. Errors are the compiler's to report."""
     rules = linked.tree.rules

@@ -8,7 +8,7 @@ import click
 
 from ruledsl.cli import options, terminal
 from ruledsl.corpus.options import ReadOptions
-from ruledsl.diagnostics import Diagnostic, RuledslError, Span
+from ruledsl.diagnostics import Diagnostic, RuledslError, Span, counted
 
 
 @click.command(
@@ -60,7 +60,7 @@ def _check(name: str, data: Path | None, reading: ReadOptions, output: str) -> l
         terminal.report(found, sources, stderr=False)
     errors = sum(diagnostic.severity == "error" for diagnostic in found)
     counts = [(errors, "error"), (len(found) - errors, "warning")]
-    summary = ", ".join(terminal.counted(*count) for count in counts if count[0])
+    summary = ", ".join(counted(*count) for count in counts if count[0])
     sys.stdout.flush()
     terminal.echo(f"{name}: {summary or 'no problems'}", stderr=True, bold=True)
     return found

@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING
 import click
 
 from ruledsl.cli import options, terminal
-from ruledsl.cli.terminal import counted, echo
+from ruledsl.cli.terminal import echo
 from ruledsl.corpus.options import ReadOptions
+from ruledsl.diagnostics import counted
 
 if TYPE_CHECKING:
     from ruledsl.analysis.changes import Change, Example

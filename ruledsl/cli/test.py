@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from ruledsl.cli import options, terminal
-from ruledsl.diagnostics import RuledslError
+from ruledsl.diagnostics import RuledslError, counted
 
 if TYPE_CHECKING:
     from ruledsl.analysis.testing import TestOutcome
@@ -43,17 +43,15 @@ def _test(name: str) -> bool:
     for count, outcome in enumerate(report.failures):
         _show_failure(version, outcome, explained=count < MOST_EXPLAINED)
     if report.untested:
-        terminal.echo(
-            f"{terminal.counted(len(report.untested), 'rule')} with no test:", fg="yellow"
-        )
+        terminal.echo(f"{counted(len(report.untested), 'rule')} with no test:", fg="yellow")
         names = [rule.name or f"{rule.span.file}:{rule.span.line}" for rule in report.untested]
         for line in wrap(", ".join(names), 76, break_on_hyphens=False, break_long_words=False):
             terminal.echo(f"  {line}")
     failed, total = len(report.failures), len(report.outcomes)
     summary = (
-        f"{failed:,} of {terminal.counted(total, 'test')} failed"
+        f"{failed:,} of {counted(total, 'test')} failed"
         if failed
-        else f"{terminal.counted(total, 'test')} passed"
+        else f"{counted(total, 'test')} passed"
     )
     terminal.echo(
         f"{version.source.name}: {summary if total else 'no tests'}",

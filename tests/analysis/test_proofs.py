@@ -1,9 +1,11 @@
 """The static warnings against brute force with the production matcher."""
 
+from pathlib import Path
 from random import Random
 
 import pytest
 
+from ruledsl.analysis import shadowing
 from ruledsl.analysis.warnings import find_warnings
 from ruledsl.features.tokens import encode
 from ruledsl.runtime.rules import Rules
@@ -17,7 +19,9 @@ def warned(text, code):
     return {w.span.line - 2 for w in find_warnings(linked(text)) if w.code == code}
 
 
-def test_shadowed_is_exact_for_the_papers_notation():
+@pytest.mark.parametrize("trial_steps", [shadowing.TRIAL_STEPS, 0])
+def test_shadowed_is_exact_for_the_papers_notation(trial_steps, monkeypatch):
+    monkeypatch.setattr(shadowing, "TRIAL_STEPS", trial_steps)
     turns = generated.feature_lists(7)
     tokens = encode(turns)
     joint = 0
@@ -74,3 +78,12 @@ def test_no_text_gives_a_sequence_that_is_called_underivable():
         assert dead.isdisjoint(Rules.from_text(text).decide(turns).hits.values.tolist()), rewrites
         claims += len(dead)
     assert claims > 100
+
+
+def test_no_sequence_that_real_sentences_give_is_called_underivable():
+    texts = (
+        (Path(__file__).parents[2] / "examples" / "questions.txt").read_text("utf-8").split("\n")
+    )
+    lists = Rules.from_text("").feature_lists(texts)
+    text = "".join(f"((({' '.join(features)})) x)\n" for features in lists)
+    assert len(lists) > 10 and not warned(text, "never-matches")

@@ -61,6 +61,7 @@ def test_all_the_papers_features_together_hide_a_rule():
 
 
 def test_giving_up_on_an_exact_answer_is_reported(monkeypatch):
+    monkeypatch.setattr(shadowing, "TRIAL_STEPS", 2)
     monkeypatch.setattr(shadowing, "EXACT_STEPS", 2)
     assert len(messages("(((何 も)) x) (((何)) y) (((も)) z)", "shadowing-undecided")) == 1
 
