@@ -1,0 +1,57 @@
+import pickle
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import ruledsl
+from ruledsl.features import tokens
+
+LINES = (Path(__file__).parents[2] / "examples" / "dialogues.txt").read_text("utf-8").splitlines()
+
+
+def answers(results):
+    return [(result.label, result.rule, result.matches) for result in results]
+
+
+def test_rules_and_results_pickle():
+    rules = ruledsl.load("topics")
+    results = rules.classify_dialogue(LINES[:20])
+    assert answers(pickle.loads(pickle.dumps(rules)).classify_dialogue(LINES[:20])) == answers(
+        results
+    )
+    assert answers(pickle.loads(pickle.dumps(results))) == answers(results)
+
+
+def test_threads_share_rules(both_modes):
+    rules = ruledsl.load("topics")
+    parts = [LINES[start : start + 12] for start in range(0, 96, 6)]
+    expected = [answers(rules.segment(part)) for part in parts]
+    tokens.forget_vocabulary()
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(lambda part: answers(rules.segment(part)), parts)) == expected
+
+
+def test_every_form_of_utterance_is_accepted():
+    rules = ruledsl.Rules.from_text('(use words)((("はい")) yes (speaker "7"))')
+    turns = [("7", "はい"), {"speaker": 7, "text": "はい"}, ruledsl.Turn("はい", "７"), "はい"]
+    assert [result.label for result in rules.classify_many(iter(turns))] == ["yes"] * 3 + [None]
+    assert rules.classify_many([]) == rules.classify_dialogue([]) == []
+
+
+@pytest.mark.parametrize(
+    "wrong", ["one text", [None], [float("nan")], pd.DataFrame({"text": ["a"]})]
+)
+def test_what_is_no_list_of_utterances_is_refused(wrong):
+    with pytest.raises(TypeError, match="utterance"):
+        ruledsl.load("fig2").classify_many(wrong)
+
+
+def test_rules_without_boundaries_cannot_segment():
+    with pytest.raises(ruledsl.RuledslError, match="境界"):
+        ruledsl.load("fig2").segment(["はい"])
+
+
+def test_every_public_name_can_be_imported():
+    assert all(getattr(ruledsl, name).__name__ == name for name in ruledsl.__all__)
