@@ -79,7 +79,8 @@ def command(
         require_page_path(html, [data, *map(Path, rules)])
 
     from ruledsl.cli.views.scores import format_evaluation
-    from ruledsl.evaluation.evaluate import FOLDS, evaluate
+    from ruledsl.evaluation.evaluate import evaluate
+    from ruledsl.evaluation.folds import FOLDS
 
     with terminal.progress() as advance:
         evaluation = evaluate(

@@ -13,7 +13,7 @@ from ruledsl.corpus.datasets import as_dataset
 from ruledsl.corpus.options import DEFAULT_OPTIONS, ReadOptions
 from ruledsl.dataset import Dataset
 from ruledsl.diagnostics import RuledslError, Span, fault
-from ruledsl.evaluation.folds import Fold, split
+from ruledsl.evaluation.folds import FOLDS, Fold, split
 from ruledsl.evaluation.label_scores import LabelScores, majority_label, score_labels
 from ruledsl.evaluation.mismatches import find_mismatches
 from ruledsl.evaluation.outcome import Evaluation
@@ -31,7 +31,6 @@ from ruledsl.turn import BOUNDARY, CONTINUATION
 
 RulesLike = Rules | str | os.PathLike[str]
 
-FOLDS = 5
 # It lists what `--method paper` weighs, and is no method as it stands.
 UNTRAINED = "ogura-features"
 
@@ -140,7 +139,7 @@ def _cross_validate(
 def _segmenters(progress: Progress) -> Iterator[tuple[str, Rules]]:
     names = [name for name in shipped_names() if name != UNTRAINED]
     for done, name in enumerate(names):
-        progress(f"Scoring {name}", done, len(names))
+        progress("Scoring the shipped segmenters", done, len(names))
         # By its path, since a file of the user's may have the same name.
         rules = load(SHIPPED / f"{name}{SUFFIX}" if Path(name).is_file() else name)
         if BOUNDARY in rules.labels:

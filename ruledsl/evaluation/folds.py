@@ -13,10 +13,11 @@ from sklearn.model_selection import GroupKFold, KFold, StratifiedKFold
 
 from ruledsl.arrays import Array
 from ruledsl.dataset import Dataset
-from ruledsl.diagnostics import Span, fault
+from ruledsl.diagnostics import RuledslError, Span, fault
 from ruledsl.induce.context import dialogue_numbers
 from ruledsl.induce.task import Task
 
+FOLDS = 5
 SEED = 0
 
 
@@ -30,15 +31,14 @@ class Folds(NamedTuple):
     description: str
 
 
-def split(dataset: Dataset, count: int = 5, *, segments: bool = False) -> Folds:
+def split(dataset: Dataset, count: int = FOLDS, *, segments: bool = False) -> Folds:
     """Every row with an answer is held out once. Small data gets fewer than `count` folds."""
     if count < 2:
         raise fault("bad-option", f"--folds must be at least 2, not {count}")
     task = Task(dataset, segments)
     rows = np.array(list(task.answers), int)
     if len(rows) < 2:
-        message = "scoring a method takes at least two examples: one to learn from, one to score"
-        raise fault("too-few-examples", message, Span(dataset.places[0].file))
+        raise _too_few(dataset)
     dialogues = dialogue_numbers(dataset)
     distinct = len(np.unique(dialogues[rows]))
     if task.context and distinct > 1:
@@ -58,8 +58,15 @@ def split(dataset: Dataset, count: int = 5, *, segments: bool = False) -> Folds:
         Fold(_without(dataset, mask, task.context), part.tolist())
         for mask, part in zip(left_out, parts, strict=True)
     ]
+    if not all(Task(fold.training, segments).answers for fold in folds):
+        raise _too_few(dataset)
     fewer = f" (too few for {count})" if len(folds) < count else ""
     return Folds(folds, f"{len(folds)} folds of {kind}{fewer}")
+
+
+def _too_few(dataset: Dataset) -> RuledslError:
+    message = "there are too few examples to learn from some and score the others"
+    return fault("too-few-examples", message, Span(dataset.places[0].file))
 
 
 def _shuffle(labels: Sequence[str], count: int) -> list[Array]:

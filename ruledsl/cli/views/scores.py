@@ -21,7 +21,7 @@ from ruledsl.evaluation.tables import (
 )
 
 # The most rows that the digest shows of each table.
-ROOM = {"labels": 30, "confusions": 8, "rules": 30, "occupancy": 4}
+ROOM = {"labels": 100, "confusions": 8, "rules": 30, "occupancy": 4}
 WORST = 15  # shown instead, of labels or rules that do not fit
 NO_LABEL = "(no label)"
 

@@ -35,7 +35,7 @@ PROGRESS_EVERY = 1000
 def gather_contents(evaluation: Evaluation, progress: Progress) -> Record:
     dataset = evaluation.dataset
     systems = [system for system in evaluation.systems if system.trials]
-    systems.sort(key=lambda system: (system.kind == "shipped", -system.merit))
+    systems.sort(key=lambda system: (1, -system.merit) if system.kind == "shipped" else (0, 0))
     given = (label for system in systems for label in system.predicted)
     labels = [label for label in dict.fromkeys([*evaluation.gold, *given]) if label is not None]
     return {
@@ -44,7 +44,7 @@ def gather_contents(evaluation: Evaluation, progress: Progress) -> Record:
         "segments": evaluation.segments,
         "boundary": BOUNDARY,
         "titles": TITLES,
-        "scores": ranked_scores(evaluation),
+        "scores": _rounded(ranked_scores(evaluation)),
         "notes": explain_scores(evaluation),
         "warnings": list(map(str, evaluation.warnings)),
         "labels": labels,
@@ -87,9 +87,20 @@ def _system(
         "marks": marks,
         "rules": rules,
         "files": list(map(_file, system.trials)),
-        "labels": list(DETAILS["labels"](evaluation, system)),
-        "occupancy": list(DETAILS["occupancy"](evaluation, system)),
+        "labels": _rounded(DETAILS["labels"](evaluation, system)),
+        "occupancy": _rounded(DETAILS["occupancy"](evaluation, system)),
     }
+
+
+def _rounded(records: Iterable[Record]) -> list[Record]:
+    """Here, since a browser would round a tie differently from the terminal."""
+    return [
+        {
+            name: round(value, 3) if isinstance(value, float) else value
+            for name, value in each.items()
+        }
+        for each in records
+    ]
 
 
 def _numbered(answers: Iterable[str | None], labels: list[str]) -> list[int]:

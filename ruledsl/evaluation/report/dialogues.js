@@ -7,8 +7,14 @@ function dialogues(system) {
   const sought = folded(find ?? "");
   const having = (test) => new Set(rowNumbers.filter(test).map((row) => dialogueOf[row]));
   const faulty = only && having((row) => isWrong(system, row));
-  const found = sought && having((row) => folded(`${report.dialogues[dialogueOf[row]]}\n${report.texts[row]}`).includes(sought));
-  const rows = rowNumbers.filter((row) => [faulty, found].every((kept) => !kept || kept.has(dialogueOf[row])));
+  const found =
+    sought &&
+    having((row) =>
+      folded(`${report.dialogues[dialogueOf[row]]}\n${report.texts[row]}`).includes(sought),
+    );
+  const rows = rowNumbers.filter((row) =>
+    [faulty, found].every((kept) => !kept || kept.has(dialogueOf[row])),
+  );
 
   const turn = (row, n) => [
     (n === 0 || dialogueOf[row] !== dialogueOf[row - 1]) && dialogueHeading(row),
@@ -22,10 +28,22 @@ function dialogues(system) {
   ];
   const filters = el(
     "div.filters",
-    menu("Show", "only", [["", "all dialogues"], ["errors", "dialogues with errors"]]),
+    menu("Show", "only", [
+      ["", "all dialogues"],
+      ["errors", "dialogues with errors"],
+    ]),
     searchBox("text or dialogue name"),
   );
-  const hint = report.segments && el("p.hint", "The ", el("b.gold", "gold"), " and the ", el("b.predicted", "predicted"), " segments are the bars on the left.");
+  const hint =
+    report.segments &&
+    el(
+      "p.hint",
+      "The ",
+      el("b.gold", "gold"),
+      " and the ",
+      el("b.predicted", "predicted"),
+      " segments are the bars on the left.",
+    );
   const listing = (page) => el("div.dialogue", page.map(turn));
   const wanted = Math.max(rows.indexOf(+chosen), 0);
   return el("section.card", filters, hint, paged(rows, TURNS_A_PAGE, "utterance", listing, wanted));
@@ -38,17 +56,32 @@ function dialogueHeading(row) {
 }
 
 function lanes(goldBreaks, predictedBreaks) {
-  return el("span.lanes", el(`span.gold.${goldBreaks ? "broken" : ""}`), el(`span.predicted.${predictedBreaks ? "broken" : ""}`));
+  return el(
+    "span.lanes",
+    el(`span.gold.${goldBreaks ? "broken" : ""}`),
+    el(`span.predicted.${predictedBreaks ? "broken" : ""}`),
+  );
 }
 
 // The gap before this row, if either side has a boundary there.
 function cut(system, row) {
   if (report.gold[row] < 0) return null;
-  const [gold, predicted] = [report.gold[row], system.predicted[row]].map((n) => report.labels[n] === report.boundary);
+  const [gold, predicted] = [report.gold[row], system.predicted[row]].map(
+    (n) => report.labels[n] === report.boundary,
+  );
   if (!gold && !predicted) return null;
-  const [kind, verdict] = !predicted ? ["missed", "missed boundary"] : gold ? ["right", "✓ boundary"] : ["wrong", "✗ false boundary"];
+  const [kind, verdict] = !predicted
+    ? ["missed", "missed boundary"]
+    : gold
+      ? ["right", "✓ boundary"]
+      : ["wrong", "✗ false boundary"];
   const words = (system.marks[row] ?? []).map(([at, start, end, name]) =>
-    el("bdi.word", at !== row && (at < row ? "before: " : "after: "), name, `「${codePoints(at).slice(start, end).join("")}」`),
+    el(
+      "bdi.word",
+      at !== row && (at < row ? "before: " : "after: "),
+      name,
+      `「${codePoints(at).slice(start, end).join("")}」`,
+    ),
   );
   const reason = system.winners[row] >= 0 && [ruleLink(system, row), words];
   return el(`div.cut.${kind}`, lanes(gold, predicted), el(`span.label.${kind}`, verdict), reason);

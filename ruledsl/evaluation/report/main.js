@@ -1,6 +1,8 @@
 // Draws the view that the address names.
 
-const VIEWS = new Map(Object.entries({ overview, utterances, rules, ...(report.starts.length && { dialogues }) }));
+const VIEWS = new Map(
+  Object.entries({ overview, utterances, rules, ...(report.starts.length && { dialogues }) }),
+);
 
 function draw() {
   const system = report.systems[+state().system] ?? report.systems[0];
@@ -12,10 +14,20 @@ function draw() {
   const focused = document.activeElement?.name;
 
   document.title = `${system.name} on ${report.file} · ruledsl`;
-  document.querySelector("header").replaceChildren(
-    el("div.title", el("h1", el("bdi", system.name), el("span.off", " on "), el("bdi", report.file)), el("p.hint", report.summary)),
-    el("nav.tabs", [...VIEWS.keys()].map(tab), systems.length > 1 && menu("Showing", "system", systems, switchSystem)),
-  );
+  document
+    .querySelector("header")
+    .replaceChildren(
+      el(
+        "div.title",
+        el("h1", el("bdi", system.name), el("span.off", " on "), el("bdi", report.file)),
+        el("p.hint", report.summary),
+      ),
+      el(
+        "nav.tabs",
+        [...VIEWS.keys()].map(tab),
+        systems.length > 1 && menu("Showing", "system", systems, switchSystem),
+      ),
+    );
   document.querySelector("main").replaceChildren(el("div", VIEWS.get(view)(system)));
   document.getElementsByName(focused)[0]?.focus();
 }

@@ -19,7 +19,7 @@ function scoresCard(chosen) {
     ...record,
     style: record.system === chosen.name ? "chosen" : record.kind,
   }));
-  const withBar = (field) => (record, text) => [text, bar(record[field])];
+  const withBar = (field) => (record, text) => [bar(record[field]), text];
   const name = (record) => {
     const system = report.systems.findIndex((each) => each.name === record.system);
     const learned = record.kind === "method" && el("span.tag", "learned");
@@ -45,7 +45,9 @@ const labelNumbers = new Map(report.labels.map((label, number) => [label, number
 
 function matrixCard(system, pairs) {
   const missed = (score) => score.examples * (1 - score.recall);
-  const worst = new Set([...system.labels].sort((a, b) => missed(b) - missed(a)).slice(0, MOST_IN_MATRIX));
+  const worst = new Set(
+    [...system.labels].sort((a, b) => missed(b) - missed(a)).slice(0, MOST_IN_MATRIX),
+  );
   const scores = system.labels.filter((score) => worst.has(score));
   const columns = scores.map((score) => labelNumbers.get(score.label));
   if ([...pairs.values()].some((counts) => counts.has(-1))) columns.push(-1);
@@ -55,23 +57,37 @@ function matrixCard(system, pairs) {
     if (!number) return el(`td.${gold === predicted ? "diagonal" : ""}`);
     const title = `${labelName(gold)} → ${labelName(predicted)}: ${count(number)} of ${count(examples)}`;
     const href = toView("utterances", { gold, predicted });
-    const node = el(`td.${gold === predicted ? "right" : "wrong"}`, el("a", { href, title }, count(number)));
+    const node = el(
+      `td.${gold === predicted ? "right" : "wrong"}`,
+      el("a", { href, title }, count(number)),
+    );
     node.style.setProperty("--share", Math.sqrt(number / examples));
     return node;
   };
   const row = ({ label, examples }) => {
     const gold = labelNumbers.get(label);
     const heading = el("th", { title: label }, link(toView("utterances", { gold }), label));
-    return el("tr", heading, columns.map((predicted) => cell(gold, predicted, examples)));
+    return el(
+      "tr",
+      heading,
+      columns.map((predicted) => cell(gold, predicted, examples)),
+    );
   };
   const heading = (predicted) =>
-    el("th", { title: labelName(predicted) }, link(toView("utterances", { predicted }), labelName(predicted)));
+    el(
+      "th",
+      { title: labelName(predicted) },
+      link(toView("utterances", { predicted }), labelName(predicted)),
+    );
   const matrix = el(
     `table.matrix.${columns.length > 24 ? "dense" : columns.length < 4 ? "roomy" : ""}`,
     el("thead", el("tr", el("td"), columns.map(heading))),
     el("tbody", scores.filter((score) => score.examples).map(row)),
   );
-  const cut = scores.length < system.labels.length ? ` Only the ${scores.length} labels with the most errors fit.` : "";
+  const cut =
+    scores.length < system.labels.length
+      ? ` Only the ${scores.length} labels with the most errors fit.`
+      : "";
   const hint = `Rows are gold and columns predicted. Click a cell to see its utterances.${cut}`;
   return card("Confusion matrix", hint, el("div.scroll", matrix));
 }
@@ -81,13 +97,15 @@ function labelsCard(system) {
     const side = score.examples ? "gold" : "predicted";
     return link(toView("utterances", { [side]: labelNumbers.get(score.label) }), score.label);
   };
-  const cells = { label, f1: (score, text) => [text, bar(score.f1)] };
+  const cells = { label, f1: (score, text) => [bar(score.f1), text] };
   return card("Labels", "", table(report.titles.labels, system.labels, cells));
 }
 
 function confusionsCard(pairs) {
   const confusions = [...pairs]
-    .flatMap(([gold, counts]) => [...counts].map(([predicted, examples]) => ({ gold, predicted, examples })))
+    .flatMap(([gold, counts]) =>
+      [...counts].map(([predicted, examples]) => ({ gold, predicted, examples })),
+    )
     .filter(({ gold, predicted }) => gold !== predicted)
     .sort((a, b) => b.examples - a.examples)
     .slice(0, MOST_CONFUSIONS);
@@ -100,7 +118,11 @@ function confusionsCard(pairs) {
   }));
   const linked = (record, text) => link(record.href, text);
   const titles = { gold: "gold", predicted: "predicted", examples: "count" };
-  return card("Commonest confusions", "", table(titles, records, { gold: linked, predicted: linked }));
+  return card(
+    "Commonest confusions",
+    "",
+    table(titles, records, { gold: linked, predicted: linked }),
+  );
 }
 
 function occupancyCard(system) {

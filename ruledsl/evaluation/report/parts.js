@@ -30,7 +30,8 @@ const count = (number) => number.toLocaleString("en");
 const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
 const labelName = (number) => report.labels[number] ?? "(no label)";
 const ruleName = (rule) => (rule.fold ? `${rule.name} (fold ${rule.fold})` : rule.name);
-const isWrong = (system, row) => report.gold[row] >= 0 && report.gold[row] !== system.predicted[row];
+const isWrong = (system, row) =>
+  report.gold[row] >= 0 && report.gold[row] !== system.predicted[row];
 
 function card(title, hint, ...children) {
   return el("section.card", el("h2", title), hint && el("p.hint", hint), ...children);
@@ -56,15 +57,28 @@ function table(titles, records, cells = {}) {
     return cells[field] ? cells[field](record, text) : text;
   };
   const row = (record) =>
-    el(`tr.${record.style ?? ""}`, fields.map((f) => el(`td.${kinds[f]}`, cell(record, f))));
-  const heading = el("tr", fields.map((field) => el(`th.${kinds[field]}`, titles[field])));
+    el(
+      `tr.${record.style ?? ""}`,
+      fields.map((f) => el(`td.${kinds[f]}`, cell(record, f))),
+    );
+  const heading = el(
+    "tr",
+    fields.map((field) => el(`th.${kinds[field]}`, titles[field])),
+  );
   return el("div.scroll", el("table.list", el("thead", heading), el("tbody", records.map(row))));
 }
 
 // A menu that sets one field of the address. `options` has [value, text] pairs.
 function menu(title, field, options, go = within) {
-  const select = el("select", { name: field }, options.map(([value, text]) => new Option(text, value)));
-  select.selectedIndex = Math.max(options.findIndex(([v]) => String(v) === state()[field]), 0);
+  const select = el(
+    "select",
+    { name: field },
+    options.map(([value, text]) => new Option(text, value)),
+  );
+  select.selectedIndex = Math.max(
+    options.findIndex(([v]) => String(v) === state()[field]),
+    0,
+  );
   select.onchange = () => (location.hash = go({ [field]: select.value }));
   return el("label", title, select);
 }
@@ -95,7 +109,11 @@ function paged(items, size, noun, draw, wanted = 0) {
         step("Last", last),
       ],
     );
-  return [pager(), items.length > 0 && draw(items.slice((page - 1) * size, page * size)), last > 1 && pager()];
+  return [
+    pager(),
+    items.length > 0 && draw(items.slice((page - 1) * size, page * size)),
+    last > 1 && pager(),
+  ];
 }
 
 // Offsets count code points, while a string's indexes count UTF-16 units.
@@ -114,7 +132,10 @@ function highlighted(row, marks = []) {
     done = to;
   }
   const speaker = report.speakers[row];
-  return [speaker && el("bdi.speaker", speaker), el("bdi.text", pieces, characters.slice(done).join(""))];
+  return [
+    speaker && el("bdi.speaker", speaker),
+    el("bdi.text", pieces, characters.slice(done).join("")),
+  ];
 }
 
 function ruleLink(system, row) {

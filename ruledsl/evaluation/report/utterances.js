@@ -20,14 +20,37 @@ function utterances(system) {
     "div.filters",
     menu("Gold", "gold", labels),
     menu("Predicted", "predicted", [...labels, [-1, labelName(-1)]]),
-    menu("Outcome", "outcome", [["", "any"], ["wrong", "wrong"], ["right", "right"]]),
+    menu("Outcome", "outcome", [
+      ["", "any"],
+      ["wrong", "wrong"],
+      ["right", "right"],
+    ]),
     searchBox("text, then Enter"),
     system.rules[rule] &&
-      el("a.chip", { href: within({ rule: "" }), title: "Show every rule" }, ruleName(system.rules[rule]), " ×"),
+      el(
+        "a.chip",
+        { href: within({ rule: "" }), title: "Show every rule" },
+        ruleName(system.rules[rule]),
+        " ×",
+      ),
   );
-  const heading = el("tr", el("th.number", "line"), ["utterance", "gold", "predicted", "rule"].map((t) => el("th", t)));
+  const heading = el(
+    "tr",
+    el("th.number", "line"),
+    ["utterance", "gold", "predicted", "rule"].map((t) => el("th", t)),
+  );
   const list = (page) =>
-    el("div.scroll", el("table.list.utterances", el("thead", heading), el("tbody", page.map((row) => utteranceRow(system, row)))));
+    el(
+      "div.scroll",
+      el(
+        "table.list.utterances",
+        el("thead", heading),
+        el(
+          "tbody",
+          page.map((row) => utteranceRow(system, row)),
+        ),
+      ),
+    );
   return el("section.card", filters, paged(rows, UTTERANCES_A_PAGE, "utterance", list));
 }
 
@@ -41,7 +64,12 @@ function utteranceRow(system, row) {
   return el(
     "tr",
     el("td.number.off", inDialogue ? link(toView("dialogues", { row }), line) : line),
-    el("td", [...shown].sort((a, b) => a - b).map((at) => el(`div.${at === row ? "subject" : "context"}`, highlighted(at, marks)))),
+    el(
+      "td",
+      [...shown]
+        .sort((a, b) => a - b)
+        .map((at) => el(`div.${at === row ? "subject" : "context"}`, highlighted(at, marks))),
+    ),
     el("td", el("span.label", labelName(report.gold[row]))),
     el("td", predictedLabel(system, row)),
     el("td", ruleLink(system, row)),
@@ -50,5 +78,9 @@ function utteranceRow(system, row) {
 
 function predictedLabel(system, row) {
   const wrong = isWrong(system, row);
-  return el(`span.label.${wrong ? "wrong" : "right"}`, wrong ? "✗ " : "✓ ", labelName(system.predicted[row]));
+  return el(
+    `span.label.${wrong ? "wrong" : "right"}`,
+    wrong ? "✗ " : "✓ ",
+    labelName(system.predicted[row]),
+  );
 }
