@@ -2,6 +2,8 @@
 
 import pytest
 
+from ruledsl.runtime.rules import Rules
+
 TABLE_2 = [
     ("移すのはどうするんですか", "手法", 3),
     ("スクロールって何ですか", "概念", 13),
@@ -135,3 +137,12 @@ def test_rewrites(fig2, text, expected):
 @pytest.mark.parametrize(("text", "form"), FORMS)
 def test_forms_have_jumans_names(fig2, text, form):
     assert features(fig2, text).split()[-2:] == ["動態述語", form]
+
+
+@pytest.mark.parametrize(
+    ("word", "text"),
+    [("明日", "明日届く"), ("便利", "便利です"), ("コピペ", "コピペする"), ("固まる", "固まった")],
+)
+def test_a_users_word_beats_the_shipped_features(word, text):
+    rules = Rules.from_text(f'(word 独自語 "{word}") (((独自語)) found)')
+    assert rules.classify(text).label == "found"
