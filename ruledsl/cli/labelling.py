@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import gc
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from itertools import chain, islice
 from pathlib import Path
@@ -50,10 +50,14 @@ def label_input(
         closing(_jobs(1 if question.why_not else workers, source)) as jobs,
         terminal.progress(wanted=not sys.stdout.isatty()) as advance,
     ):
-        for data in _stream(request, question, source, jobs, output):
-            output.write(data)
+
+        def on_read(findings: Findings) -> None:
+            output.take_note(findings)
             if output.rows >= ROWS_BEFORE_PROGRESS or (request.trace and source.size):
                 advance(counted(output.rows, "row"), source.position, source.size)
+
+        for data in _stream(request, question, source, jobs, on_read):
+            output.write(data)
     return output.finish(question.rules)
 
 
@@ -62,7 +66,11 @@ def _jobs(workers: int | None, source: Input) -> Jobs:
 
 
 def _stream(
-    request: Request, question: Question, source: Input, jobs: Jobs, output: Output
+    request: Request,
+    question: Question,
+    source: Input,
+    jobs: Jobs,
+    on_read: Callable[[Findings], None],
 ) -> Iterator[bytes]:
     interleaved = question.needs_dialogues and source.survey(jobs.map).interleaved
     fields = source.columns(jobs.map) if request.format == "csv" else Survey(())
@@ -71,6 +79,6 @@ def _stream(
     sample = Batch.join(chunk.parse() for chunk in first if request.format == "table")
     view = request.view(question, source.reader.columns, sample, fields)
     yield view.header()
-    stream = Stream(ChunkWork(question, view), jobs, output.take_note)
+    stream = Stream(ChunkWork(question, view), jobs, on_read)
     follow = {False: stream.together, True: stream.interleaved, None: stream.unsurveyed}
     yield from follow[interleaved](chain(first, chunks))

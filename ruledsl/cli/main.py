@@ -3,6 +3,8 @@
 import io
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
@@ -31,29 +33,44 @@ class Commands(click.Group):
         command.name = cmd_name
         return command
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with faults_reported():  # --help prints from here
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
-        try:
-            try:
-                return super().invoke(ctx)
-            except KeyboardInterrupt:
-                if not sys.stdout.seekable():  # flushing would wait for a reader that has paused
-                    discard_output()
-                raise
-            finally:
-                sys.stdout.flush()
-        except RuledslError as error:
-            terminal.report(error.diagnostics, error.sources)
-            ctx.exit(1)
-        except KeyboardInterrupt:
-            ctx.exit(INTERRUPTED)
-        except BrokenPipeError:
-            abandon_output()
-            ctx.exit(PIPE_CLOSED)
-        except OSError as error:
-            place = Span(str(error.filename or ""))
-            terminal.report([Diagnostic("io", error.strerror or str(error), place)])
-            abandon_output()
-            ctx.exit(1)
+        with faults_reported(), output_flushed():
+            return super().invoke(ctx)
+
+
+@contextmanager
+def faults_reported() -> Iterator[None]:
+    try:
+        yield
+    except RuledslError as error:
+        terminal.report(error.diagnostics, error.sources)
+        sys.exit(1)
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+    except BrokenPipeError:
+        abandon_output()
+        sys.exit(PIPE_CLOSED)
+    except OSError as error:
+        place = Span(str(error.filename or ""))
+        terminal.report([Diagnostic("io", error.strerror or str(error), place)])
+        abandon_output()
+        sys.exit(1)
+
+
+@contextmanager
+def output_flushed() -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        if not sys.stdout.seekable():  # flushing would wait for a reader that has paused
+            discard_output()
+        raise
+    finally:
+        sys.stdout.flush()
 
 
 def abandon_output() -> None:
@@ -85,6 +102,9 @@ def cli() -> None:
 
 
 def main() -> None:
+    for name in ("stdin", "stdout", "stderr"):
+        if getattr(sys, name) is None:  # closed by the caller
+            setattr(sys, name, os.fdopen(os.open(os.devnull, os.O_RDWR), "r+"))
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # Files and pipes get UTF-8 in every locale. A terminal shows only its own encoding.

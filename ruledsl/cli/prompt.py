@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterator
-from contextlib import suppress
 
 from ruledsl.cli import terminal
 from ruledsl.cli.output import Output
@@ -93,11 +92,14 @@ def _typed_lines() -> Iterator[str]:
     if sys.platform != "win32":
         import readline  # noqa: F401  (importing it gives `input` line editing and history)
 
-    with suppress(EOFError):
+    try:
         while True:
             if sys.stdout.isatty():
                 yield input(PROMPT)
             else:  # `input` would write its prompt among the results
                 print(PROMPT, end="", file=sys.stderr, flush=True)
                 yield input()
-    print(file=sys.stderr)
+    except EOFError:
+        return
+    finally:
+        print(file=sys.stderr)

@@ -89,6 +89,16 @@ def test_full_disk(jobs):
     assert (status, said.strip()) == (1, "error[io]: No space left on device")
 
 
+def test_help_on_a_full_disk():
+    with Path("/dev/full").open("wb") as full, child("--help", stdout=full) as process:
+        assert ending(process) == (1, "error[io]: No space left on device\n")
+
+
+def test_closed_standard_streams():
+    with child(*RUN, preexec_fn=lambda: os.closerange(0, 2)) as process:
+        assert ending(process) == (0, "")
+
+
 def test_dead_worker():
     with child(*RUN, "--jobs", "2") as process:
         answer_one_line(process)
