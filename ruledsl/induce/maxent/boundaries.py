@@ -18,7 +18,7 @@ from ruledsl.induce.task import Task
 from ruledsl.syntax.tree import RuleFile
 
 MAX_RULES = 500
-INVERSE_PENALTY = 0.05
+INVERSE_PENALTY = 0.04
 PRIOR_EXAMPLES = 4
 LEANING_POWER = 0.75
 MIN_WEIGHT = 0.01

@@ -24,7 +24,7 @@ SCOPES = ("prev", "prev-turn", "first")
 
 # How far each kind of candidate is trusted before any is seen: the width of its prior.
 TRUST_BY_LENGTH = {1: 1, 2: 0.5, 3: 0.3}
-PAIR_TRUST = 0.35
+PAIR_TRUST = 0.25
 CONTEXT_TRUST = 0.3
 
 INVERSE_PENALTY = 1

@@ -23,11 +23,11 @@ from ruledsl.syntax.tree import Definition, Literal, Name
 
 CLUSTER_COUNTS = (4, 8, 16)
 SEGMENTS_PER_CLUSTER = 15  # at least, on average
-DIMENSIONS = 30
+DIMENSIONS = 20
 # How much of the way from a cluster's usual share of a word to all of it the word must go.
 LOYALTIES = {"": 0.2, "-core": 0.45}
 PRIOR_SEGMENTS = 4
-MAX_MEMBERS = 400
+MAX_MEMBERS = 1500
 
 
 class Topics(NamedTuple):
