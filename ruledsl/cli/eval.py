@@ -73,8 +73,9 @@ def command(
         check_request(methods, segments=segments, use=use, max_rules=max_rules, unigrams=unigrams)
     if folds and not methods:
         raise click.UsageError("--folds is for learning methods: add --method")
-    if not (rules or methods or segments):
-        rules = (options.choose_rules(None),)
+    shipped = not rules
+    if not (rules or methods):
+        rules = _default_rules(segments)
     if html:
         require_page_path(html, [data, *map(Path, rules)])
 
@@ -88,6 +89,7 @@ def command(
             rules,
             methods,
             segments=segments,
+            shipped=shipped,
             folds=folds or FOLDS,
             use=use,
             max_rules=max_rules,
@@ -103,3 +105,11 @@ def command(
             with terminal.progress() as advance:
                 evaluation.save_html(html, advance)
             terminal.note(f"Wrote {html}. It quotes the data.")
+
+
+def _default_rules(segments: bool) -> tuple[str, ...]:
+    """The shipped segmenters are scored anyway, so only the user's own one is added."""
+    if segments and not Path(options.MAIN_RULES).exists():
+        return ()
+    chosen = options.choose_rules(None, segments=segments)
+    return (chosen,) if chosen == options.MAIN_RULES or not segments else ()

@@ -41,6 +41,7 @@ def evaluate(
     methods: str | Iterable[str] = (),
     *,
     segments: bool = False,
+    shipped: bool | None = None,
     folds: int = FOLDS,
     use: str | Path | None = None,
     max_rules: int | None = None,
@@ -50,13 +51,15 @@ def evaluate(
 ) -> Evaluation:
     """Score rule files on all of `data`, and learning methods over folds of it.
 
-    `data` is a path, a Dataset, a DataFrame or an iterable of mappings. With `segments` and
-    no `rules`, the shipped segmenters are scored. The other options are those of `learn`.
+    `data` is a path, a Dataset, a DataFrame or an iterable of mappings. With `segments`,
+    `shipped` adds the shipped segmenters: by default, if there are no `rules`. `use`,
+    `max_rules` and `unigrams` are those of `learn`.
     """
     given = [rules] if isinstance(rules, Rules | str | os.PathLike) else list(rules)
     learners = list(dict.fromkeys([methods] if isinstance(methods, str) else methods))
     check_request(learners, segments=segments, use=use, max_rules=max_rules, unigrams=unigrams)
-    if not (given or learners or segments):
+    shipped = segments and (not given if shipped is None else shipped)
+    if not (given or learners or shipped):
         raise fault("bad-option", "there is nothing to score: give rules or methods")
     progress = progress or quietly
     files = [_load(each, segments) for each in dict.fromkeys(given)]
@@ -79,7 +82,7 @@ def evaluate(
         name = f"{method} --unigrams" if ablated else method
         learner = partial(learn_with_options, method=method, unigrams=ablated)
         entries.append((name, "method", _cross_validate(name, learner, parts, bench, progress)))
-    if segments and not files and all(turn.features is None for turn in dataset.turns):
+    if shipped and all(turn.features is None for turn in dataset.turns):
         entries += [(name, "shipped", [bench.run(file)]) for name, file in _segmenters(progress)]
 
     answers = [(name, kind, _gather(trials, len(gold)), trials) for name, kind, trials in entries]

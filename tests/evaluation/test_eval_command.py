@@ -34,6 +34,12 @@ def test_the_default_is_main_rules(folder):
     assert "Using main.rules" in result.stderr and "payment" in result.stdout
 
 
+def test_a_segmenting_main_rules_stands_beside_the_shipped_files(folder):
+    (folder / "cuts.rules").rename("main.rules")
+    scores = rows_of(ruledsl("eval", "--segments", "talks.jsonl", "--format", "jsonl").stdout)
+    assert {"main.rules", "topics"} <= {row["system"] for row in scores}
+
+
 def test_all_segmenters_side_by_side():
     result = ruledsl("eval", "--segments", "--method", "paper", "talks.jsonl")
     scores = result.stdout[result.stdout.index("Scores on 3 dialogues, 6 gaps, 3 with a") :]

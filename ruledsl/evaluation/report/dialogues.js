@@ -88,6 +88,6 @@ function cut(system, row) {
 }
 
 function turnLabels(system, row) {
-  const gold = isWrong(system, row) && el("span.label", labelName(report.gold[row]));
+  const gold = isWrong(system, row) && el("span.label", "gold: ", labelName(report.gold[row]));
   return el("div.verdict", ruleLink(system, row), predictedLabel(system, row), gold);
 }
