@@ -22,6 +22,6 @@ def check_version(version: Version, data: object, options: ReadOptions) -> list[
         return list(error.diagnostics)
     found = find_warnings(version.linked)
     if data is not None:
-        dead = {w.span.line for w in found if w.code in ("shadowed", "never-matches")}
+        dead = {w.span for w in found if w.code in ("shadowed", "never-matches")}
         found += find_data_warnings(version, read_for([version], data, options), dead)
     return sorted(found, key=lambda warning: warning.span)

@@ -8,7 +8,9 @@ from dataclasses import dataclass, field
 
 from ruledsl.analysis.warnings import is_segmentation
 from ruledsl.arrays import Ragged
+from ruledsl.corpus.datasets import MAX_PROBLEMS
 from ruledsl.dataset import Dataset
+from ruledsl.diagnostics import RuledslError, UtteranceError
 from ruledsl.features.tokens import Tokens
 from ruledsl.runtime.rules import Rules
 from ruledsl.turn import BOUNDARY, CONTINUATION
@@ -41,7 +43,13 @@ class Coverage:
         """Scores boundaries with `segments`: by default, if the rules and data are of that kind."""
         if segments is None:
             segments = scores_boundaries(rules.labels, dataset)
-        decisions = rules.decide(dataset.turns, dataset.starts, tokens)
+        try:
+            decisions = rules.decide(dataset.turns, dataset.starts, tokens)
+        except UtteranceError as error:
+            raise RuledslError(
+                problem._replace(span=dataset.places[problem.span.line - 1])
+                for problem in error.diagnostics[:MAX_PROBLEMS]
+            ) from None
         names = [*rules.labels, CONTINUATION if segments else None]
         predicted = [names[label] for label in decisions.label.tolist()]
         gold = list(dataset.labels)

@@ -20,9 +20,9 @@ EXAMPLES = 3
 
 
 def find_data_warnings(
-    version: Version, dataset: Dataset, dead: Container[int]
+    version: Version, dataset: Dataset, dead: Container[Span]
 ) -> list[Diagnostic]:
-    """`dead` has the lines of rules already known never to fire."""
+    """`dead` has the places of rules already known never to fire."""
     tokens = encode(dataset.turns)
     findings = _Findings(
         version, dataset, Coverage.measure(version.program, dataset, tokens=tokens)
@@ -41,14 +41,12 @@ class _Findings:
         formulas = version.meaning.formulas
         self._catch_alls = {number for number, f in enumerate(formulas) if f == ALWAYS}
 
-    def never_fired(self, dead: Container[int]) -> Iterator[Diagnostic]:
+    def never_fired(self, dead: Container[Span]) -> Iterator[Diagnostic]:
         coverage = self._coverage
         idle = {
             number: Counter[int]()
             for number, rule in enumerate(self._rules)
-            if not (
-                coverage.rules[number].fired or rule.span.line in dead or number in self._catch_alls
-            )
+            if not (coverage.rules[number].fired or rule.span in dead or number in self._catch_alls)
         }
         owners = coverage.hits.owners().tolist()
         for row, number in zip(owners, coverage.hits.values.tolist(), strict=True):

@@ -76,11 +76,11 @@ class _Search:
         versions = (comparison.old, comparison.new)
         self._try([Test(test.turns, test.subject) for each in versions for test, _ in each.tests])
         try:
-            if comparison.read_alike:
-                self._take_turns(self._searches())
-            else:
+            if not comparison.read_alike:
                 self._doubt = "the files derive their positions from text in different ways"
                 self._try_each_definition_and_rule()
+            if self._meanings[0].of_features == self._meanings[1].of_features:
+                self._take_turns(self._searches())
         except OverBudget:
             self._doubt = (
                 "the search for more was cut short"
@@ -132,7 +132,7 @@ class _Search:
         if weighing.is_small:
             yield map(self._try_scene, weighing.all_contests())
             return
-        self._doubt = "the weights differ, and there are too many rules to try every combination"
+        self._doubt = "the files weigh differently, and have too many rules to try every case"
         sides = list(zip(self._meanings, comparison.edits, strict=True))
         for (mine, edits), (theirs, their_edits) in (sides, sides[::-1]):
             former = {cause: theirs.formulas[number] for number, cause in their_edits.items()}

@@ -71,7 +71,7 @@ class Impossibilities:
                 alone = self._is_possible(self._meaning.formula(Condition((), (clause,))))
                 reason = "contradicts the rest of it" if alone else "is never true"
                 found = _never_matches(rule, f"{format_node(clause)} {reason}")
-                return found._replace(span=clause.span)
+                return found._replace(related=((clause.span, "this is the clause"),))
         return None
 
     def _is_possible(self, formula: Formula) -> bool:

@@ -143,6 +143,6 @@ def _shadowed(rule: Rule, hiders: list[Rule], by_catch_all: bool) -> Diagnostic:
 
 
 def _undecided(rule: Rule) -> Diagnostic:
-    message = f"gave up on whether {rule_name(rule)} is shadowed, after {EXACT_STEPS:,} steps"
+    message = f"the search for whether {rule_name(rule)} is shadowed ran out of steps"
     hint = "from here on, a shadowed rule may go unreported"
     return Diagnostic("shadowing-undecided", message, rule.span, hint, "warning")

@@ -81,13 +81,13 @@ class Writer:
         words.sort(key=lambda word: (logic.UTTERANCE_END in word) - (logic.UTTERANCE_START in word))
         text = ""
         for word in words:
-            piece = self.write(word, style)
+            piece = self._write(word, style)
             joint = "。" if logic.START in word else style.joint
             if piece not in text or style.edge:
                 text += piece if not text or text.endswith("。") else joint + piece
         return Turn(text.removesuffix("。") or FILLER)
 
-    def write(self, word: Word, style: Style) -> str:
+    def _write(self, word: Word, style: Style) -> str:
         pieces = []
         for at, symbol in enumerate(word):
             if not isinstance(symbol, Gap):

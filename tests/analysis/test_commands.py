@@ -22,6 +22,7 @@ def run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     files = {"good.rules": GOOD, "hidden.rules": HIDDEN, "broken.rules": "(((無い)) x)"}
     files["data.csv"] = "text,label\n予約を取り消す\x1b[31m,取消\n予約します,予約\n"
+    files["features.jsonl"] = '\n{"features": ["無い", "文末"]}\n'
     files["empty.csv"] = "text,label\n"
     for name, text in files.items():
         Path(name).write_text(text, "utf-8")
@@ -38,6 +39,7 @@ def run(tmp_path, monkeypatch):
         ("check missing.rules", 1, "error[no-such-file]"),
         ("check good.rules --data empty.csv", 1, "there are no rows"),
         ("check hidden.rules --data data.csv", 0, "`first` takes 1 utterance that `cancel` gets"),
+        ("check fig2 --data features.jsonl", 1, "features.jsonl:2"),
         ("test good.rules", 0, "1 rule with no test:\n  book\n"),
         ("test hidden.rules", 1, "expected `cancel` to fire, but `first` fired"),
         ("test hidden.rules", 1, "morphemes"),

@@ -154,6 +154,14 @@ def test_a_changed_definition_is_never_called_equivalent():
     assert compare(old, '(rewrite (何) "ほげ" ()) ' + old).verdict != "equivalent"
 
 
+def test_a_new_semantic_word_and_its_rule_get_text():
+    old = "\n".join(FIG2)
+    rule = "(((障害語) (疑問助詞)) 障害 (test (features 障害語 疑問助詞 文末)))"
+    difference = compare(old, f'(word 障害語 "フリーズ") {rule}\n{old}')
+    (example, *_) = (c.examples[0] for c in difference.changes if c.new.label == "障害")
+    assert "フリーズ" in example.turns[0].text
+
+
 def test_a_copy_of_the_feature_set_is_the_same_feature_set():
     rules = "\n".join(FIG2)
     assert compare(rules, find_source("paper").text + rules).verdict == "equivalent"
