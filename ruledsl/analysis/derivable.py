@@ -89,7 +89,8 @@ class Derivations:
             self._takers[feature] = [
                 rewrite
                 for rewrite in self._linked.rewrites
-                if entries <= self._morphemes.slot(rewrite.item)
+                if not yields_to_users(self._linked, rewrite)
+                and entries <= self._morphemes.slot(rewrite.item)
             ]
         for rewrite in self._takers[feature]:
             ends = zip(reversed(rewrite.previous), reversed(before), strict=False)

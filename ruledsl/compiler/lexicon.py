@@ -1,12 +1,12 @@
 """Feature definitions and rewrites, to the actions that turn morphemes into features."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ruledsl.compiler import program as p
 from ruledsl.compiler.items import SOME_FORM, FeatureItems, MorphemeItems
 from ruledsl.compiler.linker import Linked
-from ruledsl.syntax.tree import Definition, Group, Item, Literal, Name, Pattern
+from ruledsl.syntax.tree import Definition, Group, Item, Literal, Name, Pattern, Rewrite
 
 
 class Action(NamedTuple):
@@ -27,20 +27,25 @@ def list_actions(linked: Linked, morphemes: MorphemeItems, features: FeatureItem
         return [index.get(name.text) or features.unknown(name, "feature", index) for name in names]
 
     numbers(tuple(linked.inflected.values()))
-    actions = [
-        Action(morphemes.item(rewrite.item), numbers(rewrite.previous), numbers(rewrite.result))
-        for rewrite in linked.rewrites
-    ]
-    ranked = []
+    ranked: list[tuple[tuple[Any, ...], Action]] = []
+    for order, rewrite in enumerate(linked.rewrites):
+        symbol = morphemes.item(rewrite.item)
+        action = Action(symbol, numbers(rewrite.previous), numbers(rewrite.result))
+        ranked.append(((yields_to_users(linked, rewrite), 0, order), action))
     entries = _Entries(linked)
     for name in features.features[2:]:
         result = [index[name], p.SOME_FORM] if name in linked.inflected else [index[name]]
         is_form = linked.definitions[name].kind == "form"
         for definition, items, spelt in entries.parts(linked.definitions[name]):
             size = sum(entries.count(item, definition) for item in items)
-            rank = (linked.is_shipped(definition), not spelt, size, name)
+            rank = (linked.is_shipped(definition), 1, not spelt, size, name)
             ranked.append((rank, Action(morphemes.members(definition, items), [], result, is_form)))
-    return actions + [action for _, action in sorted(ranked)]
+    return [action for _, action in sorted(ranked)]
+
+
+def yields_to_users(linked: Linked, rewrite: Rewrite) -> bool:
+    """With nothing before it, a shipped rewrite is an entry that a user's own word may replace."""
+    return not rewrite.previous and linked.is_shipped(rewrite)
 
 
 class _Entries:

@@ -1,11 +1,12 @@
 """Decides one dialogue piece by piece, in memory that does not grow with it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from itertools import pairwise
 
 import numpy as np
 
 from ruledsl.arrays import Array, Ragged, int32, stack
+from ruledsl.runtime.inputs import TurnLike, as_turns
 from ruledsl.runtime.kernels.conclude import OPENS_DIALOGUE, WHO
 from ruledsl.runtime.result import CONTEXT_SHOWN, Decided, Result
 from ruledsl.runtime.rules import Rules
@@ -24,18 +25,19 @@ class DialogueStream:
         self._facts = _NO_FACTS
         self._boundaries = 0
 
-    def feed(self, turns: Sequence[Turn | str], last: bool = False) -> list[Result]:
+    def feed(self, turns: Iterable[TurnLike], last: bool = False) -> list[Result]:
         """The results of the rows that can now be decided. `last` ends the dialogue."""
         rules, matcher = self._rules, self._rules.matcher
-        waiting = len(self._pending) + len(turns)
+        arrived = as_turns(turns)
+        waiting = len(self._pending) + len(arrived)
         ready = waiting if last else 0 if rules.lookahead is None else waiting - rules.lookahead
         if ready <= 0:
             if last:
                 self._turns, self._table, self._facts = [], _NO_ROWS, _NO_FACTS
                 self._boundaries = 0
-            self._pending += turns
+            self._pending += arrived
             return []
-        live = [*self._pending, *turns]
+        live = [*self._pending, *arrived]
         # `repeats` needs the words of the row before.
         overlap = self._turns[-1:] if rules.program.measures else []
         table = matcher.describe(overlap + live, [0])

@@ -123,6 +123,11 @@ def test_a_user_s_words_extend_and_beat_the_shipped_ones():
     assert features == [["OK述語", "文末"], ["OK述語", "文末"], ["障害語", "文末"]]
 
 
+def test_a_user_s_word_beats_a_phrase_that_gives_nothing():
+    rules = Rules.from_text('(word 強調 "どうしても")(((強調)) x)')
+    assert rules.classify("どうしても消したい").features == ["強調", "欲求述語", "文末"]
+
+
 def test_a_rewrite_reads_the_features_before_it():
     rules = Rules.from_text("""(positions features)
         (word 動 動詞) (word 欲 "欲しい") (inflect 動) (form 連 連用形) (form 条 (仮定形 "ば"))
