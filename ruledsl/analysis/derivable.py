@@ -12,6 +12,7 @@ from typing import NamedTuple
 from ruledsl.analysis.logic import Slot
 from ruledsl.analysis.meaning import Meaning
 from ruledsl.compiler.items import SOME_FORM
+from ruledsl.compiler.lexicon import yields_to_users
 from ruledsl.syntax.tree import Rewrite
 
 Features = tuple[str, ...]

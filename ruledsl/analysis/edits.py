@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Hashable
 from difflib import SequenceMatcher
+from functools import partial
 from typing import NamedTuple
 
 from ruledsl.analysis.meaning import Meaning
 from ruledsl.analysis.naming import rule_name
 from ruledsl.analysis.references import reachable_definitions
+from ruledsl.compiler.lexicon import yields_to_users
 from ruledsl.syntax.tree import Name, Node
 from ruledsl.syntax.walk import walk
 
@@ -84,7 +86,8 @@ def _feature_set(meaning: Meaning) -> object:
     """All that deriving features depends on, with what decides its ties."""
     linked = meaning.linked
     features = [linked.definitions[name] for name in sorted(meaning.features)]
-    ranked: list[Node] = [*features, *linked.overridden.values(), *linked.rewrites]
+    rewrites = sorted(linked.rewrites, key=partial(yields_to_users, linked))
+    ranked: list[Node] = [*features, *linked.overridden.values(), *rewrites]
     shipped = [linked.is_shipped(node) for node in ranked]
     return (
         ranked,

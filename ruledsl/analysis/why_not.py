@@ -17,7 +17,7 @@ from ruledsl.runtime.result import Result
 from ruledsl.runtime.rules import Rules
 from ruledsl.syntax.printer import format_node
 from ruledsl.syntax.spelling import quote
-from ruledsl.syntax.tree import Clause, Condition, NewSpeaker, Pattern, Rule, Scoped, Speaker
+from ruledsl.syntax.tree import Clause, Condition, NewSpeaker, Only, Pattern, Rule, Scoped, Speaker
 from ruledsl.turn import Turn
 
 MOST_LITERALS = 12
@@ -158,6 +158,8 @@ class _Inquiry:
             return ": the speaker is not known"
         if isinstance(clause, Speaker):
             return f": the speaker is {quote(speaker or '')}"
+        if isinstance(clause, Only):
+            return ": the utterance has other words too"
         if not isinstance(clause, Scoped):
             return ""
         if clause.kind == "also":
