@@ -6,8 +6,8 @@ python -m benchmarks.paper_method DATA
 import resource
 import sys
 from pathlib import Path
-from time import process_time
 
+from benchmarks.common import timed
 from ruledsl.corpus.datasets import read_dataset
 from ruledsl.induce import paper
 from ruledsl.induce.learn import learn
@@ -18,17 +18,11 @@ SIZE = 10_000
 CORPORA = ("massive", "jmultiwoz-intent")
 
 
-def timed(work, *arguments, **options):
-    start = process_time()
-    result = work(*arguments, **options)
-    return process_time() - start, result
-
-
 def first(dataset, size):
     return dataset.select([range(size)])
 
 
-def against_the_transcription(name, dataset):
+def against_the_transcription(dataset):
     task = Task(dataset)
     examples = list(zip(task.feature_lists, task.answers.values(), strict=True))
     words = set(task.feature_set.semantic_words)
@@ -36,8 +30,8 @@ def against_the_transcription(name, dataset):
     steps, rules = timed(lambda: paper.refine(paper.cover(examples, words)))
     whole, _ = timed(lambda: learn(dataset, method="paper").text)
     if [rule[:2] for rule in rules] != expected:
-        sys.exit(f"{name}: the rules differ from the transcription's")
-    print(f"{name}: {len(examples):,} examples, the same {len(rules):,} rules")
+        sys.exit("the rules differ from the transcription's")
+    print(f"  both give the same {len(rules):,} rules")
     print(f"  plain transcription {plain:6.2f} s")
     print(f"  the eight steps     {steps:6.2f} s, {steps / plain:.3f} of that")
     print(f"  text to a rule file {whole:6.2f} s, {whole / plain:.3f} of that")
@@ -54,7 +48,9 @@ def main(folder):
     for name in CORPORA:
         dataset = first(read_dataset(folder / name / "train.jsonl"), SIZE)
         learn(dataset, method="c45")  # so that no timing pays for loading the matcher
-        against_the_transcription(name, dataset)
+        print(f"{name}: {len(dataset):,} examples")
+        if name == CORPORA[0]:  # on the other's long sentences, the transcription takes minutes
+            against_the_transcription(dataset)
         scaling(dataset, method="paper")
         scaling(dataset, method="c45")
         scaling(dataset, method="c45", use="words")

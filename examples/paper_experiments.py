@@ -4,10 +4,8 @@ python examples/paper_experiments.py [DATA]
 """
 
 import sys
-from collections import Counter
 from pathlib import Path
 
-import numpy as np
 from rich.console import Console
 from rich.table import Column, Table
 from sklearn.metrics import zero_one_loss
@@ -16,6 +14,8 @@ from sklearn.model_selection import KFold, cross_val_score, train_test_split
 import ruledsl
 from ruledsl.corpus.datasets import as_dataset, read_dataset
 from ruledsl.diagnostics import RuledslError
+from ruledsl.evaluation.label_scores import chance_accuracy
+from ruledsl.evaluation.occupancy import occupancy
 from ruledsl.induce import paper
 from ruledsl.induce.estimator import RuleClassifier
 from ruledsl.induce.task import Task
@@ -24,7 +24,6 @@ HELPDESK = Path(__file__).with_name("helpdesk.csv")
 TRAINING_SHARE = 298 / 475
 FOLDS = 5
 SEED = 0
-FREQUENCIES = {"10 or more": (10, np.inf), "2 to 9": (2, 9), "1": (1, 1)}
 LEARNERS = {
     "paper": RuleClassifier("paper", examples=False),
     "c45": RuleClassifier("c45", examples=False),
@@ -60,11 +59,12 @@ def table_5(train, test, train_labels, test_labels):
 def table_6(train, labels):
     dataset = as_dataset({**row, "label": label} for row, label in zip(train, labels, strict=True))
     frequencies = [rule.frequency for rule in paper.draft(Task(dataset))]
-    rows = []
-    for name, (low, high) in {**FREQUENCIES, "all": (1, np.inf)}.items():
-        band = [frequency for frequency in frequencies if low <= frequency <= high]
-        occupancy = f"{len(band) / len(frequencies):.2f} ({len(band)})"
-        rows.append((name, occupancy, f"{sum(band) / sum(frequencies):.2f} ({sum(band)})"))
+    rows = [
+        (name, f"{rule_share:.2f} ({rules})", f"{example_share:.2f} ({examples})")
+        for name, rules, rule_share, examples, example_share in occupancy(frequencies, len(labels))
+        if rules
+    ]
+    rows.append(("all", f"1.00 ({len(frequencies)})", f"1.00 ({sum(frequencies)})"))
     columns = ("frequency", "rule occupancy", "rule application")
     show("Table 6: the paper's rules before step 8", columns, rows)
 
@@ -90,13 +90,12 @@ def main(path=HELPDESK):
         for turn, _ in labelled
     ]
     labels = [label for _, label in labelled]
-    shares = [count / len(labels) for count in Counter(labels).values()]
 
-    console.print(f"{Path(path).name}: {len(labels)} utterances of {len(shares)} types")
+    console.print(f"{Path(path).name}: {len(labels)} utterances of {len(set(labels))} types")
     if path == HELPDESK:
         console.print("They were written by a model, and are model-labelled.")
     console.print("This is not the paper's corpus: the figures cannot be compared with its own.")
-    console.print(f"Chance accuracy (the sum of squared shares): {sum(s * s for s in shares):.3f}")
+    console.print(f"Chance accuracy (the sum of squared shares): {chance_accuracy(labels):.3f}")
     split = train_test_split(utterances, labels, train_size=TRAINING_SHARE, random_state=SEED)
     table_5(*split)
     table_6(split[0], split[2])

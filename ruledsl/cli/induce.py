@@ -7,8 +7,9 @@ from pathlib import Path
 import click
 
 from ruledsl.cli import options, terminal
+from ruledsl.cli.learning import as_wrong_usage, learning_options
 from ruledsl.corpus.options import ReadOptions
-from ruledsl.diagnostics import RuledslError
+from ruledsl.diagnostics import counted
 from ruledsl.induce.methods import METHODS, choose_method
 
 
@@ -32,19 +33,7 @@ from ruledsl.induce.methods import METHODS, choose_method
     "--method", type=click.Choice(METHODS), help="By default list, or maxent with --segments."
 )
 @click.option("--segments", is_flag=True, help="Learn where topics start, not labels.")
-@click.option(
-    "--use",
-    type=options.RULES,
-    metavar="NAME",
-    help="The feature set: words, paper, or a rule file with your own definitions.",
-)
-@click.option(
-    "--max-rules",
-    type=click.IntRange(min=1),
-    metavar="N",
-    help="At most this many rules, counting the catch-all.",
-)
-@click.option("--unigrams", is_flag=True, help="With --method paper: single semantic words only.")
+@learning_options
 @click.option("--no-examples", is_flag=True, help="Do not quote the data in tests.")
 @click.option("--force", is_flag=True, help="Overwrite the output file if it exists.")
 @options.reading_options
@@ -61,11 +50,8 @@ def command(
     reading: ReadOptions,
 ) -> None:
     """Learn a rule file from labelled utterances."""
-    try:
+    with as_wrong_usage():
         choose_method(method, segments=segments, unigrams=unigrams)
-    except RuledslError as error:
-        problem = error.diagnostics[0]
-        raise click.UsageError(f"{problem.message}: {problem.hint}") from None
     if output.resolve() == data.resolve():
         raise click.UsageError("the output would replace the data")
 
@@ -90,7 +76,7 @@ def command(
     learned.save(output, force)
 
     terminal.report(learned.warnings)
-    rules = terminal.counted(len(learned.tree.rules), "rule")
+    rules = counted(len(learned.tree.rules), "rule")
     terminal.echo(f"Wrote {rules} to {output}", stderr=True, bold=True)
     terminal.note(f"Right on {learned.score} training examples; `ruledsl eval` scores new ones.")
     if not no_examples:

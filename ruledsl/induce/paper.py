@@ -103,13 +103,11 @@ def _rules_for(
 
 
 def refine(rules: Sequence[NgramRule]) -> list[NgramRule]:
-    """Step 8. A rule that survives takes over the frequency of those deleted for it."""
+    """Step 8. The frequencies stay those of step 7."""
     kept = [rules[-1]._replace(ngram=(END,))]
     for rule in reversed(rules[:-1]):
         later = kept[-1]
-        if rule.label == later.label and _implies(rule.ngram, later.ngram):
-            kept[-1] = later._replace(frequency=later.frequency + rule.frequency)
-        else:
+        if rule.label != later.label or not _implies(rule.ngram, later.ngram):
             kept.append(rule)
     return kept[::-1]
 
