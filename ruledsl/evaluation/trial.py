@@ -9,9 +9,7 @@ import numpy as np
 
 from ruledsl.analysis.coverage import Coverage
 from ruledsl.arrays import Array
-from ruledsl.corpus.datasets import MAX_PROBLEMS
 from ruledsl.dataset import Dataset
-from ruledsl.diagnostics import RuledslError, UtteranceError
 from ruledsl.features.tokens import Tokens
 from ruledsl.runtime.rules import Rules
 
@@ -51,7 +49,7 @@ class Bench:
         self, rules: Rules, fold: int | None = None, held_out: list[int] | None = None
     ) -> Trial:
         """Rules see the whole dataset, so that a held-out row has its real neighbours."""
-        coverage = self._measure(rules)
+        coverage = Coverage.measure(rules, self.dataset, self.segments, self.tokens)
         rows = list(range(len(self.dataset))) if held_out is None else held_out
         answered = np.array([label is not None for label in coverage.gold])
         scored = np.zeros_like(answered)
@@ -68,15 +66,6 @@ class Bench:
             _count(rules, winners[counted]),
             int(counted.sum()),
         )
-
-    def _measure(self, rules: Rules) -> Coverage:
-        try:
-            return Coverage.measure(rules, self.dataset, self.segments, self.tokens)
-        except UtteranceError as error:
-            raise RuledslError(
-                problem._replace(span=self.dataset.places[problem.span.line - 1])
-                for problem in error.diagnostics[:MAX_PROBLEMS]
-            ) from None
 
 
 def _score_rules(rules: Rules, coverage: Coverage, scored: Array) -> list[RuleScore]:
