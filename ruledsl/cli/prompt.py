@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from ruledsl.cli import terminal
 from ruledsl.cli.output import Output
 from ruledsl.cli.request import Request
-from ruledsl.cli.streaming.answers import OpenDialogue
+from ruledsl.cli.streaming.answers import OpenDialogue, Question
 from ruledsl.corpus.batch import Batch
 from ruledsl.corpus.columns import Columns
 from ruledsl.corpus.plain import PlainChunk
@@ -21,21 +21,17 @@ PROMPT = "> "
 class Conversation:
     def __init__(self, request: Request) -> None:
         self._request = request
-        self._question = request.question()
         self._output = Output(request.format)
         self._number = 1
         self._rows = Batch("")
         self._answered = 0
-        # Decided once, so that every row has the same fields.
-        self.has_speakers = request.segments or self._question.needs_speakers
-        self._fields = ("dialogue", "speaker", "text") if self.has_speakers else ("text",)
-        self._view = request.view(self._question, Columns(), self._sample(), Survey(self._fields))
-        if request.format == "csv":
-            self._output.write(self._view.header())
+        self._header = b""
+        self._has_speakers = False
+        self._adopt(request.question())
 
     def hear(self, line: str, number: int) -> None:
         self._reload()
-        batch = PlainChunk("<stdin>", f"{line}\n", number, self._number, self.has_speakers).parse()
+        batch = PlainChunk("<stdin>", f"{line}\n", number, self._number, self._has_speakers).parse()
         terminal.report(batch.problems)
         self._rows = Batch.join([self._rows, batch])
         self._answer(last=not self._question.needs_dialogues)
@@ -65,21 +61,24 @@ class Conversation:
             return
         if question.rules.sources != self._question.rules.sources:
             terminal.note(f"Reloaded {self._request.rules}")
-            self._question = question
-            self._view = self._request.view(
-                question, Columns(), self._sample(), Survey(self._fields)
-            )
+            self._adopt(question)
 
-    def _sample(self) -> Batch:
-        return Batch("", [dict.fromkeys(self._fields)])
+    def _adopt(self, question: Question) -> None:
+        self._question = question
+        if (question.segments or question.needs_speakers) and not self._has_speakers:
+            self._has_speakers = True
+            terminal.note("Type `speaker: utterance`. A blank line ends the dialogue.")
+        fields = ("dialogue", "speaker", "text") if self._has_speakers else ("text",)
+        sample = Batch("", [dict.fromkeys(fields)])
+        self._view = self._request.view(question, Columns(), sample, Survey(fields))
+        if self._request.format == "csv" and self._view.header() != self._header:
+            self._header = self._view.header()
+            self._output.write(self._header)
 
 
 def prompt(request: Request) -> None:
     conversation = Conversation(request)
-    if conversation.has_speakers:
-        terminal.note("Type `speaker: utterance`. A blank line ends the dialogue, Ctrl-D quits.")
-    else:
-        terminal.note("Type an utterance. Ctrl-D quits.")
+    terminal.note("Each line is answered by the rules as last saved. Ctrl-D quits.")
     for number, line in enumerate(_typed_lines(), 1):
         if line.strip():
             conversation.hear(line, number)

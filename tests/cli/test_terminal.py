@@ -17,9 +17,10 @@ def test_the_prompt_picks_up_edits_and_outlives_a_broken_one(folder):
             (SHOP, "payment"),
             (SHOP.replace("payment", "renamed"), "renamed"),
             (SHOP + "(((", "Still using"),
+            (SHOP.replace("支払)", '支払 (speaker "A"))'), "payment"),
         ]:
             (folder / "shop.rules").write_text(rules, encoding="utf_8")
-            terminal.write("現金で\n".encode())
+            terminal.write("A: 現金で\n".encode())
             read_until(terminal, shown, "> ")
         terminal.write(b"\x04")
         assert process.wait(PATIENCE) == 0
