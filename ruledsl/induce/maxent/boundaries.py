@@ -21,9 +21,10 @@ MAX_RULES = 500
 INVERSE_PENALTY = 0.04
 PRIOR_EXAMPLES = 4
 LEANING_POWER = 0.75
-MIN_WEIGHT = 0.01
-SELECTION_EXAMPLES = 8000  # of each answer; the second fit takes them all
-HELD_OUT_EXAMPLES = 8000
+MIN_WEIGHT = 0.03
+MAX_EXAMPLES = 12_000  # of each answer
+HELD_OUT_EXAMPLES = 3000
+SPREAD_POWER = 0.3
 
 
 class Model(NamedTuple):
@@ -41,32 +42,43 @@ class Model(NamedTuple):
 def learn_boundaries(task: Task) -> RuleFile:
     task.progress("Finding cues", 0, None)
     folds = fold_numbers(task)
-    evidence = gather_evidence(task, folds)
-    matrix, cuts = evidence.matrix, is_boundary(task)
+    examples, stands_for = _sample(is_boundary(task))
+    evidence = gather_evidence(task, examples, folds)
+    matrix, cuts = evidence.matrix, is_boundary(task)[examples]
     limit = (MAX_RULES if task.max_rules is None else task.max_rules) - 1
 
-    trials = []
-    for fitted, held in splits(folds[list(task.answers)], cuts, HELD_OUT_EXAMPLES):
-        task.progress("Weighing cues", len(trials), FOLDS + 1)
+    scores, is_held = np.zeros(len(cuts)), np.zeros(len(cuts), bool)
+    trials = splits(folds[list(task.answers)][examples], cuts, HELD_OUT_EXAMPLES)
+    for done, (fitted, held) in enumerate(trials):
+        task.progress("Weighing cues", done, FOLDS + 1)
         model = _fit(matrix[fitted], cuts[fitted], evidence.trust, limit)
-        trials.append((model.scores(matrix[held]), cuts[held]))
+        scores[held], is_held[held] = model.scores(matrix[held]), True
     task.progress("Weighing cues", FOLDS, FOLDS + 1)
     model = _fit(matrix, cuts, evidence.trust, limit)
-    if len({cut for _, answers in trials for cut in answers.tolist()}) < 2:
-        trials = [(model.scores(matrix), cuts)]
-    threshold = best_threshold(*map(np.concatenate, zip(*trials, strict=True)))
+    if len(np.unique(cuts[is_held])) < 2:  # too little data to hold any out
+        scores, is_held[:] = model.scores(matrix), True
+    threshold = best_threshold(scores[is_held], cuts[is_held], stands_for[is_held])
 
     rules = map(evidence.rule, model.columns.tolist())
     return RuleFile((*evidence.definitions, *weigh(rules, model.weights, model.bias - threshold)))
 
 
-def best_threshold(scores: Array, cuts: Array) -> float:
+def _sample(cuts: Array) -> tuple[Array, Array]:
+    """The examples to fit on, and how many each stands for."""
+    order = np.random.default_rng(0).permutation(len(cuts))
+    chosen = np.sort(np.concatenate([order[cuts[order] == cut][:MAX_EXAMPLES] for cut in (0, 1)]))
+    answers = cuts[chosen].astype(int)
+    return chosen, (np.bincount(cuts) / np.bincount(answers))[answers]
+
+
+def best_threshold(scores: Array, cuts: Array, counts: Array) -> float:
     """Where F1 is expected to peak, by calibrated chances: the observed peak is too noisy."""
-    levels, level_of = np.unique(-scores.round(6), return_inverse=True)
     standard = (scores / (scores.std() or 1))[:, None]
-    chances = LogisticRegression(C=100).fit(standard, cuts).predict_proba(standard)[:, 1]
-    found, proposed = np.bincount(level_of, chances).cumsum(), np.bincount(level_of).cumsum()
-    last = np.argmax(found / (proposed + chances.sum()))
+    chances = LogisticRegression(C=100).fit(standard, cuts, counts).predict_proba(standard)[:, 1]
+    levels, level_of = np.unique(-scores.round(6), return_inverse=True)
+    found = np.bincount(level_of, chances * counts).cumsum()
+    proposed = np.bincount(level_of, counts).cumsum()
+    last = np.argmax(found / (proposed + found[-1]))
     following = np.append(levels, levels[-1] + 1)[last + 1]
     return float(-(levels[last] + following) / 2)
 
@@ -74,11 +86,9 @@ def best_threshold(scores: Array, cuts: Array) -> float:
 def _fit(matrix: csr_array, cuts: Array, trust: Array, limit: int) -> Model:
     """At most `limit` columns, the heaviest first."""
     widths = trust * _leaning(matrix, cuts) ** LEANING_POWER
-    order = np.random.default_rng(0).permutation(len(cuts))
-    sample = np.concatenate([order[cuts[order] == cut][:SELECTION_EXAMPLES] for cut in (0, 1)])
-    weights = _regress(matrix[sample], cuts[sample], widths)
     shares = row_counts(matrix) / len(cuts)
-    columns = highest(np.abs(weights) * np.sqrt(shares * (1 - shares)), limit)
+    effects = np.abs(_regress(matrix, cuts, widths)) * (shares * (1 - shares)) ** SPREAD_POWER
+    columns = highest(effects, limit)
     weights = _regress(matrix[:, columns], cuts, widths[columns])
     kept = np.argsort(-np.abs(weights), kind="stable")[: np.sum(np.abs(weights) >= MIN_WEIGHT)]
     return Model(columns[kept], weights[kept], -float(shares[columns[kept]] @ weights[kept]))

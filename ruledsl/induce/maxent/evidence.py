@@ -34,12 +34,13 @@ from ruledsl.syntax.tree import (
     Statement,
 )
 
-TERMS = 30_000
+# Rare words matter where examples are few. Where they are many, common ones fill the file.
+MIN_TERMS, MAX_TERMS, TERMS_BY_ROWS = 3000, 30_000, 150_000_000
 MIN_ROWS = 2
 # Counts of these stand for an utterance's length and make-up.
 COUNTED = ("文末", "句読点", "名詞", "助詞", "動詞", "助動詞", "形容詞", "代名詞", "副詞", "連体詞")
 AT_LEAST = (1, 2, 3, 5)
-DISTANCES = {"prev": (2, 3, 4, 6), "next": (1, 2, 3, 4)}  # from the dialogue's ends
+DISTANCES = {"prev": (2, 3), "next": (1, 2, 3)}  # from the dialogue's ends
 
 # "back" is two utterances back, where the same speaker usually spoke. "again" is here and there.
 View = OneOf["self", "prev", "next", "back", "first", "again"]
@@ -60,7 +61,7 @@ class Seen(NamedTuple):
 
 
 class Evidence(NamedTuple):
-    """`matrix` has the rows that have a target, and a column for each of `sources`."""
+    """`matrix` has a row for each example, and a column for each of `sources`."""
 
     definitions: list[Statement]
     sources: list[Seen | Rule]
@@ -78,30 +79,29 @@ class _Block(NamedTuple):
     matrix: csr_array
 
 
-def gather_evidence(task: Task, folds: Array) -> Evidence:
-    terms = find_terms(task, TERMS)
-    blocks = list(_views(task, terms.items, presence(terms.matrix), WORD_VIEWS))
-    definitions: list[Statement] = []
-    cues: list[Rule] = []
+def gather_evidence(task: Task, examples: Array, folds: Array) -> Evidence:
+    """`examples` are indexes into the task's answers."""
+    rows = np.array(list(task.answers))[examples]
+    terms = find_terms(task, min(max(TERMS_BY_ROWS // len(task.dataset), MIN_TERMS), MAX_TERMS))
+    blocks = list(_views(task, rows, terms.items, presence(terms.matrix), WORD_VIEWS))
     structure = list(_turn_taking(task))
-    if not task.feature_set.feature_names:
-        task.progress("Grouping words by topic", 0, None)
-        topics = find_topics(task, terms, folds)
-        names = [each.name for each in topics.classes]
-        blocks += _views(task, names, topics.counts, CLASS_VIEWS)
-        blocks += _views(task, *_count_parts_of_speech(task), WORD_VIEWS)
-        definitions, cues = shipped_features("topics")
-        measures, cohesion = _cohesion()
-        definitions += measures
-        structure += cohesion
-    found = matches(task, definitions, [*cues, *structure])
-    blocks[:0] = [
+    if task.feature_set.feature_names:  # there are no words to know anything about
+        found = matches(task, (), structure)[examples]
+        return _join([], [_Block(structure, STRUCTURE_TRUST, found), *blocks])
+
+    task.progress("Grouping words by topic", 0, None)
+    classes, counts = find_topics(task, terms, folds)
+    blocks += _views(task, rows, [each.name for each in classes], counts, CLASS_VIEWS)
+    blocks += _views(task, rows, *_count_parts_of_speech(task), WORD_VIEWS)
+    uses, cues = shipped_features("topics")
+    measures, cohesion = _cohesion()
+    structure += cohesion
+    found = matches(task, [*uses, *measures], [*cues, *structure])[examples]
+    named = [
         _Block(cues, CUE_TRUST, found[:, : len(cues)]),
         _Block(structure, STRUCTURE_TRUST, found[:, len(cues) :]),
     ]
-    if not task.feature_set.feature_names:
-        definitions += topics.classes
-    return _join(definitions, blocks)
+    return _join([*uses, *measures, *classes], named + blocks)
 
 
 def _join(definitions: list[Statement], blocks: list[_Block]) -> Evidence:
@@ -116,10 +116,9 @@ def _join(definitions: list[Statement], blocks: list[_Block]) -> Evidence:
 
 
 def _views(
-    task: Task, items: Sequence[Item], counts: csr_array, views: dict[View, float]
+    task: Task, rows: Array, items: Sequence[Item], counts: csr_array, views: dict[View, float]
 ) -> Iterator[_Block]:
     """`counts` has how often each of the dataset's rows has each item."""
-    rows = np.array(list(task.answers))
     for times in AT_LEAST:
         here = (counts >= times).astype(np.float32)
         common = np.flatnonzero(row_counts(here) >= MIN_ROWS)
