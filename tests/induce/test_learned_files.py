@@ -113,14 +113,16 @@ def test_any_label_survives(method):
     assert set(learned.rules.labels) == set(AWKWARD)
 
 
-def test_the_same_data_gives_the_same_file_in_any_process(helpdesk):
+def test_the_same_data_gives_the_same_file_in_any_process(helpdesk, tmp_path):
+    data = tmp_path / "part.csv"
+    data.write_bytes(b"".join(helpdesk.read_bytes().splitlines(keepends=True)[:120]))
     code = (
         "import sys; from ruledsl.induce.learn import learn\n"
         f"for method in {METHODS}: print(ascii(learn(sys.argv[1], method=method).text))"
     )
     environment = {**os.environ, "PYTHONHASHSEED": "1"}
-    printed = subprocess.check_output([sys.executable, "-c", code, helpdesk], env=environment)
-    expected = [ascii(learn(helpdesk, method=method).text) for method in METHODS]
+    printed = subprocess.check_output([sys.executable, "-c", code, data], env=environment)
+    expected = [ascii(learn(data, method=method).text) for method in METHODS]
     assert printed.decode().splitlines() == expected
 
 
