@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Any, Protocol, TextIO
 import click
 
 from ruledsl.diagnostics import Diagnostic
-from ruledsl.diagnostics import counted as counted
 from ruledsl.syntax.spelling import visible
 
 if TYPE_CHECKING:
