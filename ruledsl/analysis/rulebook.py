@@ -3,10 +3,13 @@
 from collections import Counter
 from collections.abc import Container, Iterator, Sequence
 from heapq import merge
+from itertools import chain
 
 from ruledsl.analysis.automaton import Automaton
 from ruledsl.analysis.logic import Elsewhere, Formula, Not, Occurs, Opaque, SpokenBy, conjuncts
 from ruledsl.analysis.solver import Scene
+
+Entry = tuple[int, frozenset[Formula]]  # a rule's number, and all that it needs
 
 
 class Rulebook:
@@ -18,27 +21,37 @@ class Rulebook:
         self._needs = [[*needed_patterns(f), *filter(_is_given, conjuncts(f))] for f in formulas]
         self._uses = Counter(occurs for needs in self._needs if needs[1:] for occurs in needs)
         self.automaton = Automaton((), names_are_positions)
-        self._needing: dict[Formula, list[int]] = {}
-        self._needing_nothing: list[int] = []
+        self._needing: dict[Formula, list[Entry]] = {}
+        self._needing_nothing: list[Entry] = []
 
     def enter(self, number: int) -> None:
         if self.number_of.setdefault(self.formulas[number], number) != number:
             return
         for occurs in _patterns(self.formulas[number]):
             self.automaton.add(occurs)
-        if needs := self._needs[number]:
-            rarest = min(needs, key=self._uses.__getitem__) if needs[1:] else needs[0]
-            self._needing.setdefault(rarest, []).append(number)
+        needs = self._needs[number]
+        entry = number, frozenset(needs)
+        if needs:
+            rarest = min(needs, key=self._commonness) if needs[1:] else needs[0]
+            self._needing.setdefault(rarest, []).append(entry)
         else:
-            self._needing_nothing.append(number)
+            self._needing_nothing.append(entry)
+
+    def _commonness(self, need: Formula) -> int:
+        return self._uses[need] * (min(map(len, need.slots)) if isinstance(need, Occurs) else 1)
 
     def matching(
         self, scene: Scene, before: int | None = None, among: Container[Formula] | None = None
     ) -> Iterator[Formula]:
         """The rules that hold in the scene, in order."""
         present = scene.patterns_of(self.automaton).union(filter(scene.facts.get, scene.facts))
-        lists = [self._needing[atom] for atom in present if atom in self._needing]
-        for number in merge(self._needing_nothing, *lists) if lists else self._needing_nothing:
+        # Lazily, as the first rival is often all that is asked for.
+        lists = [
+            (number for number, needs in entries if needs <= present)
+            for entries in (self._needing_nothing, *map(self._needing.get, present))
+            if entries
+        ]
+        for number in merge(*lists) if lists[1:] else chain(*lists):
             if before is not None and number >= before:
                 break
             formula = self.formulas[number]

@@ -14,7 +14,7 @@ from ruledsl.analysis.solver import Scene, Solver
 from ruledsl.diagnostics import Diagnostic
 from ruledsl.syntax.tree import Rule
 
-LEAST_STEPS, STEPS = 300, 20_000  # for one rule
+LEAST_STEPS, STEPS = 180, 20_000  # for one rule
 RESERVE = 50_000  # steps beyond the least, shared by the file's rules
 # For each rule, while the file keeps to plain patterns of features.
 TRIAL_STEPS, EXACT_STEPS = 5_000, 2_000_000
