@@ -24,7 +24,7 @@ LEANING_POWER = 0.75
 MIN_WEIGHT = 0.03
 MAX_EXAMPLES = 12_000  # of each answer
 HELD_OUT_EXAMPLES = 3000
-SPREAD_POWER = 0.3
+SPREAD_POWER = 0.3  # under a half, since a rule that matches often is slow to run
 
 
 class Model(NamedTuple):
@@ -108,8 +108,6 @@ def _regress(matrix: csr_array, cuts: Array, widths: Array) -> Array:
     """Weights under a Gaussian prior of these widths."""
     if not matrix.shape[1]:
         return widths
-    model = LogisticRegression(
-        C=INVERSE_PENALTY, solver="liblinear", tol=1e-3, intercept_scaling=10, random_state=0
-    )
+    model = LogisticRegression(C=INVERSE_PENALTY, tol=2e-4, max_iter=1000)
     weights: Array = model.fit(scale_columns(matrix, widths), cuts).coef_[0] * widths
     return weights

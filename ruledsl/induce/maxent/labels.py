@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize_scalar
@@ -30,42 +32,50 @@ CONTEXT_TRUST = 0.3
 INVERSE_PENALTY = 1
 REFIT_INVERSE_PENALTY = 2
 SPREAD_POWER = 0.4
-# Numbers of weights to try, per example. The first whose held-out loss is near the best is taken.
-BUDGETS = (0.5, 1, 2, 4)
 MIN_WEIGHTS = 1000
-TOLERANCE = 0.015
 HELD_OUT_EXAMPLES = 2000
 DECIMALS = 2
 BIAS = 0  # its column
 ABSENT_BIAS = -5  # for a label that a fold lacks
 
 
+class Design(NamedTuple):
+    gaps: bool
+    budget: float  # weights per example
+
+
+# The smallest and fastest file first. The first whose held-out loss is near the best is taken.
+DESIGNS = (*(Design(False, budget) for budget in (0.5, 1, 2, 4)), Design(True, 1), Design(True, 4))
+TOLERANCE = 0.015
+
+
 def learn_labels(task: Task) -> RuleFile:
     task.progress("Finding patterns", 0, None)
     found = find_candidates(task, terms=TERMS, pairs=PAIRS, context=CONTEXT, scopes=SCOPES)
     matrix = hstack([np.ones((len(found.rows), 1), np.float32), found.matrix], format="csr")
-    trust = np.array([1, *map(_trust, found.columns)])
 
-    def fit(examples: Array) -> _Machines:
-        targets = found.targets[examples]
-        return _Machines(matrix[examples], targets, len(found.labels), trust, task.max_rules)
+    def fit(examples: Array, designs: Sequence[Design]) -> Iterator[Array]:
+        for gaps, alike in groupby(designs, lambda design: design.gaps):
+            trust = np.array([1, *(_trust(column, gaps=gaps) for column in found.columns)])
+            targets, labels = found.targets[examples], len(found.labels)
+            machines = _Machines(matrix[examples], targets, labels, trust, task.max_rules)
+            yield from (machines.pruned(design.budget) for design in alike)
 
     answers: list[Array] = []
     scores: list[list[Array]] = []
     for fitted, held in splits(fold_numbers(task)[found.rows], found.targets, HELD_OUT_EXAMPLES):
         task.progress("Weighing patterns", len(answers), FOLDS + 1)
-        machines = fit(fitted)
         answers.append(found.targets[held])
-        scores.append([matrix[held] @ machines.pruned(budget).T for budget in BUDGETS])
+        scores.append([matrix[held] @ weights.T for weights in fit(fitted, DESIGNS)])
     task.progress("Weighing patterns", FOLDS, FOLDS + 1)
-    budget, sharpness = _choose(scores, answers)
-    weights = fit(np.arange(len(found.rows))).pruned(budget) * sharpness
-    return RuleFile(tuple(_rules(weights, found.labels, found.columns)))
+    design, sharpness = _choose(scores, answers)
+    [weights] = fit(np.arange(len(found.rows)), [design])
+    return RuleFile(tuple(_rules(weights * sharpness, found.labels, found.columns)))
 
 
-def _trust(candidate: Candidate) -> float:
+def _trust(candidate: Candidate, *, gaps: bool) -> float:
     if len(candidate.items) > 1:
-        return PAIR_TRUST
+        return PAIR_TRUST if gaps else 0
     is_context = candidate.scope not in ("self", "speaker")
     return TRUST_BY_LENGTH[candidate.length] * (CONTEXT_TRUST if is_context else 1)
 
@@ -86,16 +96,14 @@ class _Machines:
         self._matrix = normalize(scale_columns(matrix, self._widths)).tocsc()
         self._targets = targets
         spread = (self._widths * np.sqrt(counts)) ** SPREAD_POWER
-        allowed = np.tile(counts > 0, (labels, 1))
-        self._merits = np.abs(self._fit(allowed, INVERSE_PENALTY)) * spread
-        self._merits[:, BIAS] = np.inf
+        allowed = np.tile(spread > 0, (labels, 1))
+        self._merits = self._rate(allowed, spread)
         if max_rules is not None and max_rules < len(counts):
             # Halving lets a pattern take over from a like one that has gone.
             for size in (4 * max_rules, 2 * max_rules, max_rules):
                 allowed[:] = False
                 allowed[:, highest((self._merits**2).sum(axis=0), size)] = True
-                self._merits = np.abs(self._fit(allowed, INVERSE_PENALTY)) * spread
-                self._merits[:, BIAS] = np.inf
+                self._merits = self._rate(allowed, spread)
 
     def pruned(self, budget: float) -> Array:
         """Labels by columns, with at most `budget` weights per example beside the bias."""
@@ -104,6 +112,12 @@ class _Machines:
         allowed.flat[highest(self._merits.ravel(), size)] = True
         weights: Array = self._fit(allowed, REFIT_INVERSE_PENALTY) * self._widths
         return weights
+
+    def _rate(self, allowed: Array, spread: Array) -> Array:
+        """What each weight is worth keeping."""
+        merits: Array = np.abs(self._fit(allowed, INVERSE_PENALTY)) * spread
+        merits[:, BIAS] = np.inf
+        return merits
 
     def _fit(self, allowed: Array, inverse_penalty: float) -> Array:
         weights = np.zeros(allowed.shape, np.float32)
@@ -120,16 +134,16 @@ class _Machines:
         return weights
 
 
-def _choose(scores: list[list[Array]], answers: list[Array]) -> tuple[float, float]:
-    """The budget, and the factor that makes the softmax of the scores a probability."""
+def _choose(scores: list[list[Array]], answers: list[Array]) -> tuple[Design, float]:
+    """The design, and the factor that makes the softmax of the scores a probability."""
     if not answers:
-        return BUDGETS[-1], 1
+        return DESIGNS[0], 1
     gold = np.concatenate(answers)
     trials = [_calibrate(np.vstack(parts), gold) for parts in zip(*scores, strict=True)]
     enough = min(loss for loss, _ in trials) * (1 + TOLERANCE)
     return next(
-        (budget, sharpness)
-        for budget, (loss, sharpness) in zip(BUDGETS, trials, strict=True)
+        (design, sharpness)
+        for design, (loss, sharpness) in zip(DESIGNS, trials, strict=True)
         if loss <= enough
     )
 

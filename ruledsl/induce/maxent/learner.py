@@ -1,5 +1,7 @@
 """`--method maxent`: a weighted file, for boundaries or for labels."""
 
+from threadpoolctl import threadpool_limits
+
 from ruledsl.induce.maxent.boundaries import learn_boundaries
 from ruledsl.induce.maxent.labels import learn_labels
 from ruledsl.induce.task import Task
@@ -7,4 +9,5 @@ from ruledsl.syntax.tree import RuleFile
 
 
 def induce(task: Task) -> RuleFile:
-    return learn_boundaries(task) if task.segments else learn_labels(task)
+    with threadpool_limits(1):  # sums, and so the file, must not depend on the number of cores
+        return learn_boundaries(task) if task.segments else learn_labels(task)
