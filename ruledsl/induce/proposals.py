@@ -44,17 +44,20 @@ class _Text(NamedTuple):
 def propose(task: Task, limit: int, merit: Callable[[csr_array], Array]) -> list[Proposal]:
     """The best by `merit`, which scores the columns of a matrix over the dataset's rows.
 
-    Shorter ones come first, and a base form before its inflections.
+    Shorter ones come first, and then the commoner: the usual spelling, and the base form.
     """
     has_features = bool(task.feature_set.feature_names)
     text = _feature_text(task) if has_features else _morpheme_text(task)
     phrases: list[Array] = []
     scores = []
+    is_inflected = np.bincount(text.bases, minlength=len(text.words)) == 0
     for length, words, matrix in _phrases(text, len(task.dataset)):
-        is_worthy = row_counts(matrix) >= min(length, 2)
+        counts = row_counts(matrix)
+        order = np.lexsort((is_inflected[words[:, -1]], -counts))
+        worthy = order[counts[order] >= min(length, 2)]
         padding = ((0, 0), (0, LONGEST - length))
-        phrases.append(np.pad(words[is_worthy], padding, constant_values=-1))
-        scores.append(merit(matrix[:, is_worthy]) / HANDICAPS[length])
+        phrases.append(np.pad(words[worthy], padding, constant_values=-1))
+        scores.append(merit(matrix[:, worthy]) / HANDICAPS[length])
 
     proposals: dict[Item, Proposal] = {}
     for phrase in np.concatenate(phrases)[highest(np.concatenate(scores), limit)].tolist():

@@ -16,10 +16,19 @@ from ruledsl.induce.task import END, Task
 from ruledsl.runtime.probe import Occurrences, find_items
 from ruledsl.syntax.tree import Item, Name
 
-# Parts of speech and built-in classes that say something of the content.
-BUILT_IN = ("数", "人名", "地名", "固有名詞", "助数詞", "感動詞", "フィラー", "接続詞", "可能動詞")
-# Forms and parts of speech that say something of the speech act.
-BUILT_IN += ("命令形", "意志推量形", "仮定形", "形容詞", "終助詞", "否定")
+# Built-in classes that tell of an utterance's subject, and of what kind of act it is.
+SUBJECT_CLASSES = ("数", "人名", "地名", "固有名詞", "助数詞", "形容詞")
+ACT_CLASSES = (
+    "感動詞",
+    "フィラー",
+    "接続詞",
+    "終助詞",
+    "可能動詞",
+    "命令形",
+    "意志推量形",
+    "仮定形",
+)
+NEGATION = "否定"
 
 
 @dataclass(frozen=True)
@@ -52,7 +61,7 @@ def find_terms(task: Task, limit: int) -> Terms:
         return best
 
     own_classes, built_in = _classes(task)
-    proposals = [*own_classes, *propose(task, limit, merit), *built_in]
+    proposals = [*own_classes[:limit], *propose(task, limit, merit), *built_in]
     items = [proposal.item for proposal in proposals]
     found = find_items(items, task.uses, task.dataset.turns, task.tokens, task.folder)
     matrix = _first_occurrences(found, len(items))
@@ -69,7 +78,7 @@ def _classes(task: Task) -> tuple[list[Proposal], list[Proposal]]:
     if task.feature_set.feature_names:
         own = [name for name in own if name in task.feature_set.feature_names]
     else:
-        given += BUILT_IN
+        given += [*SUBJECT_CLASSES, *ACT_CLASSES, *({NEGATION} & linked.definitions.keys())]
     return [Proposal(Name(name), 1) for name in own], [Proposal(Name(name), 1) for name in given]
 
 

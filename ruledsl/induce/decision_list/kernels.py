@@ -17,11 +17,13 @@ WORTH_MASK = 255
 NUMBER_SHIFT = 8  # a priority is a level, and the rule's number to break ties
 LEVEL_SHIFT = 23
 LEVELS = 256
+MAX_NUMBER = (1 << (LEVEL_SHIFT - NUMBER_SHIFT)) - 1
 HOPELESS = -(1 << 40)
 
 _ONE = np.uint64(1)
 _SLIGHT = 8  # a gain that an estimate may ignore
-_MAX_CHECKS = 12
+_MAX_CHECKS = 12  # of estimates, for each word chosen
+_SURE = 12  # squared standard errors below zero, at which a sum is given up
 
 
 @native
@@ -59,7 +61,7 @@ def gain(
             change = (np.int64(worth[row]) - (held[row] & WORTH_MASK)) * (held[row] < priority)
             total += change
             squares += change * change
-        if total * sign < floor and total * sign < 0 and total * total > 12 * squares:
+        if total * sign < floor and total * sign < 0 and total * total > _SURE * squares:
             return HOPELESS
     return int(total * sign)
 

@@ -8,11 +8,20 @@ import numpy as np
 
 from ruledsl.arrays import Array, Ragged
 from ruledsl.induce.decision_list.kernels import fill_columns
-from ruledsl.induce.decision_list.settings import S
 from ruledsl.induce.decision_list.teacher import CERTAIN, Teacher
 from ruledsl.induce.decision_list.variants import STRETCHES, Splicer
 
-MAX_CELLS = 40_000_000  # rows times labels
+MAX_CELLS = 100_000_000  # rows times labels
+MAX_ROWS_PER_EXAMPLE = 100
+
+# Where a variant's stretch comes from: its own example, or else a donor.
+OWN_EXAMPLE = 0.3
+# A donor's label: the example's own, one that the teacher confuses with it, or any.
+SAME_LABEL, RIVAL_LABEL, ANY_LABEL = 0.8, 0.14, 0.06
+GAPS = 0.05
+SHARPNESS = 1.3
+TRUE_SHARE = 0.6  # of what a label is worth on a real example; the teacher gives the rest
+_SURVEYED = 20_000  # examples on which confusions are counted
 
 
 @dataclass(frozen=True)
@@ -26,24 +35,29 @@ class Sample:
     rows_per_example: float
 
 
-def draw_sample(splicer: Splicer, teacher: Teacher) -> Sample:
+def draw_sample(splicer: Splicer, teacher: Teacher, size: int, stakes: Array) -> Sample:
+    """At most about `size` rows. `stakes`, up to 1, scale what each label is worth."""
     rng, targets = splicer.rng, splicer.targets
-    size = min(S.N, S.per * len(targets), MAX_CELLS // teacher.weights.shape[1])
+    size = min(
+        size, MAX_ROWS_PER_EXAMPLE * len(targets), MAX_CELLS // len(stakes), splicer.capacity
+    )
     size += -size % 64
     numbers = rng.permutation(max(size, len(targets)))[:size]
     examples, is_example = numbers % len(targets), numbers < len(targets)
 
-    sources = splicer.examples_with(_donor_labels(splicer, teacher, examples))
+    donors = splicer.examples_with(_donor_labels(splicer, teacher, examples))
+    sources = np.where(rng.random(donors.shape) < OWN_EXAMPLE, examples[:, None], donors)
     sources[:, 0] = examples
-    sources = np.where(rng.random(sources.shape) < S.own, examples[:, None], sources)
-    recipes = splicer.recipes(sources, gaps=S.gaps, rare=S.rare)
+    recipes = splicer.recipes(sources, gaps=GAPS)
     recipes.keep_whole(is_example)
     rows = splicer.splice(recipes)
 
-    worth = teacher.answers(rows, S.temp)
+    worth = teacher.answers(rows, SHARPNESS)
     real = np.flatnonzero(is_example)
-    worth[:, real] = worth[:, real] * np.float32(1 - S.true)
-    worth[targets[examples[real]], real] += int(CERTAIN * S.true)
+    worth[:, real] = worth[:, real] * np.float16(1 - TRUE_SHARE)
+    worth[targets[examples[real]], real] += int(CERTAIN * TRUE_SHARE)
+    for label in np.flatnonzero(stakes < 1):
+        worth[label] = worth[label] * stakes[label]
     columns = np.zeros((splicer.width, size // 64), np.uint64)
     fill_columns(rows, columns)
     truth = np.where(is_example, targets[examples], -1)
@@ -51,16 +65,16 @@ def draw_sample(splicer: Splicer, teacher: Teacher) -> Sample:
 
 
 def _donor_labels(splicer: Splicer, teacher: Teacher, examples: Array) -> Array:
-    """Mostly the example's own label, else one that it could be taken for, else any."""
     rng, targets = splicer.rng, splicer.targets
     label_count = teacher.weights.shape[1]
     confusions = np.ones((label_count, label_count))
-    for label, answers in enumerate(teacher.answers(splicer.originals(), 0.7)):
-        confusions[:, label] += np.bincount(targets, answers)
+    surveyed = examples[:_SURVEYED]
+    for label, answers in enumerate(teacher.answers(splicer.copies(surveyed), sharpness=0.7)):
+        confusions[:, label] += np.bincount(targets[surveyed], answers, label_count)
     np.fill_diagonal(confusions, 0)
     confusions /= confusions.sum(axis=1, keepdims=True)
-    others = S.near * confusions + (1 - S.near) * np.bincount(targets) / len(targets)
-    chances = S.same * np.eye(label_count) + (1 - S.same) * others
+    shares = np.bincount(targets) / len(targets)
+    chances = SAME_LABEL * np.eye(label_count) + RIVAL_LABEL * confusions + ANY_LABEL * shares
     quantiles = (np.arange(1024) + 0.5) / 1024
     table = np.array([np.searchsorted(np.cumsum(row), quantiles) for row in chances])
     draws = rng.integers(len(quantiles), size=(len(examples), STRETCHES))

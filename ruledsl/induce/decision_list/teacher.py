@@ -6,29 +6,29 @@ import numpy as np
 
 from ruledsl.arrays import Array, Ragged
 from ruledsl.induce.decision_list.native import native
-from ruledsl.induce.decision_list.settings import S
 from ruledsl.induce.decision_list.variants import STRETCHES, Splicer
 
 CERTAIN = 255  # probabilities are bytes
+EPOCHS = 10
+MAX_STEPS = 400_000  # unless one epoch takes more
+LEARNING_RATE = 6.0
+DROPOUT = 0.15
 
 
 class Teacher:
     """Trained by AdaGrad here, since scikit-learn would take longer than all the rest."""
 
-    def __init__(self, splicer: Splicer, trust: Array) -> None:
+    def __init__(self, splicer: Splicer, trust: Array, examples: Array) -> None:
         """`trust` scales each column's learning rate."""
-        rng, targets = splicer.rng, splicer.targets
-        steps = min(S.epochs * len(targets), max(S.max_steps, len(targets)))
-        examples = rng.permutation(steps) % len(targets)
+        targets = splicer.targets
+        steps = max(len(examples), min(EPOCHS * len(examples), MAX_STEPS, splicer.capacity))
+        examples = examples[splicer.rng.permutation(steps) % len(examples)]
         sources = np.repeat(examples[:, None], STRETCHES, axis=1)
-        borrowed = rng.random(sources.shape) < S.tmix
-        borrowed[:, 0] = False
-        sources[borrowed] = splicer.examples_with(targets[sources[borrowed]])
-        variants = splicer.splice(splicer.recipes(sources, gaps=S.tgaps, rare=S.trare))
+        variants = splicer.splice(splicer.recipes(sources, gaps=DROPOUT))
 
         label_count = int(targets.max()) + 1
         self._weights = np.zeros((splicer.width + 1, label_count), np.float32)  # the last is a bias
-        rates = (S.lr * trust).astype(np.float32)
+        rates = (LEARNING_RATE * trust).astype(np.float32)
         squares = np.full(splicer.width, 0.1, np.float32)
         scratch = np.empty(label_count, np.float32)
         _fit(variants, targets[examples], self._weights, rates, squares, scratch)
@@ -38,8 +38,13 @@ class Teacher:
         """By column and label."""
         return self._weights[:-1]
 
-    def answers(self, rows: Ragged, sharpness: float) -> Array:
-        """By label and row, the probability out of `CERTAIN`."""
+    @property
+    def blind_guess(self) -> int:
+        """The label for an utterance with no known word."""
+        return int(self._weights[-1].argmax())
+
+    def answers(self, rows: Ragged, sharpness: float = 1.0) -> Array:
+        """By label and row, the probability out of `CERTAIN`. `sharpness` scales the scores."""
         label_count = self._weights.shape[1]
         answers = np.zeros((label_count, len(rows.offsets) - 1), np.uint8)
         _answer(rows, self._weights, sharpness, np.empty(label_count, np.float32), answers)

@@ -11,17 +11,22 @@ from ruledsl.induce.candidates import Candidates
 from ruledsl.induce.decision_list.native import native
 from ruledsl.induce.information import row_counts
 
-TICKS = 64  # every utterance is this long, so that stretches of any two line up
+TICKS = 32  # every utterance is this long, so that stretches of any two line up
 STRETCHES = 4
+MAX_ENTRIES = 40_000_000  # in one batch of variants, so that long texts stay within memory
 _CONTEXT = TICKS  # the place of what is not in the utterance itself
+_PLACES = TICKS + 1
+_LAYOUTS = 1024  # ways to cut an utterance
 
 
 class _Entries(NamedTuple):
-    """Each example's candidates, with their first and last tick and how many examples have them."""
+    """The examples' candidates, with the tick where each ends and how many examples have it.
+
+    `offsets` has a row for each example and starting tick.
+    """
 
     offsets: Array
     columns: Array
-    first: Array
     last: Array
     counts: Array
 
@@ -29,7 +34,7 @@ class _Entries(NamedTuple):
 class Recipes(NamedTuple):
     """Variant `i` has what `sources[i, k]` has in the ticks from `starts[i, k]` to `stops[i, k]`.
 
-    It has the context of its first source, and no candidate of fewer than `rarest[i]` examples.
+    It has the context of its first source, and no candidate of `rarest[i]` examples or fewer.
     """
 
     sources: Array
@@ -48,6 +53,8 @@ class Splicer:
         self.rng, self.targets = rng, candidates.targets
         self.width = len(candidates.columns)
         self._entries = _entries_of(candidates)
+        self._lengths = np.diff(candidates.matrix.indptr)
+        self.capacity = int(MAX_ENTRIES / (self._lengths.mean() + 1))
         self._by_label = np.argsort(self.targets, kind="stable")
         self._sizes = np.bincount(self.targets)
 
@@ -58,32 +65,34 @@ class Splicer:
         examples: Array = self._by_label[firsts[labels] + within]
         return examples
 
-    def recipes(self, sources: Array, *, gaps: float, rare: float) -> Recipes:
+    def recipes(self, sources: Array, *, gaps: float) -> Recipes:
         """A share `gaps` of each stretch is left out.
 
-        So is a candidate of n examples, at a rate of `rare / (rare + n)`: new text lacks many of
-        the rare words that tell the examples apart.
+        So is a candidate of n examples, once in n + 1 times: new text lacks many of the rare words
+        that tell the examples apart.
         """
         size, rng = len(sources), self.rng
-        cuts = np.sort(rng.integers(0, TICKS + 1, (1024, STRETCHES - 1)))
+        cuts = np.sort(rng.integers(0, TICKS + 1, (_LAYOUTS, STRETCHES - 1)))
         cuts = np.pad(cuts, ((0, 0), (1, 1)), constant_values=((0, 0), (0, TICKS)))
-        order = rng.permuted(np.tile(np.arange(STRETCHES), (len(cuts), 1)), axis=1)
+        order = rng.permuted(np.tile(np.arange(STRETCHES), (_LAYOUTS, 1)), axis=1)
         starts = np.take_along_axis(cuts, order, axis=1)
         stops = np.take_along_axis(cuts, order + 1, axis=1)
         trimmed = (stops - starts) * rng.random((2, *starts.shape)) * gaps
         starts, stops = np.rint([starts + trimmed[0], stops - trimmed[1]]).astype(np.uint8)
-        layout = rng.integers(len(cuts), size=size)
-        rarest = (rare / (1 - rng.random(size)) - rare).astype(np.float32)
+        layout = rng.integers(_LAYOUTS, size=size)
+        rarest = (1 / (1 - rng.random(size)) - 1).clip(max=100).astype(np.uint8)
         return Recipes(sources.astype(np.int32), starts[layout], stops[layout], rarest)
 
     def splice(self, recipes: Recipes) -> Ragged:
-        room = np.diff(self._entries.offsets)[recipes.sources].sum()
+        room = self._lengths[recipes.sources].sum() + 1
         offsets, columns = np.zeros(len(recipes.rarest) + 1, np.int32), np.empty(room, np.uint16)
         _splice(self._entries, recipes, np.full(self.width, -1, np.int32), offsets, columns)
         return Ragged(offsets, columns[: offsets[-1]])
 
-    def originals(self) -> Ragged:
-        return Ragged(self._entries.offsets, self._entries.columns)
+    def copies(self, examples: Array) -> Ragged:
+        recipes = self.recipes(np.repeat(examples[:, None], STRETCHES, axis=1), gaps=0)
+        recipes.keep_whole(np.arange(len(examples)))
+        return self.splice(recipes)
 
 
 def _entries_of(candidates: Candidates) -> _Entries:
@@ -97,10 +106,13 @@ def _entries_of(candidates: Candidates) -> _Entries:
     is_own = matrix.indices < own.shape[1]
     for edge, positions in zip(ticks, (found.start, found.end - 1), strict=True):
         edge[is_own] = ((positions[occurrence] - 2).clip(0, words - 1) + 0.5) * TICKS / words
-    counts = row_counts(matrix).astype(np.float32)
-    return _Entries(
-        matrix.indptr.astype(np.int32), matrix.indices.astype(np.uint16), ticks[0], ticks[1], counts
-    )
+
+    cells = Ragged(matrix.indptr, matrix.indices).owners() * _PLACES + ticks[0]
+    order = np.argsort(cells, kind="stable")
+    columns = matrix.indices[order].astype(np.uint16)
+    sizes = np.bincount(cells + 1, minlength=len(candidates.rows) * _PLACES + 1)
+    counts = row_counts(matrix).clip(max=255).astype(np.uint8)
+    return _Entries(np.cumsum(sizes, dtype=np.int32), columns, ticks[1, order], counts[columns])
 
 
 @native
@@ -110,17 +122,16 @@ def _splice(
     written = 0
     for variant in range(len(recipes.rarest)):
         rarest = recipes.rarest[variant]
-        for stretch in range(STRETCHES):
-            source = recipes.sources[variant, stretch]
-            start, stop = recipes.starts[variant, stretch], recipes.stops[variant, stretch]
-            for entry in range(entries.offsets[source], entries.offsets[source + 1]):
-                column, first = entries.columns[entry], entries.first[entry]
-                if first == _CONTEXT and stretch:
-                    break
-                is_inside = (first == _CONTEXT) | (start <= first) & (entries.last[entry] < stop)
-                # Without a branch, which could not be predicted.
-                taken = is_inside & (entries.counts[column] > rarest) & (seen_in[column] != variant)
-                columns[written] = column
-                seen_in[column] += taken * (variant - seen_in[column])
-                written += taken
+        for stretch in range(STRETCHES + 1):
+            if stretch < STRETCHES:
+                start, stop = recipes.starts[variant, stretch], recipes.stops[variant, stretch]
+            else:
+                start, stop = _CONTEXT, _CONTEXT + 1
+            cell = recipes.sources[variant, stretch % STRETCHES] * _PLACES
+            for entry in range(entries.offsets[cell + start], entries.offsets[cell + stop]):
+                column = entries.columns[entry]
+                if entries.last[entry] < stop and entries.counts[entry] > rarest:
+                    columns[written] = column
+                    written += seen_in[column] != variant
+                    seen_in[column] = variant
         offsets[variant + 1] = written

@@ -4,17 +4,53 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from ruledsl.induce.candidates import Candidate
+import numpy as np
+
+from ruledsl.arrays import Array
+from ruledsl.induce.candidates import Candidate, Candidates
+from ruledsl.induce.decision_list.drafts import VETO, Draft
+from ruledsl.induce.information import row_counts
 from ruledsl.induce.task import ALWAYS
-from ruledsl.syntax.tree import Clause, Condition, Group, Scoped
+from ruledsl.syntax.tree import Clause, Condition, Group, Rule, Scoped, Speaker
 
 
-def group_of(column: int, candidate: Candidate) -> str | int:
+def group_numbers(candidates: Iterable[Candidate]) -> Array:
     """Candidates of one group can be joined by `or`."""
-    return column if candidate.scope in ("speaker", "first") else candidate.scope
+    numbers: dict[str | int, int] = {}
+    groups = (
+        column if candidate.scope in ("speaker", "first") else candidate.scope
+        for column, candidate in enumerate(candidates)
+    )
+    return np.array([numbers.setdefault(group, len(numbers)) for group in groups], np.int32)
 
 
-def condition_of(parts: Sequence[Sequence[Candidate]], veto: Sequence[Candidate]) -> Condition:
+def rules_of(drafts: Iterable[Draft], candidates: Candidates) -> list[Rule]:
+    """Each `or` has its commonest word first."""
+    counts = row_counts(candidates.matrix)
+    opposites = _opposite_speakers(candidates, counts)
+
+    def words(part: Iterable[int]) -> list[Candidate]:
+        return [candidates.columns[column] for column in sorted(part, key=lambda c: -counts[c])]
+
+    rules = []
+    for draft in drafts:
+        parts, veto = [part for part in draft.parts[:VETO] if part], draft.parts[VETO]
+        speakers = [[opposites[column]] for column in veto if column in opposites]
+        parts += [part for part in speakers if part not in parts]
+        condition = _condition([*map(words, parts)], words(c for c in veto if c not in opposites))
+        rules.append(Rule(None, condition, candidates.labels[draft.label]))
+    return rules
+
+
+def _opposite_speakers(candidates: Candidates, counts: Array) -> dict[int, int]:
+    """Where just two people speak, "not the one" is better said as "the other"."""
+    columns = [n for n, each in enumerate(candidates.columns) if isinstance(each.clause, Speaker)]
+    if len(columns) != 2 or counts[columns].sum() < len(candidates.rows):
+        return {}
+    return dict(zip(columns, reversed(columns), strict=True))
+
+
+def _condition(parts: Sequence[Sequence[Candidate]], veto: Sequence[Candidate]) -> Condition:
     """The first part about the utterance itself is the rule's body. The rest are clauses."""
     patterns = ALWAYS.patterns
     clauses: list[Clause] = []
@@ -25,14 +61,15 @@ def condition_of(parts: Sequence[Sequence[Candidate]], veto: Sequence[Candidate]
         elif condition.patterns:
             clauses.append(Scoped("also", Condition(condition.patterns)))
         clauses += condition.clauses
+    veto = sorted(veto, key=lambda candidate: candidate.scope != "self")
     clauses += (Scoped("not", _any_of(group)) for group in _grouped(veto))
     return Condition(patterns, tuple(clauses))
 
 
-def _grouped(candidates: Iterable[Candidate]) -> Iterable[list[Candidate]]:
-    groups: dict[str | int, list[Candidate]] = {}
-    for number, candidate in enumerate(candidates):
-        groups.setdefault(group_of(number, candidate), []).append(candidate)
+def _grouped(candidates: Sequence[Candidate]) -> Iterable[list[Candidate]]:
+    groups: dict[int, list[Candidate]] = {}
+    for number, candidate in zip(group_numbers(candidates), candidates, strict=True):
+        groups.setdefault(number, []).append(candidate)
     return groups.values()
 
 

@@ -1,0 +1,112 @@
+import random
+from itertools import product
+
+import numpy as np
+import pytest
+
+from ruledsl.corpus.datasets import as_dataset
+from ruledsl.diagnostics import RuledslError
+from ruledsl.induce.decision_list import kernels
+from ruledsl.induce.decision_list.learner import MAX_LABELS
+from ruledsl.induce.learn import learn
+from ruledsl.turn import Turn
+
+
+def rows_of(pairs):
+    return [{"text": text, "label": label} for text, label in pairs]
+
+
+def labels(learned, texts):
+    return [result.label for result in learned.rules.classify_many(texts)]
+
+
+def test_it_labels_unseen_questions(helpdesk):
+    data = as_dataset(helpdesk)
+    pairs = [(turn.text, label) for turn, label in zip(data.turns, data.labels, strict=True)]
+    learned = learn(rows_of(pair for number, pair in enumerate(pairs) if number % 4))
+    texts, gold = zip(*pairs[::4], strict=True)
+    assert np.mean(np.array(labels(learned, texts)) == gold) > 0.7
+    assert len(learned.tree.rules) < len(pairs) / 5
+
+
+def test_words_are_combined_in_ways_that_no_example_has():
+    things = {"宿": ["ホテル", "旅館", "民宿"], "足": ["電車", "バス", "タクシー"]}
+    acts = {"予約": ["予約", "手配", "確保"], "取消": ["解約", "キャンセル", "中止"]}
+    seen, unseen = [], []
+    for thing, act, i, j in product(things, acts, range(3), range(3)):
+        pair = (f"{things[thing][i]}を{acts[act][j]}したい", thing + act)
+        (unseen if i == j else seen).append(pair)
+    learned = learn(rows_of(seen * 3))
+    texts, gold = zip(*unseen, strict=True)
+    assert labels(learned, texts) == list(gold)
+    assert len(learned.tree.rules) <= 6
+
+
+def test_the_same_answer_means_what_the_question_makes_it():
+    choose = random.Random(0).choice
+    questions = {"朝食は付けますか": "朝食", "禁煙にしますか": "禁煙"}
+    rows = []
+    for dialogue in range(60):
+        question = choose([*questions])
+        rows += [
+            {"dialogue": dialogue, "speaker": "宿", "text": question, "label": None},
+            {"dialogue": dialogue, "speaker": "客", "text": "はい", "label": questions[question]},
+        ]
+    rules = learn(rows).rules
+    for question, label in questions.items():
+        assert rules.classify_dialogue([Turn(question, "宿"), Turn("はい", "客")])[1].label == label
+
+
+def test_a_segment_starts_where_a_subject_is_first_named():
+    rng = random.Random(0)
+
+    def dialogue(number):
+        for subject in rng.sample(["天気", "ホテル", "電車"], 3):
+            for turn in range(rng.randint(2, 5)):
+                text = f"{subject}の話です" if not turn or rng.random() < 0.5 else "そうですね"
+                yield {"dialogue": number, "text": text, "boundary": not turn}
+
+    rows = [row for number in range(60) for row in dialogue(number)]
+    rules = learn(rows, method="list", segments=True).rules
+    unseen = list(dialogue(0))
+    found = rules.segment([row["text"] for row in unseen])
+    assert [result.boundary for result in found[1:]] == [row["boundary"] for row in unseen[1:]]
+
+
+def test_a_user_s_class_reaches_words_that_the_data_lacks(tmp_path):
+    (tmp_path / "shop.rules").write_text('(class 果物 "林檎" "葡萄" "蜜柑" "梨" "桃")', "utf-8")
+    kinds = {"青果": ["林檎", "葡萄", "蜜柑", "梨"], "他": ["机", "靴", "傘", "鍵", "皿", "本"]}
+    pairs = [(f"{word}をください", label) for label, words in kinds.items() for word in words]
+    learned = learn(rows_of(pairs * 2), use="shop", folder=tmp_path)
+    assert labels(learned, ["桃をください", "鞄をください"]) == ["青果", "他"]
+
+
+def test_rows_with_features_only():
+    lists = {"可否": ["動態述語", "OK述語", "文末"], "希望": ["動態述語", "欲求述語", "文末"]}
+    rows = [{"features": features, "label": label} for label, features in lists.items()]
+    turns = [Turn(features=("サ変名詞", *features)) for features in lists.values()]
+    assert labels(learn(rows * 3, method="list"), turns) == list(lists)
+
+
+def test_too_many_labels_are_refused():
+    with pytest.raises(RuledslError, match="learns at most"):
+        learn(rows_of(("はい", str(number)) for number in range(MAX_LABELS + 1)))
+
+
+def test_each_row_is_held_by_the_first_rule_that_matches_it():
+    rng = np.random.default_rng(0)
+    worth = rng.integers(256, size=(7, 64), dtype=np.uint8)
+    held = worth[0].astype(np.int32)
+    claims = np.repeat(held[:, None], 7, axis=1)
+    rows = [np.flatnonzero(rng.random(64) < 0.5).astype(np.int32) for _ in worth]
+    present = set()
+    for rule in rng.integers(1, 7, 100).tolist():
+        priority = rule << kernels.LEVEL_SHIFT
+        if rule in present:
+            kernels.release(rows[rule], priority, claims, held)
+        else:
+            kernels.claim(rows[rule], worth[rule], priority, claims, held)
+        present ^= {rule}
+        winners = [max([0, *(each for each in present if row in rows[each])]) for row in range(64)]
+        assert (held >> kernels.LEVEL_SHIFT).tolist() == winners
+        assert (held & kernels.WORTH_MASK == worth[winners, range(64)]).all()
