@@ -21,7 +21,8 @@ F = TypeVar("F", bound=Callable[..., Any])
 # Characters that may still be read in plain Python.
 plain_budget: float = 6000
 
-_unregistered: list[tuple[Callable[..., Any], bool]] = []
+# Each tells numba of one function, once numba is needed.
+_registrations: list[Callable[[], object]] = []
 
 
 def expect(characters: int) -> None:
@@ -29,16 +30,47 @@ def expect(characters: int) -> None:
     plain_budget -= characters
 
 
-def helper(function: F) -> F:
+def helper(function: F, inline: bool = False) -> F:
     """Lets kernels call this function."""
-    _unregistered.append((function, False))
+
+    def register() -> None:
+        from numba.extending import register_jitable
+
+        register_jitable(_nrt=False, forceinline=inline)(function)
+
+    _registrations.append(register)
     return function
 
 
 def inlined(function: F) -> F:
     """A helper for inner loops, where passing arrays would cost more than the work."""
-    _unregistered.append((function, True))
-    return function
+    return helper(function, inline=True)
+
+
+def primitive(emit: Callable[..., Any]) -> Callable[[F], F]:
+    """Lets kernels call a function that numba cannot compile: `emit` writes its machine code.
+
+    It takes 64-bit integers and arrays, and returns a 64-bit integer.
+    """
+
+    def decorate(function: F) -> F:
+        def register() -> None:
+            from numba import types
+            from numba.core.typing.templates import AbstractTemplate, infer_global
+            from numba.extending import lower_builtin
+
+            @infer_global(function)
+            class Typing(AbstractTemplate):  # type: ignore[misc]
+                def generic(self, arguments: Any, keywords: Any) -> Any:
+                    kinds = (a if isinstance(a, types.Array) else types.int64 for a in arguments)
+                    return types.int64(*kinds)
+
+            lower_builtin(function, types.VarArg(types.Any))(emit)
+
+        _registrations.append(register)
+        return function
+
+    return decorate
 
 
 class Kernel(Generic[P]):
@@ -53,11 +85,8 @@ class Kernel(Generic[P]):
 
     @cached_property
     def _compiled(self) -> Any:
-        from numba.extending import register_jitable
-
-        while _unregistered:
-            function, inline = _unregistered.pop()
-            register_jitable(_nrt=False, forceinline=inline)(function)
+        while _registrations:
+            _registrations.pop()()
         # numba's cache notices changes to the kernel's own file only, not to its helpers'.
         kernel = FunctionType(self._function.__code__, self._function.__globals__)
         kernel.__qualname__ += f"_{engine_fingerprint():x}"
@@ -72,7 +101,17 @@ def compile_now(function: F, **options: Any) -> F:
     compiled = njit(_nrt=False, **options)(function)
     with suppress(RuntimeError):  # no folder is writable
         compiled.enable_caching()
+        # Nor is a full disk a reason to stop.
+        compiled._cache.save_overload = _ignoring_os_errors(compiled._cache.save_overload)
     return cast(F, compiled)
+
+
+def _ignoring_os_errors(action: Callable[..., None]) -> Callable[..., None]:
+    def attempt(*arguments: Any) -> None:
+        with suppress(OSError):
+            action(*arguments)
+
+    return attempt
 
 
 @cache

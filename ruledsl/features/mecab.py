@@ -1,19 +1,15 @@
-"""The calls to MeCab.
-
-Printing a morpheme's dictionary fields costs half as much again as finding it. So the batch
-path prints only a key: the surface and the connection id. Among entries that share a key
-the cheapest always wins, so a key names one entry, and its fields are fetched once.
-"""
+"""MeCab's reading of a text, and what UniDic's entries say."""
 
 import os
 import threading
-from collections.abc import Callable
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import fugashi
 import unidic_lite
 
+from ruledsl.features.libmecab import OPTIONS
 from ruledsl.features.morpheme import (
     OWN_TAGS,
     POTENTIAL,
@@ -27,11 +23,6 @@ from ruledsl.features.text import prepare
 
 DICTIONARY_VERSION: str = unidic_lite.VERSION
 
-# `prepare` removes these characters from all text.
-END_OF_KEY, END_OF_SURFACE, END_OF_ROW, _END_OF_FIELD = "\x01", "\x02", "\x03", "\x04"
-_KNOWN_KEY = f"%M{END_OF_SURFACE}%phl"
-_UNKNOWN_KEY = f"{_KNOWN_KEY}?"
-
 # Guards the taggers, the vocabulary and the kernels' buffers.
 LOCK = threading.RLock()
 if hasattr(os, "register_at_fork"):
@@ -40,47 +31,21 @@ if hasattr(os, "register_at_fork"):
     )
 
 
-def _tagger(known: str, unknown: str) -> Callable[[str], str]:
-    folder = Path(unidic_lite.DICDIR).as_posix()
-    formats = f'-O "" -F "{known}{END_OF_KEY}" -U "{unknown}{END_OF_KEY}" -E "{END_OF_ROW}"'
-    parse: Callable[[str], str]
-    parse = fugashi.GenericTagger(f'-r "{folder}/mecabrc" -d "{folder}" {formats}').parse
-    return parse
-
-
 @cache
-def key_tagger() -> Callable[[str], str]:
-    """Prepared text to the keys of its morphemes. Call it under `LOCK`."""
-    return _tagger(_KNOWN_KEY, _UNKNOWN_KEY)
-
-
-@cache
-def _entry_tagger() -> Callable[[str], str]:
-    return _tagger(f"{_KNOWN_KEY}{_END_OF_FIELD}%H", f"{_UNKNOWN_KEY}{_END_OF_FIELD}%H")
+def _tagger() -> Any:
+    return fugashi.GenericTagger(
+        " ".join(f'{flag} "{path.as_posix()}"' for flag, path in OPTIONS.items())
+    )
 
 
 def morphemes(text: str) -> list[Morpheme]:
+    """For a literal or one line. `tokens.encode` is for many."""
     with LOCK:
-        entries = _entry_tagger()(prepare(text)).split(END_OF_KEY)[:-1]
-    return [_read_entry(*entry.split(_END_OF_FIELD)) for entry in entries]
+        nodes = _tagger()(prepare(text))
+        return [read_entry(node.surface, node.feature_raw, node.white_space) for node in nodes]
 
 
-def look_up(key: str, line: str) -> Morpheme:
-    """The morpheme that has this key in this prepared line. Call it under `LOCK`."""
-    surface = key.partition(END_OF_SURFACE)[0]
-    marker = f"{END_OF_KEY}{key}{_END_OF_FIELD}"
-    place = line.find(surface)
-    # Most words are read the same alone, and nearly all with a little of their context.
-    for text in (surface, line[max(place - 3, 0) : place + len(surface) + 3], line):
-        if fields := (END_OF_KEY + _entry_tagger()(text)).partition(marker)[2]:
-            break
-    return _read_entry(key, fields.partition(END_OF_KEY)[0])
-
-
-def _read_entry(key: str, entry: str) -> Morpheme:
-    spaced = key.partition(END_OF_SURFACE)[0]
-    surface = spaced.lstrip(" \n")
-    space = spaced.removesuffix(surface)
+def read_entry(surface: str, entry: str, space: str) -> Morpheme:
     fields = entry.split(",", 21)
     kind = _kind(*fields[:6])
     if len(fields) == 6:

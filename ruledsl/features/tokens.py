@@ -2,21 +2,23 @@
 
 from collections.abc import Sequence
 from functools import cache
-from typing import NamedTuple
+from itertools import pairwise
+from typing import NamedTuple, cast
+
+import numpy as np
 
 from ruledsl import jit
-from ruledsl.arrays import Array, Ragged, stack
+from ruledsl.arrays import Array, Ragged, ragged, stack
 from ruledsl.diagnostics import Diagnostic, Span, UtteranceError
 from ruledsl.features.given import END, given_morphemes, is_annotated
-from ruledsl.features.mecab import END_OF_KEY, END_OF_ROW, LOCK, key_tagger, look_up, morphemes
-from ruledsl.features.morpheme import Morpheme
+from ruledsl.features.mecab import LOCK, morphemes
 from ruledsl.features.text import MAX_CHARACTERS, prepare, unreadable
 from ruledsl.features.vocabulary import Vocabulary
 from ruledsl.turn import Turn
 
-__all__ = ["CHUNK_ROWS", "Tokens", "encode", "forget_vocabulary", "morphemes", "refuse_unreadable"]
+__all__ = ["Tokens", "encode", "forget_vocabulary", "morphemes", "refuse_unreadable"]
 
-CHUNK_ROWS = 1024  # few enough for the processor's cache
+_CHUNK_CHARACTERS = 1 << 17  # buffers are sized for the worst case
 MAX_VOCABULARY = 120_000  # then a new one is begun, so that memory stays flat
 
 
@@ -45,43 +47,52 @@ forget_vocabulary = _shared_vocabulary.cache_clear
 
 def encode(turns: Sequence[Turn | str]) -> Tokens:
     with LOCK:
-        if len(_shared_vocabulary().morphemes) > MAX_VOCABULARY:
-            forget_vocabulary()
         vocabulary = _shared_vocabulary()
+        if len(vocabulary.morphemes) > MAX_VOCABULARY or not vocabulary.is_whole:
+            forget_vocabulary()
+            vocabulary = _shared_vocabulary()
         try:
-            if len(turns) <= CHUNK_ROWS:
-                return Tokens(*_encode_chunk(turns, vocabulary), vocabulary)
-            chunks = (turns[row : row + CHUNK_ROWS] for row in range(0, len(turns), CHUNK_ROWS))
-            return Tokens(*stack(_encode_chunk(c, vocabulary) for c in chunks), vocabulary)
+            if set(map(type, turns)) == {str}:
+                return Tokens(*_tokenise(cast("Sequence[str]", turns), vocabulary), vocabulary)
+            return Tokens(*_encode_turns(turns, vocabulary), vocabulary)
         except (_Unreadable, UnicodeEncodeError):
             refuse_unreadable(turns)
             raise
 
 
-def _encode_chunk(turns: Sequence[Turn | str], vocabulary: Vocabulary) -> Ragged:
-    lines = [prepare(turn if isinstance(turn, str) else turn.text) for turn in turns]
+def _tokenise(texts: Sequence[str], vocabulary: Vocabulary) -> Ragged:
+    lines = list(map(prepare, texts))
     length = sum(map(len, lines))
     if length > MAX_CHARACTERS and max(map(len, lines)) > MAX_CHARACTERS:
         raise _Unreadable
-    rows = list(map(key_tagger(), lines))
-    given: dict[str, Morpheme] = {}
-    for row, turn in enumerate(turns):
-        if not isinstance(turn, str) and is_annotated(turn):
-            if _fault_of(turn):
-                raise _Unreadable
-            keys = [_key_for(morpheme, given) for morpheme in given_morphemes(turn)]
-            rows[row] = END_OF_KEY.join([*keys, END_OF_ROW])
-            length += len(keys)
-    jit.expect(length + len(rows))
-    return vocabulary.number(
-        "".join(rows), len(rows), lambda key, row: given.get(key) or look_up(key, lines[row])
-    )
+    jit.expect(length + len(lines))
+    if length + len(lines) <= _CHUNK_CHARACTERS:
+        return vocabulary.tokenise(lines)
+    ends = np.cumsum([len(line) + 1 for line in lines])
+    cuts = np.searchsorted(ends, range(0, ends[-1] + _CHUNK_CHARACTERS, _CHUNK_CHARACTERS), "right")
+    return stack(vocabulary.tokenise(lines[a:b]).copy() for a, b in pairwise(cuts.tolist()))
 
 
-def _key_for(morpheme: Morpheme, given: dict[str, Morpheme]) -> str:
-    key = repr(morpheme[:1] + morpheme[3:])
-    given[key] = morpheme
-    return key
+def _encode_turns(turns: Sequence[Turn | str], vocabulary: Vocabulary) -> Ragged:
+    texts = [turn if isinstance(turn, str) else turn.text for turn in turns]
+    annotated = {
+        row: turn
+        for row, turn in enumerate(turns)
+        if not isinstance(turn, str) and is_annotated(turn)
+    }
+    if not annotated:
+        return _tokenise(texts, vocabulary)
+    if any(map(_fault_of, annotated.values())):
+        raise _Unreadable
+    found = _tokenise(["" if row in annotated else t for row, t in enumerate(texts)], vocabulary)
+    rows = [
+        list(map(vocabulary.number, given_morphemes(annotated[row])))
+        if row in annotated
+        else found.row(row).tolist()
+        for row in range(len(turns))
+    ]
+    jit.expect(sum(len(rows[row]) for row in annotated))
+    return ragged(rows)
 
 
 def _fault_of(turn: Turn | str) -> str | None:

@@ -1,103 +1,130 @@
 """Numbers for the distinct morphemes, so that work is done once for each."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from ruledsl.arrays import Array, Ragged, with_room
-from ruledsl.features.mecab import END_OF_KEY, END_OF_ROW
+from ruledsl.features.libmecab import Tagger, entry_at, first_node, next_node, read_node, tagger
+from ruledsl.features.mecab import read_entry
 from ruledsl.features.morpheme import ANCHOR, Morpheme
-from ruledsl.jit import Kernel
+from ruledsl.jit import Kernel, inlined
 
 ANCHORS = ("発話頭", "文頭", "文末", "発話末")
 UTTERANCE_START, SENTENCE_START, SENTENCE_END, UTTERANCE_END = range(4)  # their ids
 
-_SMALL_BATCH = 1 << 19
-_KEY_BYTE, _ROW_BYTE = ord(END_OF_KEY), ord(END_OF_ROW)
+_BUCKETS = 1 << 17
+_SPACES = ("", " ", "\n")
+_LINE_BREAK = ord("\n")
+
+# Columns of `_Words.rows`. KEY is the address of the dictionary entry, times 4, plus the index
+# in _SPACES of what comes before the word. Unknown words share entries, so their text counts too.
+_KEY, _TEXT, _SAME_BUCKET = range(3)
 
 
-class _Keys(NamedTuple):
-    slots: Array  # a hash table of ids + 1
-    text: Array  # the bytes of all keys, in order of id
-    offsets: Array  # into `text`
-    first_rows: Array  # the row of its batch where each key was first seen
+class _Words(NamedTuple):
+    buckets: Array  # the newest id with each hash; 0 for none
+    rows: Array  # by id. The row after the last says where the text is free
+    text: Array  # the surfaces, each ending in NUL
+
+
+@inlined
+def _is_spelt(text: Array, stored: int, data: Array, start: int, end: int) -> bool:
+    while start < end and text[stored] == data[start]:
+        stored += 1
+        start += 1
+    return start == end and not text[stored]
 
 
 @Kernel
-def _number_keys(data: Array, keys: _Keys, count: int, offsets: Array, ids: Array) -> int:
-    """Writes the id of each key in `data`, adding new keys. Returns the new count."""
-    slots, text, starts, first_rows = keys
-    mask = len(slots) - 1
-    row = written = start = code = 0
-    offsets[0] = 0
-    for end in range(1, len(data) + 1):
-        byte = data[end - 1]
-        if byte != _KEY_BYTE and byte != _ROW_BYTE:
-            code = (code * 131 + byte) & 0x3FFFFFFF
-            continue
-        if byte == _ROW_BYTE:
-            row += 1
-            offsets[row] = written
-        else:
-            slot = (code * 0x9E3779B1 >> 24) & mask
-            while slots[slot]:
-                shift = starts[slots[slot] - 1] - start
-                place = start
-                while place < end and text[place + shift] == data[place]:
-                    place += 1
-                if place == end:
-                    break
-                slot = (slot + 1) & mask
-            if not slots[slot]:
-                for place in range(start, end):
-                    text[starts[count] + place - start] = data[place]
-                starts[count + 1] = starts[count] + end - start
-                first_rows[count] = row
+def _number_words(
+    mecab: Tagger, data: Array, words: _Words, count: int, offsets: Array, ids: Array
+) -> int:
+    """Writes the ids of each line's morphemes, adding new ones. Returns the new count."""
+    buckets, rows, text = words
+    written = end = offsets[0] = 0
+    for line in range(1, len(offsets)):
+        node = first_node(mecab, data, end)
+        if node < 0:
+            return -1
+        while node:
+            entry, length, spaced_length, unknown = read_node(node)
+            start, space = end + spaced_length - length, 0
+            for place in range(end, start):
+                space = max(space, 1 + (data[place] == _LINE_BREAK))
+            end = start + length
+            key = 4 * entry + space
+            code = key & 0x3FFFFFFF
+            for place in range(start, end if unknown else start):
+                code = (code * 131 + data[place]) & 0x3FFFFFFF
+            bucket = (code * 0x9E3779B1 >> 24) % _BUCKETS
+            found = buckets[bucket]
+            while found and (
+                rows[found, _KEY] != key
+                or (unknown and not _is_spelt(text, rows[found, _TEXT], data, start, end))
+            ):
+                found = rows[found, _SAME_BUCKET]
+            if not found:
+                for place in range(length):
+                    text[rows[count, _TEXT] + place] = data[start + place]
+                rows[count + 1, _TEXT] = rows[count, _TEXT] + length + 1
+                rows[count, _KEY], rows[count, _SAME_BUCKET] = key, buckets[bucket]
+                found = buckets[bucket] = count
                 count += 1
-                slots[slot] = count
-            ids[written] = slots[slot] - 1
+            ids[written] = found
             written += 1
-        start, code = end, 0
+            node = next_node(node)
+        offsets[line] = written
+        while data[end]:
+            end += 1
+        end += 1
     return count
 
 
 class Vocabulary:
+    """Use it under `LOCK`."""
+
     def __init__(self) -> None:
-        self.morphemes: list[Morpheme] = []
-        self._keys = _Keys(*(np.zeros(1, kind) for kind in ("i4", "u1", "i8", "i4")))
-        self._whole = True
-        keys = "".join(name + END_OF_KEY for name in ANCHORS) + END_OF_ROW
-        self.number(keys, 1, lambda name, _: Morpheme("", "", "", "", "", (name,), ANCHOR))
+        self.morphemes = [Morpheme("", "", "", "", "", (name,), ANCHOR) for name in ANCHORS]
+        self.is_whole = True  # an interrupt can leave ids with no morpheme
+        self._given: dict[Morpheme, int] = {}
+        self._words = _Words(np.zeros(_BUCKETS, "i4"), np.zeros((1, 3), "i8"), np.zeros(1, "u1"))
+        self._text_size = 0
 
-    def number(self, keys: str, rows: int, describe: Callable[[str, int], Morpheme]) -> Ragged:
-        """The ids of these rows of keys. `describe(key, row)` is asked about each new key."""
-        data = keys.encode()
-        # Counting takes time, and a key has at least four bytes.
-        length = len(data) // 4 if len(data) < _SMALL_BATCH else data.count(_KEY_BYTE)
-        known = len(self.morphemes)
-        if (
-            not self._whole
-            or 2 * (known + length) > len(self._keys.slots)
-            or self._keys.offsets[known] + len(data) > len(self._keys.text)
-        ):
-            self._rebuild(known + length, len(data))
-        offsets, ids = np.empty(rows + 1, np.int32), np.empty(length, np.int32)
-        self._whole = False  # if we are interrupted, some keys will have no morpheme
-        count = _number_keys(np.frombuffer(data, np.uint8), self._keys, known, offsets, ids)
+    def __reduce__(self) -> tuple[object, ...]:
+        """Addresses mean nothing to another process, so a copy can only be read."""
+        return Vocabulary, (), {"morphemes": self.morphemes}
+
+    def number(self, morpheme: Morpheme) -> int:
+        """The id of a morpheme that comes from elsewhere than MeCab."""
+        if morpheme not in self._given:
+            self.morphemes.append(morpheme)
+            self._given[morpheme] = len(self.morphemes) - 1
+        return self._given[morpheme]
+
+    def tokenise(self, lines: list[str]) -> Ragged:
+        """The ids of the morphemes of these prepared lines."""
+        data = np.frombuffer(("\0".join(lines) + "\0").encode(), np.uint8)
+        known, used = len(self.morphemes), self._text_size
+        buckets, rows, text = self._words
+        if len(rows) <= known + len(data) or len(text) < used + 2 * len(data):
+            rows, text = (
+                with_room(rows, known + len(data) + 1),
+                with_room(text, used + 2 * len(data)),
+            )
+            self._words = _Words(buckets, rows, text)
+        offsets, ids = np.empty(len(lines) + 1, np.int32), np.empty(len(data), np.int32)
+        self.is_whole = False
+        rows[known, _TEXT] = used
+        count = _number_words(tagger(), data, self._words, known, offsets, ids)
+        if count < 0:
+            raise MemoryError("MeCab could not analyse an utterance")
         if count > known:
-            _, text, starts, first_rows = self._keys
-            new = text[starts[known] : starts[count]].tobytes().decode().split(END_OF_KEY)
-            self.morphemes += list(map(describe, new, first_rows[known:count].tolist()))
-        self._whole = True
-        return Ragged(offsets, ids[: offsets[rows]])
-
-    def _rebuild(self, capacity: int, more_bytes: int) -> None:
-        known = len(self.morphemes)
-        old = self._keys.text[: self._keys.offsets[known]].tobytes()
-        size = 1 << (3 * capacity).bit_length()
-        text = with_room(self._keys.text, len(old) + more_bytes)
-        keys = _Keys(np.zeros(size, "i4"), text, np.zeros(size, "i8"), np.zeros(size, "i4"))
-        unused = np.empty(known + 1, np.int32)
-        _number_keys(np.frombuffer(old, np.uint8), keys, 0, unused, unused)
-        self._keys = keys
+            self._text_size = int(rows[count, _TEXT])
+            surfaces = text[used : self._text_size].tobytes().decode().split("\0")
+            self.morphemes += [
+                read_entry(surface, entry_at(key >> 2), _SPACES[key & 3])
+                for surface, key in zip(surfaces, rows[known:count, _KEY].tolist(), strict=False)
+            ]
+        self.is_whole = True
+        return Ragged(offsets, ids[: offsets[-1]])

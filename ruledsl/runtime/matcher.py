@@ -12,11 +12,11 @@ from ruledsl.compiler import program as p
 from ruledsl.diagnostics import UtteranceError
 from ruledsl.features.mecab import LOCK
 from ruledsl.features.text import fold
-from ruledsl.features.tokens import CHUNK_ROWS, Tokens, encode
+from ruledsl.features.tokens import Tokens, encode
 from ruledsl.runtime.kernels.buffers import FULL
 from ruledsl.runtime.kernels.conclude import OPENS_DIALOGUE, UNKNOWN, WHO, conclude, weigh
 from ruledsl.runtime.measures import Measures
-from ruledsl.runtime.observer import EVERY_SPAN, Observer
+from ruledsl.runtime.observer import CHUNK_ROWS, EVERY_SPAN, Observer
 from ruledsl.turn import Turn
 
 

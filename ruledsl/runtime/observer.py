@@ -8,11 +8,12 @@ import numpy as np
 from ruledsl.arrays import Array, Ragged
 from ruledsl.compiler.program import KEPT, Program
 from ruledsl.diagnostics import Diagnostic, Span, UtteranceError, did_you_mean
-from ruledsl.features.tokens import CHUNK_ROWS, Tokens
+from ruledsl.features.tokens import Tokens
 from ruledsl.runtime.entries import EntryTable
 from ruledsl.runtime.kernels import buffers as b
 from ruledsl.runtime.kernels.observe import observe
 
+CHUNK_ROWS = 1024  # few enough for the processor's cache
 _FIRST_ROOM = 1 << 16
 MAX_SPANS = 1 << 24  # in one utterance
 EVERY_SPAN = -1

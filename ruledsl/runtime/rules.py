@@ -115,12 +115,18 @@ class Rules:
         return results
 
     def results(
-        self, turns: Sequence[Turn | str], starts: Sequence[int] | Array | None = None
+        self,
+        turns: Sequence[Turn | str],
+        starts: Sequence[int] | Array | None = None,
+        tokens: Tokens | None = None,
     ) -> list[Result]:
-        """`starts` has the first row of each dialogue. Without it, each row stands alone."""
+        """`starts` has the first row of each dialogue. Without it, each row stands alone.
+
+        `tokens`, if given, is `encode(turns)`.
+        """
         matcher = self.matcher
         table = matcher.describe(turns, starts)
-        decisions = matcher.conclude(table, matcher.find_facts(turns, table))
+        decisions = matcher.conclude(table, matcher.find_facts(turns, table, tokens))
         return Decided(matcher, turns, table, decisions).results()
 
     def decide(
@@ -129,7 +135,7 @@ class Rules:
         starts: Sequence[int] | Array | None = None,
         tokens: Tokens | None = None,
     ) -> Decisions:
-        """As `results`, in arrays. `tokens`, if given, is `encode(turns)`."""
+        """As `results`, in arrays."""
         return self.matcher.decide(turns, starts, tokens)
 
     def feature_lists(

@@ -93,8 +93,8 @@ def test_segments_beside_every_gap_and_no_gap(rules):
 
 
 def test_the_shipped_segmenters_share_one_tokenisation(monkeypatch):
-    parsed, parse = [], tokens.key_tagger()
-    monkeypatch.setattr(tokens, "key_tagger", lambda: lambda t: parsed.append(t) or parse(t))
+    parsed, prepare = [], tokens.prepare
+    monkeypatch.setattr(tokens, "prepare", lambda text: parsed.append(text) or prepare(text))
     names = {system.name for system in ruledsl.evaluate(TALKS, segments=True).systems}
     assert {"topics", "kim2", "texttiling-blocks", "tagged-markers", "no gap"} <= names
     assert not names & {"fig2", "cues", "ogura-features"}

@@ -17,6 +17,7 @@ from ruledsl.evaluation.tables import (
     ranked_scores,
 )
 from ruledsl.evaluation.trial import Trial
+from ruledsl.features.tokens import Tokens, encode
 from ruledsl.induce.task import Progress
 from ruledsl.runtime.explain import Match
 from ruledsl.runtime.result import Result
@@ -38,6 +39,7 @@ def gather_contents(evaluation: Evaluation, progress: Progress) -> Record:
     systems.sort(key=lambda system: (1, -system.merit) if system.kind == "shipped" else (0, 0))
     given = (label for system in systems for label in system.predicted)
     labels = [label for label in dict.fromkeys([*evaluation.gold, *given]) if label is not None]
+    tokens = encode(evaluation.dataset.turns)
     return {
         "file": Path(dataset.places[0].file).name,
         "summary": describe_data(evaluation),
@@ -54,12 +56,12 @@ def gather_contents(evaluation: Evaluation, progress: Progress) -> Record:
         "gold": _numbered(evaluation.gold, labels),
         "starts": dataset.starts if evaluation.segments or dataset.has_dialogues else [],
         "dialogues": dataset.names,
-        "systems": [_system(evaluation, system, labels, progress) for system in systems],
+        "systems": [_system(evaluation, system, labels, tokens, progress) for system in systems],
     }
 
 
 def _system(
-    evaluation: Evaluation, system: System, labels: list[str], progress: Progress
+    evaluation: Evaluation, system: System, labels: list[str], tokens: Tokens, progress: Progress
 ) -> Record:
     """The rules of all folds are numbered in one list."""
     dataset = evaluation.dataset
@@ -67,7 +69,7 @@ def _system(
     rules: list[Record] = []
     done = 0
     for trial in system.trials:
-        results = trial.rules.results(dataset.turns, dataset.starts)
+        results = trial.rules.results(dataset.turns, dataset.starts, tokens)
         for row, label, winner in zip(trial.rows, trial.predicted, trial.winners, strict=True):
             if done % PROGRESS_EVERY == 0:
                 progress(f"Finding the matches of {system.name}", done, len(dataset))
