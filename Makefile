@@ -1,26 +1,31 @@
 PYTHON ?= python3
-BIN := .venv/bin
+VENV ?= .venv
+BIN := $(VENV)/bin
 
-.PHONY: demo test
+.PHONY: demo test bench
 
-demo: .venv/.installed
-	$(BIN)/ruledsl run --trace --text 終了を押せばいいんですね --text スクロールって何ですか
-	$(BIN)/ruledsl run examples/questions.txt
+demo: $(VENV)/.installed
+	$(BIN)/ruledsl run -r fig2 examples/questions.txt
+	$(BIN)/ruledsl run -r fig2 --trace --text 終了を押せばいいんですね
 
-test: .venv/.installed-dev
+test: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest -q -n auto
 
-$(BIN)/python:
-	$(PYTHON) -m venv .venv
+bench: $(VENV)/.installed-bench
+	$(BIN)/python -m benchmarks.engine $(DATA)
+	$(BIN)/python -m benchmarks.commands $(DATA)
 
-.venv/.installed: pyproject.toml | $(BIN)/python
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.installed: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable .
 	touch $@
 
-.venv/.installed-%: pyproject.toml | $(BIN)/python
+$(VENV)/.installed-%: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable ".[$*]"
 	touch $@
