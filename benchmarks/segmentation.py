@@ -1,14 +1,13 @@
 """Topic segmentation: the shipped files and the learners, beside n-gram logistic regression.
 
-    python -m benchmarks.segmentation DATA [--only shipped|learned|cost|speed]
+    python -m benchmarks.segmentation DATA [--only process|cost|shipped|learned|speed]
 
 DATA holds a folder for each corpus, with `train.jsonl` and, unless it is scored by folds,
 `dev.jsonl`. Times are CPU seconds.
 """
 
 import argparse
-import resource
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from statistics import fmean
 from tempfile import TemporaryDirectory
@@ -20,7 +19,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 
 import ruledsl
-from benchmarks.common import DICTIONARY, bare_mecab, timed
+from benchmarks.common import DICTIONARY, bare_mecab, seconds
 from benchmarks.engine import against
 from benchmarks.learners import induce
 from ruledsl.compiler.sources import shipped_names
@@ -71,13 +70,13 @@ def cuts(rules, dev):
     return rules.decide(dev.turns, dev.starts).label == rules.labels.index(BOUNDARY)
 
 
-def regression(train, dev):
-    """Word 1- and 2-grams of the utterance and its two neighbours, from a fugashi loop."""
+def regression(train, dev, longest=2):
+    """Word n-grams of the utterance and its two neighbours, from a fugashi loop."""
     tagger = fugashi.Tagger(DICTIONARY)
     vectorizer = CountVectorizer(
         tokenizer=lambda text: [node.feature.lemma or node.surface for node in tagger(text)],
         token_pattern=None,
-        ngram_range=(1, 2),
+        ngram_range=(1, longest),
         binary=True,
     )
 
@@ -124,19 +123,32 @@ def learned(data):
 
 
 def cost(data):
-    header("learning on jmultiwoz-topics", "seconds", "× the peer", "peak MB")
+    """The learner reads 1- to 3-grams, so that peer has the same n-grams."""
+    header("learning on jmultiwoz-topics", "seconds", "× the peer")
     corpus = data / "jmultiwoz-topics"
     [(train, dev)] = trials(corpus)
-    peer, _ = timed(regression, train, dev.select(dev.dialogues[:1]))
-    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
-    row("fugashi loop and regression, data in memory", f"{peer:.1f}", "", megabytes)
+    sample = dev.select(dev.dialogues[:1])
+    ruledsl.learn(dev, segments=True)  # imports, and compiles the kernels if need be
+    peer = seconds(regression, train, sample, 3, repeats=2)
+    times = {
+        "the peer: fugashi loop, regression on 1- to 3-grams": peer,
+        "the same on 1- and 2-grams": seconds(regression, train, sample, repeats=2),
+    }
+    for method in ("paper", "maxent"):
+        learn = partial(ruledsl.learn, method=method, segments=True)
+        times[f"`learn`, `{method}`"] = seconds(learn, train, repeats=2)
+    for name, spent in times.items():
+        row(name, f"{spent:.1f}", f"{spent / peer:.2f}")
+
+
+def process(data):
+    header("`induce --segments` on jmultiwoz-topics, the whole process", "seconds", "peak MB")
     with TemporaryDirectory() as folder:
         options = (Path(folder, "learned.rules"), "--segments", "--method")
         induce(data / "jmrd/train.jsonl", *options, "maxent")  # compiles the kernels if need be
         for method in ("paper", "maxent"):
-            seconds, megabytes = induce(corpus / "train.jsonl", *options, method)
-            name = f"`induce --method {method}`, the whole process"
-            row(name, f"{seconds:.1f}", f"{seconds / peer:.2f}", round(megabytes))
+            spent, megabytes = induce(data / "jmultiwoz-topics/train.jsonl", *options, method)
+            row(f"`{method}`", f"{spent:.1f}", round(megabytes))
 
 
 def speed(data):
@@ -171,7 +183,8 @@ def _speeds(rules, dataset):
 
 
 def main():
-    parts = {part.__name__: part for part in (cost, shipped, learned, speed)}
+    # A child's peak memory starts from its parent's, so `process` comes first.
+    parts = {part.__name__: part for part in (process, cost, shipped, learned, speed)}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", type=Path)
     parser.add_argument("--only", choices=parts)

@@ -19,9 +19,10 @@ from ruledsl.syntax.tree import RuleFile
 
 MAX_RULES = 500
 INVERSE_PENALTY = 0.04
+AMPLE_EXAMPLES = 3000  # with fewer, that penalty would flatten every weight, and it eases
 PRIOR_EXAMPLES = 4
 LEANING_POWER = 0.75
-MIN_WEIGHT = 0.03
+MIN_WEIGHT = 0.01
 MAX_EXAMPLES = 12_000  # of each answer
 HELD_OUT_EXAMPLES = 3000
 SPREAD_POWER = 0.3  # under a half, since a rule that matches often is slow to run
@@ -108,6 +109,7 @@ def _regress(matrix: csr_array, cuts: Array, widths: Array) -> Array:
     """Weights under a Gaussian prior of these widths."""
     if not matrix.shape[1]:
         return widths
-    model = LogisticRegression(C=INVERSE_PENALTY, tol=2e-4, max_iter=1000)
+    ease = max(1, np.sqrt(AMPLE_EXAMPLES / len(cuts)))
+    model = LogisticRegression(C=INVERSE_PENALTY * ease, tol=2e-4, max_iter=1000)
     weights: Array = model.fit(scale_columns(matrix, widths), cuts).coef_[0] * widths
     return weights

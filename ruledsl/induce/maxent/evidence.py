@@ -24,6 +24,7 @@ from ruledsl.syntax.tree import (
     Condition,
     Holds,
     Item,
+    Literal,
     Measure,
     Name,
     NewSpeaker,
@@ -38,7 +39,8 @@ from ruledsl.syntax.tree import (
 MIN_TERMS, MAX_TERMS, TERMS_BY_ROWS = 3000, 30_000, 150_000_000
 MIN_ROWS = 2
 # Counts of these stand for an utterance's length and make-up.
-COUNTED = ("文末", "句読点", "名詞", "助詞", "動詞", "助動詞", "形容詞", "代名詞", "副詞", "連体詞")
+COUNTED = ("句点", "読点", "名詞", "助詞", "動詞", "助動詞", "形容詞", "代名詞", "副詞", "連体詞")
+MARKS = ("?", "!")
 AT_LEAST = (1, 2, 3, 5)
 DISTANCES = {"prev": (2, 3), "next": (1, 2, 3)}  # from the dialogue's ends
 
@@ -49,7 +51,7 @@ View = OneOf["self", "prev", "next", "back", "first", "again"]
 WORD_VIEWS: dict[View, float] = {"self": 1, "prev": 0.5, "next": 0.4, "back": 0.8, "first": 1}
 CLASS_VIEWS: dict[View, float] = dict.fromkeys(("self", "prev", "back", "first", "again"), 0.8)
 STRUCTURE_TRUST = 1.0
-CUE_TRUST = 1.5
+CUE_TRUST = 2.5
 
 
 class Seen(NamedTuple):
@@ -157,8 +159,8 @@ def _given(clause: Clause) -> Condition:
     return Condition(clauses=(clause,))
 
 
-def _count_parts_of_speech(task: Task) -> tuple[list[Name], csr_array]:
-    items = list(map(Name, COUNTED))
+def _count_parts_of_speech(task: Task) -> tuple[list[Item], csr_array]:
+    items: list[Item] = [*map(Name, COUNTED), *map(Literal, MARKS)]
     found = find_items(items, task.uses, task.dataset.turns, task.tokens, task.folder)
     entries = (np.ones(len(found.item), np.float32), found.item, found.offsets)
     counts = csr_array(entries, (len(task.dataset), len(items)))

@@ -20,7 +20,8 @@ def fold_numbers(task: Task) -> Array:
         units = np.arange(size) * FOLDS // size
     else:
         units = np.arange(size)
-    return np.random.default_rng(0).permutation(units[-1] + 1)[units] % FOLDS
+    shuffled: Array = np.random.default_rng(0).permutation(units[-1] + 1)[units]
+    return shuffled % FOLDS
 
 
 def splits(folds: Array, targets: Array, enough: int) -> Iterator[tuple[Array, Array]]:

@@ -15,6 +15,7 @@ from sklearn.svm import LinearSVC
 
 from ruledsl.arrays import Array
 from ruledsl.induce.candidates import Candidate, find_candidates
+from ruledsl.induce.context import Scope
 from ruledsl.induce.information import highest, row_counts
 from ruledsl.induce.maxent.folds import FOLDS, fold_numbers, splits
 from ruledsl.induce.maxent.scaling import scale_columns
@@ -22,7 +23,7 @@ from ruledsl.induce.task import ALWAYS, Task
 from ruledsl.syntax.tree import Rule, RuleFile, Weight
 
 TERMS, PAIRS, CONTEXT = 30_000, 10_000, 1000
-SCOPES = ("prev", "prev-turn", "first")
+SCOPES: tuple[Scope, ...] = ("prev", "prev-turn", "first")
 
 # How far each kind of candidate is trusted before any is seen: the width of its prior.
 TRUST_BY_LENGTH = {1: 1, 2: 0.5, 3: 0.3}

@@ -7,6 +7,6 @@ from ruledsl.arrays import Array
 
 
 def scale_columns(matrix: csr_array, widths: Array) -> csr_array:
-    """In the types that liblinear takes."""
+    """In the types that scikit-learn's solvers take."""
     indices, offsets = matrix.indices.astype(np.int32), matrix.indptr.astype(np.int32)
     return csr_array((widths.astype(np.float64)[indices], indices, offsets), matrix.shape)
