@@ -25,7 +25,9 @@ def information(matrix: csr_array, targets: Array) -> Array:
     by_label = _x_log_x(joint.data) + _x_log_x(totals - joint.data) - _x_log_x(totals)
     counts = row_counts(matrix)
     overall = _x_log_x(counts) + _x_log_x(size - counts) - _x_log_x(np.array(size))
-    return np.round(np.bincount(joint.col, by_label, len(counts)) - overall, 6)
+    # Rounded, so that a column that says nothing scores exactly 0.
+    scores: Array = np.round(np.bincount(joint.col, by_label, len(counts)) - overall, 6)
+    return scores
 
 
 def most_informative(matrix: csr_array, targets: Array, limit: int) -> Array:

@@ -30,6 +30,7 @@ _AS_TYPED = str.maketrans("＇－", "'-")
 class Proposal(NamedTuple):
     item: Item
     length: int  # in words and anchors
+    is_inflected: bool = False  # it ends in a form that is never a base form
 
 
 class _Text(NamedTuple):
@@ -61,9 +62,10 @@ def propose(task: Task, limit: int, merit: Callable[[csr_array], Array]) -> list
 
     proposals: dict[Item, Proposal] = {}
     for phrase in np.concatenate(phrases)[highest(np.concatenate(scores), limit)].tolist():
-        parts = [text.words[word] for word in phrase if word >= 0]
+        numbers = [word for word in phrase if word >= 0]
+        parts = [text.words[word] for word in numbers]
         item = _item_of(parts, has_features=has_features)
-        proposals.setdefault(item, Proposal(item, len(parts)))
+        proposals.setdefault(item, Proposal(item, len(parts), bool(is_inflected[numbers[-1]])))
     return list(proposals.values())
 
 

@@ -37,6 +37,7 @@ class Terms:
 
     items: list[Item]
     lengths: Array
+    is_inflected: Array
     matrix: csr_array
     occurrences: Occurrences
     numbers: Array  # each term's number in `occurrences.item`
@@ -67,7 +68,9 @@ def find_terms(task: Task, limit: int) -> Terms:
     matrix = _first_occurrences(found, len(items))
     lengths = np.array([proposal.length for proposal in proposals], np.int32)
     kept = _distinct_columns(matrix, found.start)
-    return Terms([items[index] for index in kept], lengths[kept], matrix[:, kept], found, kept)
+    is_inflected = np.array([proposals[index].is_inflected for index in kept], bool)
+    items = [items[index] for index in kept]
+    return Terms(items, lengths[kept], is_inflected, matrix[:, kept], found, kept)
 
 
 def _classes(task: Task) -> tuple[list[Proposal], list[Proposal]]:

@@ -77,7 +77,7 @@ def test_a_user_s_class_reaches_words_that_the_data_lacks(tmp_path):
     (tmp_path / "shop.rules").write_text('(class 果物 "林檎" "葡萄" "蜜柑" "梨" "桃")', "utf-8")
     kinds = {"青果": ["林檎", "葡萄", "蜜柑", "梨"], "他": ["机", "靴", "傘", "鍵", "皿", "本"]}
     pairs = [(f"{word}をください", label) for label, words in kinds.items() for word in words]
-    learned = learn(rows_of(pairs * 2), use="shop", folder=tmp_path)
+    learned = learn(rows_of(pairs * 2), use=tmp_path / "shop.rules")
     assert labels(learned, ["桃をください", "鞄をください"]) == ["青果", "他"]
 
 

@@ -52,7 +52,7 @@ class Prices:
         return costs
 
     def of_part(self, label: int, index: int, part: list[int]) -> float:
-        return sum(map(self.of_columns(label, index).item, part))
+        return float(sum(map(self.of_columns(label, index).item, part)))
 
     def of_rule(self, draft: Draft) -> float:
         parts = (self.of_part(draft.label, *each) for each in enumerate(draft.parts) if each[1])

@@ -22,7 +22,7 @@ from ruledsl.turn import BOUNDARY
 MAX_LABELS = 2000
 TERMS = 5000
 CONTEXT_TERMS = 150  # for each scope
-PHRASE_TRUST, CONTEXT_TRUST = 0.5, 0.3
+PHRASE_TRUST, INFLECTED_TRUST, CONTEXT_TRUST = 0.5, 0.4, 0.3
 
 # What words and rules cost in each round: dear at first, so that broad rules come first.
 MARKUPS = (6.0, 2.5, 1.2)
@@ -73,10 +73,11 @@ def _refuse_too_many_labels(task: Task) -> None:
 
 
 def _trust(candidates: Candidates) -> Array:
-    """Phrases and context are many and overlap, so the teacher leans on them less."""
+    """Phrases, inflected forms and context are many and overlap, so they count for less."""
     lengths = np.array([column.length for column in candidates.columns])
     is_own = [column.scope in ("self", "speaker") for column in candidates.columns]
     trust: Array = PHRASE_TRUST ** (lengths - 1) * np.where(is_own, 1, CONTEXT_TRUST)
+    trust[np.flatnonzero(candidates.terms.is_inflected)] *= INFLECTED_TRUST
     return trust
 
 
