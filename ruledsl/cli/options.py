@@ -11,7 +11,7 @@ import click
 
 import ruledsl
 from ruledsl.cli import terminal
-from ruledsl.corpus.options import FORMATS, ReadOptions
+from ruledsl.corpus.options import FORMATS, SUFFIXES, ReadOptions
 from ruledsl.turn import BOUNDARY
 
 if TYPE_CHECKING:
@@ -28,6 +28,12 @@ class RuleFileName(click.types.StringParamType):
 
     name = "rules"
 
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if Path(value).suffix.lower() in (*SUFFIXES, ".xlsx"):
+            advice = " Give data with --data." if _has_option(ctx, "--data") else ""
+            self.fail(f"{terminal.safe(str(value))} is data, not a rule file.{advice}", param, ctx)
+        return super().convert(value, param, ctx)
+
     def shell_complete(
         self, ctx: click.Context, param: click.Parameter, incomplete: str
     ) -> list[CompletionItem]:
@@ -43,13 +49,27 @@ class RuleFileName(click.types.StringParamType):
         return [CompletionItem(name) for name in names]
 
 
+class DataPath(click.Path):
+    """A rule file would be read as plain text, a line for each utterance, so it is refused."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if Path(value).suffix.lower() == ".rules":
+            advice = " Give rules with -r." if _has_option(ctx, "-r") else ""
+            self.fail(f"{terminal.safe(str(value))} is a rule file, not data.{advice}", param, ctx)
+        return super().convert(value, param, ctx)
+
+
+def _has_option(ctx: click.Context | None, option: str) -> bool:
+    return ctx is not None and any(option in param.opts for param in ctx.command.params)
+
+
 def text(argument: str) -> str:
     """Bytes that the locale could not decode are taken to be UTF-8."""
     return argument.encode(errors="surrogateescape").decode(errors="surrogateescape")
 
 
 RULES = RuleFileName()
-DATA = click.Path(dir_okay=False, allow_dash=True, path_type=Path)
+DATA = DataPath(dir_okay=False, allow_dash=True, path_type=Path)
 
 rules_argument = click.argument("rules", type=RULES, required=False)
 rules_option = click.option(

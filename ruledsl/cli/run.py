@@ -1,11 +1,13 @@
 """`ruledsl run`"""
 
+import os
 from pathlib import Path
 
 import click
 
 from ruledsl.cli import options
 from ruledsl.corpus.options import ReadOptions
+from ruledsl.diagnostics import Span, fault
 
 
 @click.command(
@@ -54,6 +56,9 @@ def command(
     """
     if texts and path:
         raise click.UsageError("Give either INPUT or --text, not both.")
+    if path and str(path) != "-" and not (path.suffix or path.parent.name or os.path.lexists(path)):
+        hint = "INPUT is a file; give an utterance with --text"
+        raise fault("unreadable-file", "No such file or directory", Span(str(path)), hint)
     from ruledsl.cli.labelling import label_input, label_texts
     from ruledsl.cli.request import Request
 

@@ -3,6 +3,13 @@
 from typing import NamedTuple
 
 FORMATS = ("text", "dialogue", "jsonl", "csv", "tsv", "xlsx", "tagged", "morphemes", "acts")
+SUFFIXES = {
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".json": "jsonl",
+    ".csv": "csv",
+    ".tsv": "tsv",
+}
 
 
 class ReadOptions(NamedTuple):

@@ -17,19 +17,12 @@ from ruledsl.corpus.columns import NAMES, find_columns
 from ruledsl.corpus.delimited import SEPARATORS, DelimitedReader, table_format
 from ruledsl.corpus.jsonl import JsonlReader, is_jsonl
 from ruledsl.corpus.lines import Lines
-from ruledsl.corpus.options import DEFAULT_OPTIONS, FORMATS, ReadOptions
+from ruledsl.corpus.options import DEFAULT_OPTIONS, FORMATS, SUFFIXES, ReadOptions
 from ruledsl.corpus.plain import PlainReader, has_speakers
 from ruledsl.corpus.transcripts import TRANSCRIPTS, TranscriptReader, transcript_format
 from ruledsl.diagnostics import Span, fault
 
 STANDARD_INPUT = "<stdin>"
-SUFFIXES = {
-    ".jsonl": "jsonl",
-    ".ndjson": "jsonl",
-    ".json": "jsonl",
-    ".csv": "csv",
-    ".tsv": "tsv",
-}
 SNIFFED_LINES = 200
 # A zip file, and the container of .xls files and of workbooks with a password.
 WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")

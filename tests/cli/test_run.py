@@ -156,3 +156,20 @@ def test_what_a_terminal_would_act_on_is_shown_as_text(command):
     shown = ruledsl(*command, "-r", "weighted.rules", input=jsonl([row, row])).stdout
     assert not set(shown) & set("\x1b\u202e\x9b")
     assert r"\u001b[31m[red]\u202e\u009b\n" in shown
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "said"),
+    [
+        ("run shop.rules", 2, "shop.rules is a rule file, not data. Give rules with -r."),
+        ("run shop.rules --text はい", 2, "Give rules with -r."),
+        ("eval shop.rules calls.csv", 2, "Give rules with -r."),
+        ("check shop.rules calls.csv", 2, "is data, not a rule file. Give data with --data."),
+        ("diff shop.rules calls.xlsx", 2, "calls.xlsx is data, not a rule file.\n"),
+        ("run -r shop.rules 現金は使えますか", 1, "give an utterance with --text"),
+    ],
+)
+def test_an_argument_in_the_wrong_place(line, status, said):
+    result = ruledsl(*line.split())
+    assert (result.exit_code, result.stdout) == (status, "")
+    assert said in result.stderr
