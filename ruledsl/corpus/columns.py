@@ -16,6 +16,12 @@ NAMES = {
     "label": ("label", "ラベル"),
     "boundary": ("boundary", "境界"),
 }
+# What chat tools export. These are common words, so they count only where none of the above does.
+CHAT_NAMES = {
+    "text": ("message", "メッセージ", "本文", "発言内容"),
+    "dialogue": ("conversation_id", "会話id", "会話番号", "通話id", "チャットid"),
+    "speaker": ("送信者",),
+}
 SHOWN_NAMES = 12
 
 
@@ -41,7 +47,7 @@ def _candidates(role: str, names: Collection[str], options: ReadOptions) -> list
     if wanted[0] in names:
         return [name for name in names if name == wanted[0]]
     taken = set(map(options.column, NAMES))
-    for group in (wanted[:1], wanted[1:]):
+    for group in (wanted[:1], wanted[1:], CHAT_NAMES.get(role, ()) if chosen is None else ()):
         spellings = set(map(_plain, group))
         if found := [name for name in names if name not in taken and _plain(name) in spellings]:
             return found

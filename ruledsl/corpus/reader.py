@@ -160,7 +160,16 @@ def _choose_format(lines: Lines, options: ReadOptions) -> str:
     lone_header = lines.name == STANDARD_INPUT and cells == ["text"]
     if is_header or lone_header or any(options.column(role) is not None for role in NAMES):
         return "csv"
-    return "dialogue" if has_speakers(head, options.expect_speakers) else "text"
+    if has_speakers(head, options.expect_speakers):
+        return "dialogue"
+    return "tsv" if _has_tab_columns(head) else "text"
+
+
+def _has_tab_columns(head: list[str]) -> bool:
+    """Excel saves a sheet as .txt with tabs. A line break in a cell makes a few lines differ."""
+    tabs = head[0].strip().count("\t")
+    alike = sum(line.count("\t") == tabs and "\t" in line.strip() for line in head)
+    return alike >= max(2, 0.75 * len(head))
 
 
 def _text_reader(lines: Lines, format: str, options: ReadOptions) -> Reader:

@@ -121,3 +121,20 @@ def test_quotes_that_chain_every_line_into_one_row(read):
 
 def test_a_table_without_a_text_column_is_not_read_as_plain_text(refusal):
     assert refusal("body\tlabel\nはい\t同意\n", "a.txt").code == "missing-column"
+
+
+def test_the_columns_of_a_chat_export(read):
+    batch = read("会話ID,送信者,メッセージ\nA-1,客,はい\n", "a.csv")
+    assert (batch.dialogues, batch.turns) == (["A-1"], [Turn("はい", "客")])
+    assert read("本文,発話\nいいえ,はい\n", "a.csv").texts == ["はい"]
+
+
+def test_tab_columns_with_unknown_names_are_not_read_as_plain_text(read, refusal):
+    sheet = "番号\t質問\r\n1\tはい\r\n2\tいいえ\r\n".encode("utf_16")
+    assert refusal(sheet, "a.txt").message == 'no column "text" among: 番号, 質問'
+    assert read(sheet, "a.txt", format="text").texts[1] == "1\tはい"
+
+
+@pytest.mark.parametrize("content", ["\tはい\n\tええ\n", "はい\tええ\n", "あ\tい\nう\nえ\tお\n"])
+def test_stray_tabs_make_no_table(read, content):
+    assert read(content, "a.txt").format == "text"
