@@ -82,6 +82,9 @@ format_option = click.option(
     default="table",
     help="How to print the results: a table, unless given.",
 )
+bom_option = click.option(
+    "--bom", is_flag=True, help="Start CSV with the mark by which Excel knows UTF-8."
+)
 trace_option = click.option(
     "--trace", is_flag=True, help="Show the rule, its matches, and what the rules saw."
 )
@@ -92,6 +95,11 @@ jobs_option = click.option(
     metavar="N",
     help="Processes to use. Large inputs use the cores, unless given.",
 )
+
+
+def require_csv_for_bom(format: str, bom: bool) -> None:
+    if bom and format != "csv":
+        raise click.UsageError("--bom is for CSV: add --format csv")
 
 
 def choose_rules(given: str | None, *, segments: bool = False) -> str:

@@ -20,6 +20,7 @@ class Request(NamedTuple):
     trace: bool
     segments: bool = False
     why_not: str | None = None
+    bom: bool = False
 
     def question(self) -> Question:
         rules = ruledsl.load(self.rules)
@@ -39,7 +40,7 @@ class Request(NamedTuple):
         from ruledsl.corpus.writers import CsvWriter, JsonlWriter
 
         added = added_fields(question, self.trace)
-        writer = CsvWriter(added, fields) if self.format == "csv" else JsonlWriter(added)
+        writer = CsvWriter(added, fields, self.bom) if self.format == "csv" else JsonlWriter(added)
         return RecordView(writer, added)
 
     def _table(self, question: Question, roles: Roles, sample: Batch) -> View:

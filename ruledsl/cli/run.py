@@ -13,7 +13,7 @@ from ruledsl.diagnostics import Span, fault
 @click.command(
     epilog=options.examples(
         "ruledsl run --trace --text 終了を押せばいいんですね",
-        "ruledsl run -r my.rules calls.xlsx --text-column 質問 --format csv > calls.csv",
+        "ruledsl run -r my.rules calls.xlsx --text-column 質問 --format csv --bom > calls.csv",
         "ruledsl run --why-not rule-18 --text 終了を押しました",
         "tail -f chat.jsonl | ruledsl run --format jsonl",
     )
@@ -28,6 +28,7 @@ from ruledsl.diagnostics import Span, fault
     help="An utterance that stands alone. Repeatable.",
 )
 @options.format_option
+@options.bom_option
 @options.trace_option
 @click.option(
     "--why-not",
@@ -42,6 +43,7 @@ def command(
     rules: str | None,
     texts: tuple[str, ...],
     format: str,
+    bom: bool,
     trace: bool,
     why_not: str | None,
     jobs: int | None,
@@ -54,6 +56,7 @@ def command(
 
     The rules are main.rules in this folder, or else the shipped fig2.
     """
+    options.require_csv_for_bom(format, bom)
     if texts and path:
         raise click.UsageError("Give either INPUT or --text, not both.")
     if path and str(path) != "-" and not (path.suffix or path.parent.name or os.path.lexists(path)):
@@ -62,7 +65,7 @@ def command(
     from ruledsl.cli.labelling import label_input, label_texts
     from ruledsl.cli.request import Request
 
-    request = Request(options.choose_rules(rules), format, trace, why_not=why_not)
+    request = Request(options.choose_rules(rules), format, trace, why_not=why_not, bom=bom)
     if texts:
         label_texts(request, texts)
     else:

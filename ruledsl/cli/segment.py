@@ -18,6 +18,7 @@ from ruledsl.corpus.options import ReadOptions
 @options.input_argument
 @options.rules_option
 @options.format_option
+@options.bom_option
 @options.trace_option
 @options.jobs_option
 @options.reading_options
@@ -25,6 +26,7 @@ def command(
     path: Path | None,
     rules: str | None,
     format: str,
+    bom: bool,
     trace: bool,
     jobs: int | None,
     reading: ReadOptions,
@@ -36,8 +38,10 @@ def command(
 
     The rules are main.rules in this folder if it gives the label 境界, or else the shipped topics.
     """
+    options.require_csv_for_bom(format, bom)
     from ruledsl.cli.labelling import label_input
     from ruledsl.cli.request import Request
 
-    request = Request(options.choose_rules(rules, segments=True), format, trace, segments=True)
+    chosen = options.choose_rules(rules, segments=True)
+    request = Request(chosen, format, trace, segments=True, bom=bom)
     label_input(request, path, reading, jobs)

@@ -57,13 +57,14 @@ class JsonlWriter:
 
 
 class CsvWriter:
-    def __init__(self, added: Sequence[str], survey: Survey) -> None:
+    def __init__(self, added: Sequence[str], survey: Survey, bom: bool = False) -> None:
         self.added = tuple(added) if survey.complete else (*added, OTHER_FIELDS)
         self.survey = survey
+        self.bom = bom
 
     def header(self) -> bytes:
         names = [*kept_names(self.survey.columns, self.added), *self.added]
-        return (",".join(_cells(names)) + "\n").encode()
+        return (",".join(_cells(names)) + "\n").encode("utf_8_sig" if self.bom else "utf_8")
 
     def format(self, batch: Batch, values: Values) -> bytes:
         """`values` has a column for each added name."""

@@ -173,3 +173,13 @@ def test_an_argument_in_the_wrong_place(line, status, said):
     result = ruledsl(*line.split())
     assert (result.exit_code, result.stdout) == (status, "")
     assert said in result.stderr
+
+
+@pytest.mark.parametrize("command", ["run -r shop.rules", "segment -r looks_ahead.rules"])
+def test_csv_for_excel_starts_with_a_byte_order_mark(command):
+    def output(options):
+        return ruledsl(*f"{command} {options}".split(), input="現金\n予約\n")
+
+    plain = output("--format csv").stdout_bytes
+    assert output("--format csv --bom").stdout_bytes == b"\xef\xbb\xbf" + plain
+    assert output("--format jsonl --bom").exit_code == 2
