@@ -3,12 +3,13 @@
 import json
 import random
 import time
-from collections import Counter
 from functools import cache
 
 import fugashi
+import numpy as np
 import unidic_lite
 
+from ruledsl import Rules
 from ruledsl.features.morpheme import PUNCTUATION
 from ruledsl.features.tokens import encode
 from ruledsl.syntax.spelling import quote
@@ -48,31 +49,43 @@ def bare_mecab(texts):
         parse(text)
 
 
-def ngram_rules(data, count):
+def ngram_rules(data, count, rare_parts=False):
     """Rules as lists of patterns of words, from text other than the chat. 30% have a gap.
 
-    Only n-grams seen at most twice are drawn, so that most lines reach the last rules.
+    A rule is kept only if it matches at most two lines of that text, so that most lines reach
+    the last rules. With `rare_parts`, each side of a gap is as rare as a whole rule.
     """
-    rare = _rare_ngrams(data)
+    whole, gapped = _rare_rules(data)
     draw = random.Random(count)
-    return [
-        draw.sample(rare[2], 2) if number % 10 < 3 else [draw.choice(rare[draw.choice((2, 3))])]
-        for number in range(count)
-    ]
+    share = round(0.3 * count)
+    rules = draw.sample(whole, count - share)
+    if rare_parts:
+        rules += [a + b for a, b in (draw.sample(whole, 2) for _ in range(share))]
+    else:
+        rules += draw.sample(gapped, share)
+    draw.shuffle(rules)
+    return rules
 
 
 @cache
-def _rare_ngrams(data):
-    tokens = encode([t for name in OTHER_TEXT for t in texts_of(data / name / "train.jsonl")])
+def _rare_rules(data):
+    texts = [text for name in OTHER_TEXT for text in texts_of(data / name / "train.jsonl")]
+    tokens = encode(texts)
     known = [None if m.flags & PUNCTUATION else m.text for m in tokens.vocabulary.morphemes]
-    rows = [[known[i] for i in tokens.rows(r, r + 1).ids] for r in range(len(tokens.offsets) - 1)]
-    rare = {}
-    for size in (2, 3):
-        counts = Counter(
-            tuple(row[i : i + size]) for row in rows for i in range(len(row) - size + 1)
-        )
-        rare[size] = [gram for gram, seen in counts.items() if seen <= 2 and all(gram)]
-    return rare
+    draw = random.Random(0)
+    drawn = {}
+    for row in draw.choices(range(len(texts)), k=250_000):
+        words = tuple(known[number] for number in tokens.rows(row, row + 1).ids)
+        sizes = draw.choice([[2], [3], [draw.randint(1, 2), draw.randint(1, 2)]])
+        if len(words) > sum(sizes):
+            starts = sorted(draw.sample(range(len(words) - sum(sizes) + 1), len(sizes)))
+            starts[-1] += sum(sizes[:-1])
+            rule = tuple(words[at : at + size] for at, size in zip(starts, sizes, strict=True))
+            drawn[rule] = all(map(all, rule))
+    rules = [rule for rule, has_only_words in drawn.items() if has_only_words]
+    hits = np.bincount(Rules.from_text(rule_text(rules)).decide(texts, None, tokens).hits.values)
+    rare = [rule for rule, count in zip(rules, hits, strict=False) if count <= 2]
+    return [rule for rule in rare if len(rule) == 1], [rule for rule in rare if len(rule) == 2]
 
 
 def rule_text(rules):

@@ -5,6 +5,7 @@ python -m benchmarks.engine DATA [--only mecab|peers|hyperscan|hostile] [--learn
 
 import argparse
 import tempfile
+from itertools import product
 from pathlib import Path
 
 import ruledsl
@@ -80,8 +81,10 @@ def compile_and_check(text):
 def hyperscan(data, texts, learned):
     from benchmarks.peers import Hyperscan
 
-    for size in SIZES[1:]:
-        patterns, rules = ngram_rules(data, size), word_rules(data, size)
+    for rare_parts, size in product((False, True), SIZES[1:]):
+        print(f"{size:,} rules" + ", with rare words on both sides of each gap" * rare_parts)
+        patterns = ngram_rules(data, size, rare_parts)
+        rules = ruledsl.Rules.from_text(rule_text(patterns))
         tokens.forget_vocabulary()
         encoded = tokens.encode(texts)
         answers = rules.decide(texts, tokens=encoded).rule
@@ -92,12 +95,13 @@ def hyperscan(data, texts, learned):
             differ = (answers != peer.first_rules()).sum()
             ratio = seconds(peer.first_rules) / ours
             show(
-                f"Hyperscan / matching alone, {size:,} rules, {name}",
+                f"  Hyperscan / matching alone, {name}",
                 ratio,
                 f"{differ} answers differ",
             )
             show(
-                "  compiling and checking / Hyperscan's compiling", compiling / peer.compile_seconds
+                "    compiling and checking / Hyperscan's compiling",
+                compiling / peer.compile_seconds,
             )
 
 

@@ -2,15 +2,14 @@
 
 Starting numba takes as long as a few hundred lines do in plain Python, so a process
 switches once it has met that much text. A kernel and its helpers allocate nothing: they
-only index the arrays that they are given, alone or in named tuples.
+only index the arrays that they are given, alone or in named tuples, and never from the end.
 """
 
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
 from types import FunctionType
-from typing import Any, Generic, ParamSpec, TypeVar, cast
+from typing import Any, Generic, ParamSpec, TypeVar
 from zlib import crc32
 
 import numpy as np
@@ -21,8 +20,9 @@ F = TypeVar("F", bound=Callable[..., Any])
 # Characters that may still be read in plain Python.
 plain_budget: float = 6000
 
-# Each tells numba of one function, once numba is needed.
-_registrations: list[Callable[[], object]] = []
+# What numba has yet to be told of, should it be needed.
+_helpers: list[tuple[Callable[..., Any], bool]] = []
+_primitives: list[tuple[Callable[..., Any], Callable[..., Any]]] = []
 
 
 def expect(characters: int) -> None:
@@ -30,21 +30,16 @@ def expect(characters: int) -> None:
     plain_budget -= characters
 
 
-def helper(function: F, inline: bool = False) -> F:
+def helper(function: F) -> F:
     """Lets kernels call this function."""
-
-    def register() -> None:
-        from numba.extending import register_jitable
-
-        register_jitable(_nrt=False, forceinline=inline)(function)
-
-    _registrations.append(register)
+    _helpers.append((function, False))
     return function
 
 
 def inlined(function: F) -> F:
     """A helper for inner loops, where passing arrays would cost more than the work."""
-    return helper(function, inline=True)
+    _helpers.append((function, True))
+    return function
 
 
 def primitive(emit: Callable[..., Any]) -> Callable[[F], F]:
@@ -54,20 +49,7 @@ def primitive(emit: Callable[..., Any]) -> Callable[[F], F]:
     """
 
     def decorate(function: F) -> F:
-        def register() -> None:
-            from numba import types
-            from numba.core.typing.templates import AbstractTemplate, infer_global
-            from numba.extending import lower_builtin
-
-            @infer_global(function)
-            class Typing(AbstractTemplate):  # type: ignore[misc]
-                def generic(self, arguments: Any, keywords: Any) -> Any:
-                    kinds = (a if isinstance(a, types.Array) else types.int64 for a in arguments)
-                    return types.int64(*kinds)
-
-            lower_builtin(function, types.VarArg(types.Any))(emit)
-
-        _registrations.append(register)
+        _primitives.append((function, emit))
         return function
 
     return decorate
@@ -85,33 +67,16 @@ class Kernel(Generic[P]):
 
     @cached_property
     def _compiled(self) -> Any:
-        while _registrations:
-            _registrations.pop()()
+        from ruledsl import native
+
+        while _helpers:
+            native.register_helper(*_helpers.pop())
+        while _primitives:
+            native.register_primitive(*_primitives.pop())
         # numba's cache notices changes to the kernel's own file only, not to its helpers'.
         kernel = FunctionType(self._function.__code__, self._function.__globals__)
         kernel.__qualname__ += f"_{engine_fingerprint():x}"
-        return compile_now(kernel)
-
-
-def compile_now(function: F, **options: Any) -> F:
-    """For loops that always have much work."""
-    from numba import njit
-
-    # Without numba's runtime, passing an array costs no reference counting.
-    compiled = njit(_nrt=False, **options)(function)
-    with suppress(RuntimeError):  # no folder is writable
-        compiled.enable_caching()
-        # Nor is a full disk a reason to stop.
-        compiled._cache.save_overload = _ignoring_os_errors(compiled._cache.save_overload)
-    return cast(F, compiled)
-
-
-def _ignoring_os_errors(action: Callable[..., None]) -> Callable[..., None]:
-    def attempt(*arguments: Any) -> None:
-        with suppress(OSError):
-            action(*arguments)
-
-    return attempt
+        return native.compile_function(kernel, pipeline_class=native.KernelCompiler)
 
 
 @cache

@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 
 from ruledsl.arrays import Array, int32, ragged
 from ruledsl.compiler import program as p
-from ruledsl.compiler.items import Items
+from ruledsl.compiler.items import SENTENCE_END, Items
 from ruledsl.features.text import fold
 from ruledsl.syntax import tree
 
 _SCOPES = {"prev": p.PREV, "next": p.NEXT, "prev-turn": p.TURN, "earlier": p.EARLIER}
+_ALWAYS = (tree.Pattern((tree.Name(SENTENCE_END),)),)
 REPEATS = "repeats"
 
 
@@ -49,6 +50,8 @@ class Conditions:
         within = p.UNBOUNDED if condition.within is None else min(condition.within, p.UNBOUNDED)
         requirements = []
         clauses: list[Any] = []
+        if condition.patterns == _ALWAYS and SENTENCE_END not in self._items.linked.definitions:
+            condition = tree.Condition((), condition.clauses)
         if condition.patterns:
             symbols = tuple(map(self._items.item, condition.patterns))
             requirements.append(self._sequence(symbols, within))

@@ -14,7 +14,14 @@ from ruledsl.features.mecab import LOCK
 from ruledsl.features.text import fold
 from ruledsl.features.tokens import Tokens, encode
 from ruledsl.runtime.kernels.buffers import FULL
-from ruledsl.runtime.kernels.conclude import OPENS_DIALOGUE, UNKNOWN, WHO, conclude, weigh
+from ruledsl.runtime.kernels.conclude import (
+    OPENS_DIALOGUE,
+    TURN_LIST,
+    UNKNOWN,
+    WHO,
+    conclude,
+    weigh,
+)
 from ruledsl.runtime.measures import Measures
 from ruledsl.runtime.observer import CHUNK_ROWS, EVERY_SPAN, Observer
 from ruledsl.turn import Turn
@@ -53,7 +60,7 @@ class Matcher:
         self.label_or_none = [*program.labels, None]
         self.name_or_none = [*program.rule_names, None]
         self._rule_labels = int32([*program.rule_labels, -1])
-        self._seen = np.zeros((p.EARLIER + 2, program.facts), np.int64)
+        self._seen = np.zeros((TURN_LIST + 1, program.facts), np.int64)
         self._clock = 1
         self._speakers = {fold(name): number for number, name in enumerate(program.speakers)}
         self.speaker_number = lru_cache(maxsize=4096)(self._number_speaker)

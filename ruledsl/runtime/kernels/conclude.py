@@ -9,6 +9,10 @@ from ruledsl.runtime.kernels.buffers import FULL
 OPENS_DIALOGUE, WHO = range(2)
 UNKNOWN = -1
 
+TURN_LIST = (
+    p.EARLIER + 1
+)  # the row of `seen`, after the scopes, that lists the previous turn's facts
+
 
 @inlined
 def _holds(
@@ -59,8 +63,8 @@ def conclude(
     """Writes each row's facts with those of `level` added or, at the last level, its rules.
 
     The first `settled` rows are history, with all their facts. `seen[scope, fact]` is the
-    time when the fact was last in that scope, and its last row lists the previous turn's
-    facts. Times run on from `clock`, so that it is never cleared.
+    time when the fact was last in that scope.
+    Times run on from `clock`, so that it is never cleared.
     """
     size = seen.shape[1]
     count = opened = turn = run_start = turn_facts = 0
@@ -77,7 +81,7 @@ def conclude(
                     for index in range(offsets[run_start], offsets[row]):
                         if seen[p.TURN, facts[index]] != now:
                             seen[p.TURN, facts[index]] = now
-                            seen[-1, turn_facts] = facts[index]
+                            seen[TURN_LIST, turn_facts] = facts[index]
                             turn_facts += 1
                 run_start = row
         # The facts of the previous row, this one and the next lie side by side.
@@ -102,7 +106,7 @@ def conclude(
                 scope = p.PREV if index < here else p.HERE if index < after else p.NEXT
                 trigger = scope * size + facts[index]
             elif index < last + turn_facts:
-                trigger = p.TURN * size + seen[-1, index - last]
+                trigger = p.TURN * size + seen[TURN_LIST, index - last]
             else:
                 trigger = p.EARLIER * size
             for entry in range(logic.trigger_offsets[trigger], logic.trigger_offsets[trigger + 1]):

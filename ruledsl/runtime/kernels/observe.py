@@ -16,14 +16,40 @@ def _leftmost(work: Work, first: int, last: int, symbol: int) -> int:
     return span if first <= span < last and work.spans[span, SYMBOL] == symbol else -1
 
 
+@inlined
+def _fit_in_order(patterns: p.Patterns, work: Work, sequence: int, first: int, last: int) -> bool:
+    """With gaps of any length, it is enough to end each pattern as early as it can end."""
+    spans, sequences = work.spans, patterns.sequences
+    end = 0
+    for index in range(sequences[sequence, p.FIRST], sequences[sequence, p.LAST]):
+        span, earliest = _leftmost(work, first, last, patterns.lists[index]), p.UNBOUNDED
+        while span >= 0 and spans[span, START] < earliest:
+            if spans[span, START] >= end:
+                earliest = min(earliest, spans[span, END])
+            span = spans[span, LINK]
+        if earliest == p.UNBOUNDED:
+            return False
+        end = earliest
+    return True
+
+
 @helper
-def _can_place(
-    patterns: p.Patterns, work: Work, sequence: int, first: int, last: int, start: int, stop: int
+def _fit_within(
+    patterns: p.Patterns,
+    rows: Array,
+    work: Work,
+    sequence: int,
+    first: int,
+    last: int,
+    start: int,
+    stop: int,
 ) -> bool:
-    """Whether the patterns fit in order. MARK has a bit where the patterns so far can end."""
+    """MARK has a bit at each place where the patterns so far can end."""
     places, spans, sequences = work.places, work.spans, patterns.sequences
-    for place in range(start, stop + 1):
-        places[place, MARK] = 0
+    words = places[stop, MARK] = 0
+    for place in range(start, stop):
+        places[place, MARK], places[place, b.WORDS] = 0, words
+        words += not rows[places[place, b.ENTRY], b.ENTRY_FLAGS] & (m.PUNCTUATION | m.ANCHOR)
     for index in range(sequences[sequence, p.FIRST], sequences[sequence, p.LAST]):
         span = _leftmost(work, first, last, patterns.lists[index])
         place, nearest, placed = start, -1, False
@@ -59,28 +85,24 @@ def _find_facts(
     count: int,
 ) -> int:
     symbols, lists, sequences = patterns.symbols, patterns.lists, patterns.sequences
-    spans, places = work.spans, work.places
+    spans = work.spans
     for span in range(last - 1, first - 1, -1):
         spans[span, LINK] = _leftmost(work, span + 1, last, spans[span, SYMBOL])
         work.latest[spans[span, SYMBOL]] = span
-    words = 0
-    for place in range(start, stop):
-        places[place, b.WORDS] = words
-        words += not rows[places[place, b.ENTRY], b.ENTRY_FLAGS] & (m.PUNCTUATION | m.ANCHOR)
     for span in range(first, last):
         symbol = spans[span, SYMBOL]
         if spans[span, LINK] >= 0:  # each symbol once
             continue
         for use in range(symbols[symbol, p.USES], symbols[symbol, p.USES_END]):
             sequence = lists[use]
-            index, end = sequences[sequence, p.FIRST], sequences[sequence, p.LAST]
-            if end - index > 1:
-                while index < end and _leftmost(work, first, last, lists[index]) >= 0:
-                    index += 1
-                if index < end or not _can_place(
-                    patterns, work, sequence, first, last, start, stop
-                ):
-                    continue
+            if sequences[sequence, p.LAST] - sequences[sequence, p.FIRST] > 1 and not (
+                _fit_in_order(patterns, work, sequence, first, last)
+                and (
+                    sequences[sequence, p.WITHIN] == p.UNBOUNDED
+                    or _fit_within(patterns, rows, work, sequence, first, last, start, stop)
+                )
+            ):
+                continue
             if count == len(work.facts):
                 return FULL
             work.facts[count] = sequence
