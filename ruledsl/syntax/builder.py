@@ -13,7 +13,7 @@ from ruledsl.diagnostics import Diagnostic, Span, did_you_mean
 from ruledsl.syntax import tree
 from ruledsl.syntax.automaton import Action
 from ruledsl.syntax.scanner import Tokens
-from ruledsl.syntax.spelling import KEYWORDS, spell, unquote
+from ruledsl.syntax.spelling import KEYWORDS, OTHER_QUOTES, SEPARATORS, quote, spell, unquote
 from ruledsl.turn import Turn
 
 MAX_NUMBER = 1_000_000
@@ -90,6 +90,12 @@ class Builder:
         if word in KEYWORDS:
             message = f"`{word}` is a keyword, so it cannot name a class or feature"
             self._error("keyword-as-name", message, span, _keyword_hint(word, self._words, first))
+        elif word in SEPARATORS:
+            hint = "put only spaces between items; for any one of them, write (or ITEM…)"
+            self._error("stray-separator", f"`{word}` does not separate items", span, hint)
+        elif inside := OTHER_QUOTES.fullmatch(word):
+            words = " ".join(map(quote, re.split("[」』'’][,，、]?[「『'‘’]", inside[1])))
+            self._error("wrong-quotes", "a word needs double quotes", span, f"write {words}")
         return tree.Name(word, span=span)
 
     def literal(self, children: Children, first: int, last: int) -> tree.Literal:

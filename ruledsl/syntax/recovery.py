@@ -171,6 +171,11 @@ class Recovery:
             hint = "a name has no quotes, and so no spaces"
         elif head == "test" and opened != first and expected == {")"}:
             hint = "inside a rule, a test has one text and no label"
+            hint += f": add another, (test {word})" if kind == STRING else ""
+        elif (outer := self._kind(self._enclosing(first, opened) + 1)) in CLAUSE_KEYWORDS and (
+            head not in USAGE and not self._has_label(first, opened)
+        ):
+            hint = f"({outer} …) is a clause, and goes after the rule's label"
         message = "something is missing before this `)`" if kind == ")" else f"unexpected `{word}`"
         return self._error("syntax", message, fault, hint)
 
@@ -186,6 +191,11 @@ class Recovery:
             hint = f"expected {', '.join(keywords)}"
             hint = f"{hint}, or a rule: ((PATTERN…) LABEL)" if "class" in keywords else hint
         return self._error(code, message, fault, hint)
+
+    def _has_label(self, first: int, place: int) -> bool:
+        """Whether the rule's body is closed before `place`. Other statements have no body."""
+        body = first + (1 if self._kind(first) == "(" else 3)
+        return self._kind(body) != "(" or self._tokens.end_of_statement(body) < place
 
     def _enclosing(self, first: int, place: int) -> int:
         depth = 0

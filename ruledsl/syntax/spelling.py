@@ -17,6 +17,9 @@ STATEMENT_KEYWORDS = (*DEFINITION_KEYWORDS, "use", "test", "positions", "inflect
 KEYWORDS = frozenset({*ITEM_KEYWORDS, *CLAUSE_KEYWORDS, "test", "weights", "use", "class"})
 
 _NEEDS_QUOTES = re.compile(r'[ ()";（）：“”＂]|^[:；]|:$')
+# What other languages put between words and around them. No name looks like these.
+SEPARATORS = frozenset([",", "，", "、", "|", "｜", "||"])
+OTHER_QUOTES = re.compile("[「『'‘’](.*)[」』'’][,，、]?")
 
 
 def is_atom(text: str) -> bool:
@@ -26,7 +29,8 @@ def is_atom(text: str) -> bool:
 
 def is_name(text: str) -> bool:
     """Whether a class can be called `text`."""
-    return is_atom(text) and text not in KEYWORDS
+    is_taken = text in KEYWORDS or text in SEPARATORS or OTHER_QUOTES.fullmatch(text)
+    return is_atom(text) and not is_taken
 
 
 def visible(text: str) -> str:
