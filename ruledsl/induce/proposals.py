@@ -17,6 +17,7 @@ from ruledsl.syntax.tree import Item, Literal, Name, Pattern
 
 START = "文頭"
 LONGEST = 3
+SURVEYED_WORDS = 2_000_000  # of a larger corpus, a random share of the rows is enough to propose
 # A longer phrase must say this much more than a word, since its words say most of it already.
 HANDICAPS = {1: 1, 2: 4, 3: 8}
 
@@ -97,6 +98,7 @@ def _word_of(morpheme: Morpheme) -> str:
 
 
 def _text_of(rows: Ragged, written: Sequence[str], bases: Sequence[str]) -> _Text:
+    rows = _surveyed(rows)
     words = sorted({_EDGE, _BARRIER, *written, *bases})
     numbers = {word: number for number, word in enumerate(words)}
 
@@ -106,6 +108,14 @@ def _text_of(rows: Ragged, written: Sequence[str], bases: Sequence[str]) -> _Tex
 
     owners = Ragged(rows.offsets + 2 * np.arange(len(rows.offsets)), rows.values).owners()
     return _Text(words, with_edges(written), with_edges(bases), owners)
+
+
+def _surveyed(rows: Ragged) -> Ragged:
+    """The rows that are left out become empty."""
+    lengths = np.diff(rows.offsets)
+    is_kept = np.random.default_rng(0).random(len(lengths)) * len(rows.values) < SURVEYED_WORDS
+    offsets = np.append(0, np.cumsum(lengths * is_kept))
+    return Ragged(offsets, rows.values[np.repeat(is_kept, lengths)])
 
 
 def _phrases(text: _Text, row_count: int) -> Iterator[tuple[int, Array, csr_array]]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from ruledsl.arrays import Array, Ragged
+from ruledsl.arrays import Array
 from ruledsl.compiler.linker import link
 from ruledsl.compiler.sources import Source
 from ruledsl.induce.information import information
@@ -89,9 +89,9 @@ def _first_occurrences(found: Occurrences, item_count: int) -> csr_array:
     shape = (len(found.offsets) - 1, item_count)
     numbers = np.arange(1, len(found.item) + 1, dtype=np.int32)
     by_item = csr_array((numbers, found.item, found.offsets), shape).tocsc()
-    owners = Ragged(by_item.indptr, by_item.indices).owners()
-    is_repeat = (np.diff(by_item.indices, prepend=-1) == 0) & (np.diff(owners, prepend=-1) == 0)
-    by_item.data[is_repeat] = 0
+    is_repeat = np.concatenate([[False], by_item.indices[1:] == by_item.indices[:-1], [False]])
+    is_repeat[by_item.indptr] = False
+    by_item.data[is_repeat[: by_item.nnz]] = 0
     by_item.eliminate_zeros()
     return by_item.tocsr()
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ruledsl.arrays import Array, Ragged
+from ruledsl.arrays import Array, Ragged, stack
 from ruledsl.induce.candidates import Candidates
 from ruledsl.induce.decision_list.native import native
 from ruledsl.induce.information import row_counts
@@ -16,6 +16,7 @@ STRETCHES = 4
 MAX_ENTRIES = 40_000_000  # in one batch of variants, so that long texts stay within memory
 _CONTEXT = TICKS  # the place of what is not in the utterance itself
 _PLACES = TICKS + 1
+_BLOCK = 4096  # examples laid out at a time
 _LAYOUTS = 1024  # ways to cut an utterance
 
 
@@ -96,23 +97,29 @@ class Splicer:
 
 
 def _entries_of(candidates: Candidates) -> _Entries:
-    matrix, found = candidates.matrix.sorted_indices(), candidates.terms.occurrences
-    own = candidates.terms.matrix[candidates.rows].sorted_indices()
-    occurrence = own.data - 1
-    row = candidates.rows[Ragged(own.indptr, own.indices).owners()]
+    starts = range(0, len(candidates.rows), _BLOCK)
+    offsets, values = stack(_laid_out(candidates, slice(start, start + _BLOCK)) for start in starts)
+    columns, last = np.ascontiguousarray(values.T)
+    counts = row_counts(candidates.matrix).clip(max=255).astype(np.uint8)
+    return _Entries(offsets, columns, last, counts[columns])
+
+
+def _laid_out(candidates: Candidates, examples: slice) -> Ragged:
+    """For each of these examples and each starting tick: (column, last tick) pairs."""
+    rows, found = candidates.rows[examples], candidates.terms.occurrences
+    matrix = candidates.matrix[examples].sorted_indices()
+    own = candidates.terms.matrix[rows].sorted_indices()
+    lengths = found.position_offsets[rows + 1] - found.position_offsets[rows]
     # The two anchors at either end count as part of the word beside them.
-    words = np.maximum(np.diff(found.position_offsets) - 4, 1)[row]
-    ticks = np.full((2, matrix.nnz), _CONTEXT, np.uint8)
-    is_own = matrix.indices < own.shape[1]
-    for edge, positions in zip(ticks, (found.start, found.end - 1), strict=True):
-        edge[is_own] = ((positions[occurrence] - 2).clip(0, words - 1) + 0.5) * TICKS / words
+    words = np.repeat(np.maximum(lengths - 4, 1), np.diff(own.indptr))
+    ticks = np.full((2, matrix.nnz), _CONTEXT, np.uint16)
+    edges = np.stack([found.start[own.data - 1], found.end[own.data - 1] - 1])
+    ticks[:, matrix.indices < own.shape[1]] = ((edges - 2).clip(0, words - 1) + 0.5) * TICKS / words
 
     cells = Ragged(matrix.indptr, matrix.indices).owners() * _PLACES + ticks[0]
-    order = np.argsort(cells, kind="stable")
-    columns = matrix.indices[order].astype(np.uint16)
-    sizes = np.bincount(cells + 1, minlength=len(candidates.rows) * _PLACES + 1)
-    counts = row_counts(matrix).clip(max=255).astype(np.uint8)
-    return _Entries(np.cumsum(sizes, dtype=np.int32), columns, ticks[1, order], counts[columns])
+    sizes = np.bincount(cells + 1, minlength=len(rows) * _PLACES + 1)
+    pairs = np.column_stack([matrix.indices.astype(np.uint16), ticks[1]])
+    return Ragged(np.cumsum(sizes, dtype=np.int32), pairs[np.argsort(cells, kind="stable")])
 
 
 @native
