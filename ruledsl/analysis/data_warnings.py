@@ -7,6 +7,7 @@ from ruledsl.analysis.coverage import Coverage
 from ruledsl.analysis.literals import find_longer_words, own_literals
 from ruledsl.analysis.logic import ALWAYS
 from ruledsl.analysis.naming import listed, quoted, rule_name
+from ruledsl.analysis.stakes import Stakes
 from ruledsl.analysis.version import Version
 from ruledsl.dataset import Dataset
 from ruledsl.diagnostics import Diagnostic, Span, counted, did_you_mean
@@ -24,13 +25,12 @@ def find_data_warnings(
 ) -> list[Diagnostic]:
     """`dead` has the places of rules already known never to fire."""
     tokens = encode(dataset.turns)
-    findings = _Findings(
-        version, dataset, Coverage.measure(version.program, dataset, tokens=tokens)
-    )
+    coverage = Coverage.measure(version.program, dataset, tokens=tokens)
+    findings = _Findings(version, dataset, coverage)
     found = [*findings.never_fired(dead), *_unknown_speakers(version, dataset)]
     if not version.program.weighted:
         found += [*findings.mostly_wrong(), *findings.taken_examples()]
-    return [*found, *_inside_words(version, dataset, tokens)]
+    return [*found, *_inside_words(version, dataset, tokens, coverage)]
 
 
 class _Findings:
@@ -126,9 +126,12 @@ def _unknown_speakers(version: Version, dataset: Dataset) -> Iterator[Diagnostic
             yield Diagnostic("unknown-speaker", message, node.span, hint, "warning")
 
 
-def _inside_words(version: Version, dataset: Dataset, tokens: Tokens) -> Iterator[Diagnostic]:
+def _inside_words(
+    version: Version, dataset: Dataset, tokens: Tokens, coverage: Coverage
+) -> Iterator[Diagnostic]:
     literals = own_literals(version.linked, version.linked.tree.statements)
-    for text, words in find_longer_words(list(literals), dataset.turns, tokens).items():
+    matters = Stakes(version, dataset, coverage).matters if any(coverage.gold) else None
+    for text, words in find_longer_words(list(literals), dataset.turns, tokens, matters).items():
         shares = [f"{word} ({count:,})" for word, count in words.most_common()]
         yield Diagnostic(
             "inside-word",

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate, pairwise
 
 from ruledsl.analysis.references import literals_under, reachable_definitions
@@ -49,10 +49,20 @@ def own_literals(linked: Linked, roots: Iterable[Node]) -> dict[str, Literal]:
 
 
 def find_longer_words(
-    literals: Sequence[str], turns: Sequence[Turn], tokens: Tokens
+    literals: Sequence[str],
+    turns: Sequence[Turn],
+    tokens: Tokens,
+    matters: Callable[[str, int], bool] | None = None,
 ) -> dict[str, Counter[str]]:
-    """For each literal, what contains its characters in utterances that it does not match."""
-    suspects = list(_parts_of_words(literals, tokens))
+    """For each literal, what contains its characters in utterances that it does not match.
+
+    `matters(literal, row)` says which of those utterances count.
+    """
+    suspects = [
+        (literal, row, word)
+        for literal, row, word in _parts_of_words(literals, tokens)
+        if matters is None or matters(literal, row)
+    ]
     if not suspects:
         return {}
     items = list(dict.fromkeys(literal for literal, _, _ in suspects))

@@ -126,7 +126,7 @@ def test_warnings_from_data():
     remind: ((((or "リマインダ" "京都"))) 通知 (speaker "usr"))
     rest: (((文末)) その他)"""
     rows = [("予約を取り消す", "取消"), ("予約は取り消した", "取消"), ("予約します", "予約")]
-    rows += [("東京都でリマインダーを", None)]
+    rows += [("東京都でリマインダーを", "通知")]
     data = [{"text": text, "label": label, "speaker": "user"} for text, label in rows]
     assert [(found.code, found.message) for found in check(source(text), data)] == [
         ("mostly-wrong", "`book` is wrong on 2 of its 3 labelled utterances"),
@@ -139,6 +139,7 @@ def test_warnings_from_data():
         ("inside-word", '"リマインダ" does not match inside リマインダー (1)'),
         ("inside-word", '"京都" does not match inside 東京都 (1)'),
         ("unknown-speaker", 'the data has no speaker "usr"'),
+        ("mostly-wrong", "`rest` is wrong on 1 of its 1 labelled utterance"),
     ]
 
 
@@ -147,3 +148,23 @@ def test_data_with_boundaries_scores_a_segmentation_file():
     assert messages(WORDS + 'yes: ((("はい")) 境界)', "mostly-wrong", data) == [
         "`yes` is wrong on 2 of its 3 labelled utterances"
     ]
+
+
+@pytest.mark.parametrize(
+    ("rule", "labels", "warns"),
+    [
+        ('((("京都")) x)', (None, None), True),
+        ('((("京都")) x)', ("x", None), True),
+        ('((("京都")) x)', ("rest", "x"), False),
+        ('((("京都")) x)', (None, "x"), False),
+        ('((("京都")) x)', ("y", None), False),
+        ('((("です")) y) ((("京都")) x)', ("x", None), False),
+        ('((("です")) x (not ("京都")))', ("rest", None), True),
+        ('((("です")) x (not ("京都")))', ("x", None), False),
+        ('((("はい")) x (prev ("京都")))', (None, "x"), True),
+        ('((("はい")) x (prev ("京都")))', ("x", "rest"), False),
+    ],
+)
+def test_with_labels_a_longer_word_counts_only_where_a_match_could_help(rule, labels, warns):
+    data = [{"text": t, "label": x} for t, x in zip(("東京都です", "はい"), labels, strict=True)]
+    assert bool(messages(f"{WORDS}{rule} (((文末)) rest)", "inside-word", data)) == warns
