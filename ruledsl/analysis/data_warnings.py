@@ -79,7 +79,7 @@ class _Findings:
                 )
 
     def taken_examples(self) -> Iterator[Diagnostic]:
-        """Pairs of rules of which the later is right at least as often where both match."""
+        """Pairs of rules of which the later is right more often where both match."""
         coverage = self._coverage
         taken: dict[tuple[int, int], list[int]] = {}
         kept = Counter[tuple[int, int]]()
@@ -93,7 +93,7 @@ class _Findings:
                         break
         for (winner, owner), lost in taken.items():
             is_stray = len(lost) == 1 and len(coverage.rules[owner].right) > 1
-            if is_stray or len(lost) < kept[winner, owner] or owner in self._catch_alls:
+            if is_stray or len(lost) <= kept[winner, owner] or owner in self._catch_alls:
                 continue
             taker, victim = rule_name(self._rules[winner]), rule_name(self._rules[owner])
             yield Diagnostic(

@@ -168,3 +168,9 @@ def test_data_with_boundaries_scores_a_segmentation_file():
 def test_with_labels_a_longer_word_counts_only_where_a_match_could_help(rule, labels, warns):
     data = [{"text": t, "label": x} for t, x in zip(("東京都です", "はい"), labels, strict=True)]
     assert bool(messages(f"{WORDS}{rule} (((文末)) rest)", "inside-word", data)) == warns
+
+
+@pytest.mark.parametrize(("labels", "warns"), [("yyx", True), ("yyxx", False)])
+def test_a_move_is_advised_only_if_it_gains(labels, warns):
+    data = [{"text": "犬と猫", "label": label} for label in labels]
+    assert bool(messages(WORDS + '((("犬")) x) ((("猫")) y)', "takes-examples", data)) == warns
