@@ -1,18 +1,22 @@
 """The warnings that need no data."""
 
+import re
 from collections.abc import Iterable, Iterator
 from unicodedata import normalize
 
 from ruledsl.analysis.impossible import find_impossible
 from ruledsl.analysis.logic import ALWAYS
 from ruledsl.analysis.meaning import Meaning
-from ruledsl.analysis.references import reachable_definitions
+from ruledsl.analysis.references import literals_under, reachable_definitions
 from ruledsl.analysis.shadowing import find_shadowed
 from ruledsl.collector import collector_paused
 from ruledsl.compiler.linker import Linked
 from ruledsl.diagnostics import Diagnostic, Span
 from ruledsl.syntax import tree
+from ruledsl.syntax.spelling import quote
 from ruledsl.turn import BOUNDARY, CONTINUATION
+
+_has_operator = re.compile(r"\w\|\w|\w\.[*+]|\.[*+]\w").search
 
 
 @collector_paused()
@@ -24,7 +28,7 @@ def find_warnings(linked: Linked) -> list[Diagnostic]:
     meaning = Meaning(linked)
     impossible = list(find_impossible(meaning))
     found = [warning for _, warning, _ in impossible]
-    found += [*_repeated_names(rules), *similar_labels(rules)]
+    found += [*_repeated_names(rules), *similar_labels(rules), *_regular_expressions(linked)]
     # What an error has lost may be the very rule that uses a class, or the catch-all.
     if not linked.diagnostics:
         found += _unused_classes(linked)
@@ -72,6 +76,16 @@ def similar_labels(rules: list[tree.Rule]) -> Iterator[Diagnostic]:
             )
 
 
+def _regular_expressions(linked: Linked) -> Iterator[Diagnostic]:
+    for text, literal in literals_under(linked.tree.statements).items():
+        if found := _has_operator(text):
+            hint = 'patterns may have any gap between them: ("A")("B")'
+            if "|" in found[0]:
+                hint = 'for any one of several words, write (or "A" "B")'
+            message = f"{quote(text)} is no regular expression: it matches just these characters"
+            yield Diagnostic("regex-in-literal", message, literal.span, hint, "warning")
+
+
 def _unused_classes(linked: Linked) -> Iterator[Diagnostic]:
     # A class that overrides a word has become a word.
     own = [s.name for s in linked.tree.statements if isinstance(s, tree.Definition)]
@@ -84,10 +98,14 @@ def _unused_classes(linked: Linked) -> Iterator[Diagnostic]:
     conditions = [rule.condition for rule in linked.tree.rules]
     roots: list[tree.Node] = [*conditions, *others, *linked.rewrites, *linked.measures.values()]
     used = reachable_definitions(roots, classes)
-    for name in own:
-        if name.text in classes and name.text not in used:
-            message = f"no rule uses the class {name.text}"
-            yield Diagnostic("unused-class", message, name.span, None, "warning")
+    unused = [name for name in own if name.text in classes and name.text not in used]
+    literals = literals_under(conditions) if unused else {}
+    for name in unused:
+        message, hint = f"no rule uses the class {name.text}", None
+        if literal := literals.get(name.text):
+            line = literal.span.line
+            hint = f"{quote(name.text)} on line {line} is one word: for the class, drop the quotes"
+        yield Diagnostic("unused-class", message, name.span, hint, "warning")
 
 
 def _no_catch_all(last: tree.Rule) -> Diagnostic:

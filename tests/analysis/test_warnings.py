@@ -174,3 +174,17 @@ def test_with_labels_a_longer_word_counts_only_where_a_match_could_help(rule, la
 def test_a_move_is_advised_only_if_it_gains(labels, warns):
     data = [{"text": "犬と猫", "label": label} for label in labels]
     assert bool(messages(WORDS + '((("犬")) x) ((("猫")) y)', "takes-examples", data)) == warns
+
+
+@pytest.mark.parametrize(
+    ("literal", "warns"),
+    [("届.*ない", True), ("集荷|引取", True), ("|", False), ("C++", False), ("1.5", False)],
+)
+def test_a_literal_written_as_a_regular_expression(literal, warns):
+    assert bool(messages(f'{WORDS}((("{literal}")) x)', "regex-in-literal")) == warns
+
+
+def test_a_class_named_in_quotes():
+    text = WORDS + '(class 荷物 "荷物" "小包")\n((("荷物")) x) (((文末)) y)'
+    (warning,) = check(source(text))
+    assert warning.hint == '"荷物" on line 2 is one word: for the class, drop the quotes'
