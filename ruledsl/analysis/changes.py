@@ -49,6 +49,10 @@ class Change:
         return "broken" if example.gold == self.old.label else "still wrong"
 
 
+def _weight(change: Change) -> tuple[int, int]:
+    return sum(example.gold is not None for example in change.examples), len(change.examples)
+
+
 class Comparison:
     def __init__(self, old: Version, new: Version) -> None:
         self.old, self.new = old, new
@@ -57,7 +61,7 @@ class Comparison:
         self.read_alike = read_text_alike(old.meaning, new.meaning)
 
     def in_data(self, dataset: Dataset) -> list[Change]:
-        """The commonest first."""
+        """The commonest among labelled rows first."""
         labels = [label for program in self._programs for label in program.labels]
         segments, tokens = scores_boundaries(labels, dataset), encode(dataset.turns)
         old, new = (Coverage.measure(p, dataset, segments, tokens) for p in self._programs)
@@ -71,7 +75,7 @@ class Comparison:
                 change = changes.setdefault((change.cause, change.old, change.new), change)
                 turns = (dataset.turns[row],)
                 change.examples.append(Example(turns, 0, dataset.places[row], old.gold[row]))
-        return sorted(changes.values(), key=lambda change: -len(change.examples))
+        return sorted(changes.values(), key=_weight, reverse=True)
 
     def confirm(self, cases: Sequence[Test]) -> list[Change]:
         """A change for each case on which the files do differ."""

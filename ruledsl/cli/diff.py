@@ -123,6 +123,8 @@ def _tally(changes: list[Change]) -> str:
     if not effects:
         return ""
     known = [f"{effects[e]:,} {e}" for e in ("fixed", "broken", "still wrong") if effects[e]]
+    if known and effects[None]:
+        known.append(f"{effects[None]:,} unlabelled")
     return counted(effects.total(), "utterance") + (f" ({', '.join(known)})" if known else "")
 
 

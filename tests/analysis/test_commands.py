@@ -91,3 +91,11 @@ def test_diff_as_jsonl(run):
 )
 def test_kinds_of_inline_test(text, passes):
     assert run_tests(source(text)).passed == passes
+
+
+def test_diff_shows_labelled_rows_before_a_crowd_of_others(run):
+    Path("new.rules").write_text("(use words) all: (((文末)) x)", "utf-8")
+    Path("mixed.csv").write_text("text,label\nはい,\nええ,\n予約します,予約\n", "utf-8")
+    lines = run("diff good.rules new.rules mixed.csv").stdout.splitlines()
+    assert "予約 (book) → x (all)" in lines[1]
+    assert "3 utterances (1 broken, 2 unlabelled)" in lines[-1]
