@@ -23,9 +23,16 @@ Need = Literal["label", "boundary"] | None
 
 
 def read_dataset(
-    path: str | os.PathLike[str], options: ReadOptions = DEFAULT_OPTIONS, need: Need = None
+    path: str | os.PathLike[str],
+    options: ReadOptions = DEFAULT_OPTIONS,
+    need: Need = None,
+    **settings: Any,
 ) -> Dataset:
-    """`need` is the column that some row must have filled. Any bad row is an error."""
+    """`need` is the column that some row must have filled. Any bad row is an error.
+
+    `settings` are fields of `ReadOptions`, such as `text_column`.
+    """
+    options = ReadOptions(**options._asdict() | settings)
     batches = []
     problems = 0
     with open_input(path, options) as source:

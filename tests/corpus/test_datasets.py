@@ -84,3 +84,10 @@ def test_mappings():
     assert errors([{"text": "a"}, "b"])[0].span.line == 2
     with pytest.raises(TypeError):
         as_dataset({"text": ["a"]})
+
+
+def test_options_as_keywords(save):
+    path = save("質問,意図\nはい,同意\n", "a.csv")
+    assert read_dataset(path, text_column="質問", label_column="意図").labels == ["同意"]
+    with pytest.raises(TypeError, match="txt_column"):
+        read_dataset(path, txt_column="質問")
