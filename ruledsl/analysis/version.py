@@ -19,6 +19,8 @@ RulesName = str | PathLike[str] | Source  # a path, a shipped file's name, or te
 
 class Version:
     def __init__(self, rules: RulesName) -> None:
+        if isinstance(rules, Rules):
+            raise TypeError("this works on a rule file's source: give its path, not loaded rules")
         self.source = rules if isinstance(rules, Source) else find_source(rules)
         self.linked = link(self.source)
         self.rules = self.linked.tree.rules

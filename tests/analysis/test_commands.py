@@ -6,6 +6,7 @@ from click.testing import CliRunner
 
 from ruledsl.analysis.testing import run_tests
 from ruledsl.cli.main import cli
+from ruledsl.runtime.rules import load
 from tests.analysis.generated import source
 
 GOOD = """(use words)
@@ -99,3 +100,8 @@ def test_diff_shows_labelled_rows_before_a_crowd_of_others(run):
     lines = run("diff good.rules new.rules mixed.csv").stdout.splitlines()
     assert "予約 (book) → x (all)" in lines[1]
     assert "3 utterances (1 broken, 2 unlabelled)" in lines[-1]
+
+
+def test_loaded_rules_are_refused_with_advice():
+    with pytest.raises(TypeError, match="give its path"):
+        run_tests(load("fig2"))
