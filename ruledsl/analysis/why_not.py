@@ -111,7 +111,7 @@ class _Inquiry:
             winner = why.version.rules[result.index]
             place = f" (line {winner.span.line})" if winner.name is not None else ""
             summary = f"{name} matches, but {rule_name(winner)}{place} comes first"
-            return Explanation(False, f"{summary} and gives {result.label}", tuple(why.readings))
+            return Explanation(False, f"{summary} and gives {result.label}")
         first, *others = self._failures(why.rule.condition, row)
         details = [*(f"and {other}" for other in others), *self._notes(row), *why.readings]
         return Explanation(False, f"{name} does not match: {first}", tuple(details))

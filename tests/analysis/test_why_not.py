@@ -61,3 +61,7 @@ def test_a_weighted_rule_that_matches_says_what_it_adds():
 def test_an_unknown_rule_gets_a_hint(name, hint):
     with pytest.raises(RuledslError, match=hint):
         WhyNot(RULES, name)
+
+
+def test_a_rule_that_only_comes_too_late_needs_no_details():
+    assert WhyNot(RULES, "cancel").explain(["予約は取り消さない"]).details == ()

@@ -183,3 +183,10 @@ def test_csv_for_excel_starts_with_a_byte_order_mark(command):
     plain = output("--format csv").stdout_bytes
     assert output("--format csv --bom").stdout_bytes == b"\xef\xbb\xbf" + plain
     assert output("--format jsonl --bom").exit_code == 2
+
+
+def test_a_trace_leaves_out_the_parts_of_shipped_entries(folder):
+    (folder / "ok.rules").write_text("(use words) (((OK述語)(疑問助詞)) x)", "utf-8")
+    shown = ruledsl("run", "-r", "ok.rules", "--trace", "--text", "現金でもいいですか").stdout
+    assert "基本形  OK述語\n" in shown
+    assert "paper:" not in shown
