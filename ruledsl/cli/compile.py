@@ -3,6 +3,7 @@
 import click
 
 from ruledsl.cli import options, terminal
+from ruledsl.collector import collector_paused
 from ruledsl.diagnostics import Diagnostic, Span, counted
 
 
@@ -10,6 +11,7 @@ from ruledsl.diagnostics import Diagnostic, Span, counted
     epilog=options.examples("ruledsl compile && ruledsl run", "ruledsl compile my.rules")
 )
 @options.rules_argument
+@collector_paused()
 def command(rules: str | None) -> None:
     """Show a rule file's errors and warnings, and cache it.
 

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from ruledsl.collector import collector_paused
 from ruledsl.compiler.program import Logic, Patterns, Program, Weights
 from ruledsl.compiler.sources import Source, find_used
 from ruledsl.diagnostics import RuledslError
@@ -44,12 +45,19 @@ def save(program: Program, source: Source, uses: list[tuple[Source, str, Source]
         "arrays": [(array.dtype.str, array.shape) for array in arrays],
         "fields": {name: value for name, value in vars(program).items() if name not in _TABLES},
     }
-    body = b"".join([json.dumps(header).encode(), b"\n", *(array.tobytes() for array in arrays)])
+    body = b"".join(
+        [
+            json.dumps(header, check_circular=False, separators=(",", ":")).encode(),
+            b"\n",
+            *(array.tobytes() for array in arrays),
+        ]
+    )
     path = artefact_path(source)
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds the rules' text
     write_atomically(path, sha256(body).digest() + body)
 
 
+@collector_paused()
 def restore(source: Source) -> Program | None:
     """None unless the artefact is whole, and made from the files as they are now."""
     try:

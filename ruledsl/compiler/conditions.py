@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterator
+from functools import reduce
 from typing import Any, NamedTuple
 
 from ruledsl.arrays import Array, int32, ragged
@@ -52,25 +53,25 @@ class Conditions:
         clauses: list[Any] = []
         if condition.patterns == _ALWAYS and SENTENCE_END not in self._items.linked.definitions:
             condition = tree.Condition((), condition.clauses)
-        if condition.patterns:
-            symbols = tuple(map(self._items.item, condition.patterns))
+        patterns = list(map(self._pattern, condition.patterns))
+        if patterns:
+            pair = self._items.symbols.pair
+            symbols = tuple(reduce(pair, [symbol for symbol, _ in each]) for each in patterns)
             requirements.append(self._sequence(symbols, within))
         for clause in condition.clauses:
             requirements += self._clause(clause, clauses)
-        patterns = [list(self._shown(pattern)) for pattern in condition.patterns]
         return requirements, [within, patterns, clauses]
 
-    def _shown(self, pattern: tree.Pattern) -> Iterator[Any]:
+    def _pattern(self, pattern: tree.Pattern) -> list[Any]:
         """Each item's symbol, with the classes that may name its match."""
-        symbols: list[int] = []
-        shown = [item for item in pattern.items if not isinstance(item, tree.Lookahead)]
+        items = self._items
+        parts: list[Any] = []
         for item in pattern.items:
-            if isinstance(item, tree.Lookahead) and symbols:
-                symbols[-1] = self._items.extend(symbols[-1], item)
+            if isinstance(item, tree.Lookahead) and parts:
+                parts[-1][0] = items.extend(parts[-1][0], item)
             else:
-                symbols.append(self._items.item(item))
-        for symbol, item in zip(symbols, shown, strict=False):
-            yield [symbol, [[self._items.item(name), name.text] for name in _names(item)]]
+                parts.append([items.item(item), [(items.item(n), n.text) for n in _names(item)]])
+        return parts
 
     def _clause(self, clause: tree.Clause, plans: list[Any]) -> list[Requirement]:
         items = self._items

@@ -25,6 +25,8 @@ GUARD_NEGATED = 1 << 5
 LITERAL = 1 << 6  # this prefix of a literal's text is a whole literal
 LONGER = 1 << 7  # some literal's text goes on from this one
 
+ALWAYS_BIT = 1 << 30  # no symbol has this BIT
+
 NUMBER = 1  # the symbol of 数, which the chart finds by itself
 
 # Columns of `edges`, a hash table. RIGHT is a symbol, or ~character within a literal.

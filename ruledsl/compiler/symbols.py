@@ -155,7 +155,7 @@ class Symbols:
         # FOLLOWERS is a Bloom filter of the BITs of what may follow, and saves most visits to `edges`.
         lefts, rights = int32([pair for pair in self._edges if pair[1] > 0]).reshape(-1, 2).T
         distinct = np.unique(rights)
-        table[distinct, p.BIT] = 1 << np.arange(len(distinct)) % 31
+        table[distinct, p.BIT] = 1 << np.arange(len(distinct)) % 30
         np.bitwise_or.at(table[:, p.FOLLOWERS], lefts, table[rights, p.BIT])
         needed = table[:, [p.FOLLOWERS, p.BIT]].any(axis=1) | (
             table[:, p.PARENTS] < table[:, p.LOCAL]

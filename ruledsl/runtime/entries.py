@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from heapq import heappop, heappush
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,7 +11,17 @@ from ruledsl.compiler import program as p
 from ruledsl.compiler.literals import Spelling
 from ruledsl.features import morpheme as m
 from ruledsl.features.vocabulary import SENTENCE_END, Vocabulary
-from ruledsl.runtime.kernels.buffers import ENTRY_FLAGS, Entries
+from ruledsl.runtime.kernels.buffers import ENTRY_COLUMNS, ENTRY_FLAGS, Entries
+
+
+class _Symbols(NamedTuple):
+    atoms: list[int]
+    wants: int
+    offers: int
+
+
+# Flags, the state as a literal's start, symbols, the text, and any other base form.
+_Entry = tuple[int, int, _Symbols, str, str]
 
 
 class EntryTable:
@@ -21,8 +31,8 @@ class EntryTable:
         self._program = program
         self._keep = keep
         self._by_tags: dict[tuple[str, ...], tuple[int, ...]] = {}
-        self._closed: dict[tuple[int, ...], list[int]] = {}
-        self._entries = Entries(np.zeros((1, 6), np.int32), np.zeros(1, np.int32))
+        self._closed: dict[tuple[int, ...], _Symbols] = {}
+        self._entries = Entries(np.zeros((1, ENTRY_COLUMNS), np.int32), np.zeros(1, np.int32))
         self._size = (0, 0)
         self._add([self._feature(number, name) for number, name in enumerate(program.features)])
         self.current()
@@ -42,13 +52,12 @@ class EntryTable:
                 }
         return self._entries
 
-    def _feature(self, number: int, name: str) -> tuple[int, int, list[int], str, str]:
+    def _feature(self, number: int, name: str) -> _Entry:
         flags = m.ANCHOR * (number <= p.END_FEATURE) | m.FORM * (name in self._program.forms)
         symbol = self._program.feature_symbols.get(name)
         return flags, 0, self._close((symbol,) if symbol else ()), "", ""
 
-    def _morpheme(self, morpheme: m.Morpheme) -> tuple[int, int, list[int], str, str]:
-        """Its flags, its state as a literal's start, its symbols, its text, any other base form."""
+    def _morpheme(self, morpheme: m.Morpheme) -> _Entry:
         program = self._program
         surface, text, base, lemma, _, tags, flags = morpheme
         if flags & m.GIVEN and program.features:
@@ -71,7 +80,7 @@ class EntryTable:
             prefix *= bool(symbols[prefix, p.FLAGS] & p.LONGER)
         return flags, prefix, self._close(atoms), text, base
 
-    def _close(self, atoms: tuple[int, ...]) -> list[int]:
+    def _close(self, atoms: tuple[int, ...]) -> _Symbols:
         """The symbols that follow from these at one position, less those that nothing more needs."""
         if atoms in self._closed:
             return self._closed[atoms]
@@ -96,21 +105,27 @@ class EntryTable:
                     else:
                         waiting.append(parent)
         wanted = self._keep | p.CHARTED
-        self._closed[atoms] = [s for s in found if wanted < 0 or symbols[s, p.FLAGS] & wanted]
+        needed = [s for s in found if wanted < 0 or symbols[s, p.FLAGS] & wanted]
+        wants = offers = 0
+        for symbol in needed:
+            is_guarded = symbols[symbol, p.PARENTS] < symbols[symbol, p.LOCAL]
+            wants |= symbols[symbol, p.FOLLOWERS] | p.ALWAYS_BIT * is_guarded
+            offers |= symbols[symbol, p.BIT]
+        self._closed[atoms] = _Symbols(needed, wants, offers)
         return self._closed[atoms]
 
-    def _add(self, entries: Sequence[tuple[int, int, list[int], str, str]]) -> None:
+    def _add(self, entries: Sequence[_Entry]) -> None:
         count, used = self._size
         rows: list[int] = []
         lists: list[int] = []
-        for flags, prefix, atoms, text, base in entries:
+        for flags, prefix, (atoms, wants, offers), text, base in entries:
             start = used + len(lists)
             lists += atoms
             lists += map(ord, text + base)
             end = used + len(lists)
-            rows += flags, prefix, start, start + len(atoms), end - len(base), end
+            rows += flags, prefix, wants, offers, start, start + len(atoms), end - len(base), end
         size = (count + len(entries), used + len(lists))
         self._entries = Entries(*map(with_room, self._entries, size))
-        self._entries.rows.reshape(-1)[6 * count : 6 * size[0]] = rows
+        self._entries.rows.reshape(-1)[ENTRY_COLUMNS * count : ENTRY_COLUMNS * size[0]] = rows
         self._entries.lists[used : size[1]] = lists
         self._size = size

@@ -1,6 +1,6 @@
 """The one matcher: utterances in, arrays of decisions out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from hashlib import blake2b
 from typing import NamedTuple
@@ -25,6 +25,9 @@ from ruledsl.runtime.kernels.conclude import (
 from ruledsl.runtime.measures import Measures
 from ruledsl.runtime.observer import CHUNK_ROWS, EVERY_SPAN, Observer
 from ruledsl.turn import Turn
+
+
+_ALONE, _WITHIN = (np.array([[opens, UNKNOWN]], np.int64) for opens in (True, False))
 
 
 class Decisions(NamedTuple):
@@ -76,19 +79,9 @@ class Matcher:
         digest = blake2b(folded.encode(errors="surrogatepass"), digest_size=7).digest()
         return self._speakers.get(folded, 1 << 56 | int.from_bytes(digest))
 
-    def decide(
-        self,
-        turns: Sequence[Turn | str],
-        starts: Sequence[int] | Array | None = None,
-        tokens: Tokens | None = None,
-    ) -> Decisions:
-        table = self.describe(turns, starts)
-        return self.conclude(table, self.find_facts(turns, table, tokens))
-
     def describe(self, turns: Sequence[Turn | str], starts: Sequence[int] | Array | None) -> Array:
         """Who speaks in each row, and whether it opens a dialogue."""
-        table = np.empty((len(turns), 2), np.int64)
-        table[:] = (starts is None, UNKNOWN)
+        table = (_ALONE if starts is None else _WITHIN).repeat(len(turns), 0)
         if starts is not None and len(turns):
             table[0, OPENS_DIALOGUE] = table[list(starts), OPENS_DIALOGUE] = True
         if self.program.uses_context or self.program.speakers:
@@ -102,13 +95,13 @@ class Matcher:
         """What holds of each row before any clause is looked at."""
         measures = Measures(self.program) if self.program.measures else None
         parts, faults = [], []
-        for first, chunk in _chunks(turns):
+        for first in range(0, len(turns), CHUNK_ROWS):
+            chunk = turns[first : first + CHUNK_ROWS]
             try:
                 with LOCK:
                     encoded = tokens.rows(first, first + len(chunk)) if tokens else encode(chunk)
                     for observation in self.observer.observe(encoded):
-                        offsets, values = observation.facts
-                        parts.append(Ragged(offsets, values.copy()))
+                        parts.append(observation.copy_facts())
                         if measures:
                             measures.collect(observation, encoded.vocabulary)
             except UtteranceError as error:
@@ -160,8 +153,3 @@ class Matcher:
             if count != FULL:
                 return Ragged(offsets, out[:count])
             room *= 4
-
-
-def _chunks(turns: Sequence[Turn | str]) -> Iterator[tuple[int, Sequence[Turn | str]]]:
-    for first in range(0, len(turns), CHUNK_ROWS):
-        yield first, turns[first : first + CHUNK_ROWS]

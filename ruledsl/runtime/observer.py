@@ -38,9 +38,9 @@ class Observation(NamedTuple):
     def spans(self) -> Ragged:
         return self.part(self.work.spans, b.FIRST_SPAN)
 
-    @property
-    def facts(self) -> Ragged:
-        return self.part(self.work.facts, b.FIRST_FACT)
+    def copy_facts(self) -> Ragged:
+        offsets, facts = self.part(self.work.facts, b.FIRST_FACT)
+        return Ragged(offsets, facts.copy())
 
 
 class Observer:

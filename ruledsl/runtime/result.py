@@ -47,6 +47,10 @@ class Decided:
         numbers: Array = so_far - before_dialogue + self.earlier_boundaries + 1
         return numbers
 
+    def result(self, row: int) -> Result:
+        label = self.matcher.label_or_none[self.decisions.label.item(row)]
+        return Result(label, self.matcher.name_or_none[self.decisions.rule.item(row)], self, row)
+
     def results(self, start: int = 0, stop: int | None = None) -> list[Result]:
         labels, names = self.matcher.label_or_none, self.matcher.name_or_none
         rows = range(len(self.turns))[start:stop]

@@ -89,7 +89,7 @@ class Rules:
         return [Span(*span) for span in self.program.rule_spans]
 
     def classify(self, text: TurnLike) -> Result:
-        return self.results([as_turn(text)])[0]
+        return self._decided([as_turn(text)]).result(0)
 
     def classify_many(self, texts: Iterable[TurnLike]) -> list[Result]:
         """Each utterance stands alone."""
@@ -124,10 +124,18 @@ class Rules:
 
         `tokens`, if given, is `encode(turns)`.
         """
+        return self._decided(turns, starts, tokens).results()
+
+    def _decided(
+        self,
+        turns: Sequence[Turn | str],
+        starts: Sequence[int] | Array | None = None,
+        tokens: Tokens | None = None,
+    ) -> Decided:
         matcher = self.matcher
         table = matcher.describe(turns, starts)
         decisions = matcher.conclude(table, matcher.find_facts(turns, table, tokens))
-        return Decided(matcher, turns, table, decisions).results()
+        return Decided(matcher, turns, table, decisions)
 
     def decide(
         self,
@@ -136,7 +144,7 @@ class Rules:
         tokens: Tokens | None = None,
     ) -> Decisions:
         """As `results`, in arrays."""
-        return self.matcher.decide(turns, starts, tokens)
+        return self._decided(turns, starts, tokens).decisions
 
     def feature_lists(
         self, turns: Sequence[Turn | str], tokens: Tokens | None = None

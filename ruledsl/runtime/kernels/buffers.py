@@ -7,7 +7,9 @@ from ruledsl.arrays import Array
 FULL = -1
 
 # Columns of `Entries.rows`: what is known of each distinct position. Ranges point into `lists`.
-ENTRY_FLAGS, PREFIX, ATOMS, TEXT, BASE, BASE_END = range(6)
+# Its symbols can grow only if the next place has one of the bits in WANTS; they have OFFERS.
+ENTRY_FLAGS, PREFIX, WANTS, OFFERS, ATOMS, TEXT, BASE, BASE_END = range(8)
+ENTRY_COLUMNS = 8
 
 # Columns of `Work.chart` and `Work.spans`. LINK is another span of the same symbol.
 SYMBOL, START, END, LINK = range(4)

@@ -19,10 +19,12 @@ from ruledsl.runtime.kernels.buffers import (
     ENTRY_FLAGS,
     FULL,
     LINK,
+    OFFERS,
     PREFIX,
     START,
     SYMBOL,
     TEXT,
+    WANTS,
     Entries,
     Work,
 )
@@ -152,9 +154,10 @@ def fill_chart(
     count = number_end = 0
     # The spans that start at a place run from the next place's BOUND to its own.
     places[stop, BOUND] = places[stop + 1, BOUND] = 0
+    places[stop, BITS] = p.ALWAYS_BIT
     for start in range(stop - 1, first - 1, -1):
-        done, bits = count, 0
         entry = places[start, ENTRY]
+        done, bits = count, rows[entry, OFFERS] | p.ALWAYS_BIT
         if count + rows[entry, TEXT] - rows[entry, ATOMS] >= len(chart):
             return FULL
         for atom in range(rows[entry, ATOMS], rows[entry, TEXT]):
@@ -164,6 +167,8 @@ def fill_chart(
             latest[symbol] = count
             count += 1
         settled = count  # an entry's symbols come with their local parents
+        if not rows[entry, WANTS] & places[start + 1, BITS]:
+            done = settled
         if rows[entry, PREFIX]:
             count = _add_long_literals(patterns, entries, work, count, start, stop)
         if rows[entry, ENTRY_FLAGS] & m.NUMERAL:
@@ -205,13 +210,12 @@ def fill_chart(
                     spans[waiting, SYMBOL], spans[waiting, END] = parent, end
                     waiting += 1
             followers = symbols[symbol, p.FOLLOWERS]
-            if not followers or end == stop:
+            if not followers & places[end, BITS]:
                 continue
             skip = 0 if symbols[symbol, p.FLAGS] & p.TIGHT else skippable(rows, places, end, stop)
             while True:
                 after = end + skip
-                last = places[after, BOUND] if followers & places[after, BITS] else 0
-                for span in range(places[after + 1, BOUND], last):
+                for span in range(places[after + 1, BOUND], places[after, BOUND]):
                     right = chart[span, SYMBOL]
                     if followers & symbols[right, p.BIT]:
                         joined = _follow(edges, symbol, right)
@@ -220,12 +224,14 @@ def fill_chart(
                 if not skip:
                     break
                 skip = 0
+        if rows[entry, ENTRY_FLAGS] & (m.COMMA | m.SENTENCE_BREAK):
+            bits |= places[start + skippable(rows, places, start, stop), BITS]
         places[start, BOUND], places[start, BITS] = count, bits
     if count == len(chart) or kept + count > len(spans):
         return FULL
+    # Copying each span, and moving on only past those that stay, leaves no branch to mispredict.
     for span in range(count - 1, -1, -1):
-        if symbols[chart[span, SYMBOL], p.FLAGS] & keep or keep < 0:
-            for column in range(LINK):
-                spans[kept, column] = chart[span, column]
-            kept += 1
+        for column in range(LINK):
+            spans[kept, column] = chart[span, column]
+        kept += (symbols[chart[span, SYMBOL], p.FLAGS] & keep != 0) | (keep < 0)
     return kept
