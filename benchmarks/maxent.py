@@ -3,7 +3,8 @@
     python -m benchmarks.maxent DATA [--max-rules N] [NAME…]
 
 DATA holds a folder for each corpus, with `train.jsonl` and `dev.jsonl`. Learning time is the CPU
-time of the whole `induce` process. Running time is on the training text, against bare MeCab.
+time of the whole `induce` process. Running time is against bare MeCab, on the training text and on
+the chat lines.
 """
 
 import argparse
@@ -13,7 +14,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 import ruledsl
-from benchmarks.common import bare_mecab
+from benchmarks.common import bare_mecab, chat_lines
 from benchmarks.engine import against
 from benchmarks.learners import LABELLED, induce, n_grams, score_svm
 from benchmarks.segmentation import header, row
@@ -30,7 +31,7 @@ def calibration_error(confidence, right):
     )
 
 
-def measure(corpus, output, options):
+def measure(corpus, output, options, chat):
     train, dev = (Task(ruledsl.read_dataset(corpus / f"{part}.jsonl")) for part in ("train", "dev"))
     seconds, megabytes = induce(corpus / "train.jsonl", output, "--method", "maxent", *options)
     rules = ruledsl.load(output)
@@ -50,6 +51,7 @@ def measure(corpus, output, options):
         f"{seconds:.1f}",
         round(megabytes),
         f"{speed:.2f}",
+        f"{against(bare_mecab, rules.classify_many, chat, repeats=2):.2f}",
     )
 
 
@@ -61,11 +63,12 @@ def main():
     options = parser.parse_intermixed_args()
     limit = ["--max-rules", options.max_rules] if options.max_rules else []
     sizes = ("rules", "weights", "KB")
-    costs = ("seconds to learn", "peak MB", "× bare MeCab")
+    costs = ("seconds to learn", "peak MB", "× MeCab, own text", "× MeCab, chat")
     header("data", "SVM", "maxent", "calibration error", *sizes, *costs)
+    chat = chat_lines(options.data)
     with TemporaryDirectory() as folder:
         for name in options.names:
-            measure(options.data / name, Path(folder, "learned.rules"), limit)
+            measure(options.data / name, Path(folder, "learned.rules"), limit, chat)
 
 
 if __name__ == "__main__":

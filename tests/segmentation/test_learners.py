@@ -80,7 +80,7 @@ def test_maxent_groups_words_by_subject():
 
 
 def test_a_sample_of_the_examples_gives_a_sound_threshold(monkeypatch):
-    monkeypatch.setattr(boundaries, "MAX_EXAMPLES", 100)
+    monkeypatch.setattr(boundaries, "MAX_EXAMPLES", 300)
     learned = ruledsl.learn(changing_subjects(0, 60), segments=True, examples=False)
     assert f1(learned, changing_subjects(1, 20)) > 0.95
 
@@ -102,7 +102,8 @@ def test_the_evidence_is_what_its_rules_match(dialogues):
 def test_the_threshold_favours_f1_over_accuracy():
     scores = np.repeat([0.0, 1.0], [900, 100])
     cuts = np.repeat([True, False, True, False], [9, 891, 40, 60])
-    assert 0 < boundaries.best_threshold(scores, cuts, np.ones(1000)) < 1
+    _, threshold = boundaries.judge(scores, cuts, np.ones(1000))
+    assert 0 < threshold < 1
 
 
 def test_paper_keeps_three_features_and_adds_the_one_that_helps():

@@ -42,13 +42,13 @@ MIN_ROWS = 2
 COUNTED = ("句点", "読点", "名詞", "助詞", "動詞", "助動詞", "形容詞", "代名詞", "副詞", "連体詞")
 MARKS = ("?", "!")
 AT_LEAST = (1, 2, 3, 5)
-DISTANCES = {"prev": (2, 3), "next": (1, 2, 3)}  # from the dialogue's ends
+DISTANCES = {"prev": (2,), "next": (1, 2)}  # from the dialogue's ends
 
 # "back" is two utterances back, where the same speaker usually spoke. "again" is here and there.
 View = OneOf["self", "prev", "next", "back", "first", "again"]
 
 # How far each kind of evidence is trusted before any is seen: the width of its prior.
-WORD_VIEWS: dict[View, float] = {"self": 1, "prev": 0.5, "next": 0.4, "back": 0.8, "first": 1}
+WORD_VIEWS: dict[View, float] = {"self": 1, "prev": 0.6, "next": 0.55, "back": 0.8, "first": 1}
 CLASS_VIEWS: dict[View, float] = dict.fromkeys(("self", "prev", "back", "first", "again"), 0.8)
 STRUCTURE_TRUST = 1.0
 CUE_TRUST = 2.5

@@ -22,7 +22,7 @@ from ruledsl.induce.terms import Terms
 from ruledsl.syntax.tree import Definition, Literal, Name
 
 CLUSTER_COUNTS = (4, 8, 16)
-SEGMENTS_PER_CLUSTER = 15  # at least, on average
+SEGMENTS_PER_CLUSTER = 10  # at least, on average
 DIMENSIONS = 20
 # How much of the way from a cluster's usual share of a word to all of it the word must go.
 LOYALTIES = {"": 0.2, "-core": 0.45}
