@@ -1,17 +1,10 @@
 """Compiling the learner's inner loops."""
 
-from collections.abc import Callable
-from contextlib import suppress
-from typing import Any, TypeVar, cast
-
-from numba import njit
-
-F = TypeVar("F", bound=Callable[..., Any])
+from ruledsl.native import F, KernelCompiler, compile_function
 
 
 def native(function: F) -> F:
     """Unlike a `jit.Kernel`, it is always compiled: even a small corpus gives it much work."""
-    compiled = njit(_nrt=False, fastmath=True, error_model="numpy")(function)
-    with suppress(RuntimeError):  # no folder is writable
-        compiled.enable_caching()
-    return cast(F, compiled)
+    return compile_function(
+        function, fastmath=True, error_model="numpy", pipeline_class=KernelCompiler
+    )

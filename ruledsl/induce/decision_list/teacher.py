@@ -16,7 +16,7 @@ DROPOUT = 0.15
 
 
 class Teacher:
-    """Trained by AdaGrad here, since scikit-learn would take longer than all the rest."""
+    """Trained here by AdaGrad, which takes less time than importing scikit-learn does."""
 
     def __init__(self, splicer: Splicer, trust: Array, examples: Array) -> None:
         """`trust` scales each column's learning rate."""
@@ -56,7 +56,7 @@ def _softmax(rows: Ragged, row: int, weights: Array, sharpness: float, shares: A
     """Writes the row's probabilities. Returns the scale that gives long and short rows one norm."""
     scale = np.float32((rows.offsets[row + 1] - rows.offsets[row] + 2.0) ** -0.5)
     for label in range(len(shares)):
-        shares[label] = weights[-1, label]
+        shares[label] = weights[len(weights) - 1, label]
     for entry in range(rows.offsets[row], rows.offsets[row + 1]):
         of_column = weights[rows.values[entry]]
         for label in range(len(shares)):
@@ -94,7 +94,7 @@ def _fit(
             for label in range(len(errors)):
                 of_column[label] -= step * errors[label]
         for label in range(len(errors)):
-            weights[-1, label] -= np.float32(0.01) * errors[label]
+            weights[len(weights) - 1, label] -= np.float32(0.01) * errors[label]
 
 
 @native
