@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from itertools import pairwise
 
 import fugashi
 import hyperscan
@@ -67,9 +68,7 @@ class Hyperscan:
         if not exact:
             by_text = [numbers.setdefault(word.text, len(numbers)) for word in morphemes]
             ids = [by_text[number] for number in ids]
-        self.lines = [
-            b"".join(map(_code, ids[a:b])) for a, b in zip(edges, edges[1:], strict=False)
-        ]  # noqa: RUF007
+        self.lines = [b"".join(map(_code, ids[a:b])) for a, b in pairwise(edges)]
         runs = defaultdict(set)
         for row in range(len(texts) * exact):
             for at in range(found.offsets[row], found.offsets[row + 1]):

@@ -69,8 +69,7 @@ def _offers(document: Document, place: int) -> Iterator[Offer]:
         yield from (Offer(label, Role.LABEL, "label") for label in dict.fromkeys(labels))
     elif STRING in expected or head in ("features", "inflect", ""):
         for name, definition in linked.definitions.items():
-            # A shipped file's own parts have names like paper:よい.
-            if ":" not in name or not linked.is_shipped(definition):
+            if not linked.is_private(definition):
                 yield Offer(name, document.role_of_name(name), definition.kind)
         for name in sorted(linked.tree.broken_names.difference(linked.definitions)):
             yield Offer(name, Role.CLASS, "class")

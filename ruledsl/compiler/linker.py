@@ -50,6 +50,10 @@ class Linked:
     def sources(self) -> dict[str, str]:
         return {name: source.text for name, source in self.files.items()}
 
+    def is_private(self, definition: Definition) -> bool:
+        """A shipped file's own parts have names like paper:よい, and are not shown."""
+        return ":" in definition.name.text and self.is_shipped(definition)
+
     def is_shipped(self, node: Node) -> bool:
         source = self.files.get(node.span.file)
         return source is not None and source.shipped

@@ -117,7 +117,7 @@ def _assemble(build: _Build) -> p.Program:
     named = {
         name: build.morphemes.compiled[id(definition)]
         for name, definition in linked.definitions.items()
-        if id(definition) in build.morphemes.compiled
+        if id(definition) in build.morphemes.compiled and not linked.is_private(definition)
     }
     words = [name for name, each in linked.definitions.items() if each.kind == "word"]
     return p.Program(

@@ -152,7 +152,7 @@ class Symbols:
             lists += self.uses.get(symbol, ())
             bounds.append(len(lists))
         table[listed, p.PARENTS : p.USES_END + 1] = int32(bounds).reshape(-1, 4)
-        # FOLLOWERS is a Bloom filter of the BITs of what may follow, and saves most visits to `edges`.
+        # FOLLOWERS is a Bloom filter of the BITs that may follow. It saves visits to `edges`.
         lefts, rights = int32([pair for pair in self._edges if pair[1] > 0]).reshape(-1, 2).T
         distinct = np.unique(rights)
         table[distinct, p.BIT] = 1 << np.arange(len(distinct)) % 30

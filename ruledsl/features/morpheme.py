@@ -31,7 +31,7 @@ class Morpheme(NamedTuple):
     text: str  # folded
     base: str  # the written base form, folded
     lemma: str
-    form: str  # of conjugation, without its sound changes
+    form: str  # of conjugation, as far as it tells spellings apart
     tags: tuple[str, ...]
     flags: int
 
@@ -53,6 +53,8 @@ def kind_of(pos: tuple[str, ...], conjugation: str = "", form: str = "") -> Kind
     tags += [main_form, form]
     if main_form in ("終止形", "連体形"):
         tags.append(main_form := BASIC_FORM)
+    if conjugation == "助動詞-ダ" or main_form == "連用形":
+        main_form = form  # な is no spelling of だ, nor 付い of 付き
     flags = NUMERAL * ("数詞" in pos) | OPENING_BRACKET * ("括弧開" in pos)
     if "動詞" in pos or "形容詞" in pos or conjugation in ("助動詞-ナイ", "助動詞-タイ"):
         flags |= MATCHES_BY_BASE
@@ -72,7 +74,7 @@ def make_morpheme(
         if not any(map(str.isalnum, text)) or ("補助記号" in tags and UNKNOWN not in tags):
             tags += (PUNCTUATION_TAG,)
             flags |= _punctuation_flags(text)
-    if flags & NUMERAL and text in ("何", "なん", "幾", "いく"):
+    if flags & NUMERAL and text in ("何", "なん", "幾", "いく", "数"):
         flags ^= NUMERAL
     if space:
         flags |= AFTER_SPACE | AFTER_LINE_BREAK * ("\n" in space)

@@ -15,6 +15,10 @@ _REPLACEMENTS = {
     # UniDic has these in full width only. MeCab would glue them to the symbols around them.
     **{mark: chr(ord(mark) + 0xFEE0) for mark in ",-:;'"},
     '"': "”",
+    # Keyboards differ in which of these they type.
+    "~": "〜",
+    "’": "＇",
+    **dict.fromkeys("‐−", "－"),
 }
 _special = re.compile(f"[{_INVISIBLE}{re.escape(''.join(_REPLACEMENTS))}]").sub
 _idle_space = re.compile("(?<![a-z]) | (?![a-z])").sub

@@ -81,7 +81,7 @@ class EntryTable:
         return flags, prefix, self._close(atoms), text, base
 
     def _close(self, atoms: tuple[int, ...]) -> _Symbols:
-        """The symbols that follow from these at one position, less those that nothing more needs."""
+        """The symbols that follow from these at one position, and are still needed."""
         if atoms in self._closed:
             return self._closed[atoms]
         symbols: Any = self._program.patterns.symbols.data

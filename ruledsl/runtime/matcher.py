@@ -26,7 +26,6 @@ from ruledsl.runtime.measures import Measures
 from ruledsl.runtime.observer import CHUNK_ROWS, EVERY_SPAN, Observer
 from ruledsl.turn import Turn
 
-
 _ALONE, _WITHIN = (np.array([[opens, UNKNOWN]], np.int64) for opens in (True, False))
 
 

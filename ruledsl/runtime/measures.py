@@ -37,17 +37,16 @@ class Measures:
         count = len(opens_dialogue)
         bounds = np.append(np.flatnonzero(opens_dialogue), count)
         terms = {symbol: stack(parts) for symbol, parts in self._terms.items()}
-        offsets, values = facts
-        for fact, symbol, method, block, smooth, c in self._program.measures:
-            holds = np.zeros(count, bool)
+        measures = self._program.measures
+        holds, scores = np.zeros((len(measures), count), bool), np.zeros((2, count))
+        for out, (_, symbol, method, block, smooth, c) in zip(holds, measures, strict=True):
             counts = np.zeros((2, len(self._numbers)), np.int64)
             if method == "repeats":
-                find_repeats(bounds, *terms[symbol], counts, holds)
+                find_repeats(bounds, *terms[symbol], counts, out)
             else:
-                scores, compares = np.zeros((2, count)), method == "block-comparison"
-                tile(
-                    bounds, *terms[symbol], counts, holds, scores, compares, block, smooth, float(c)
-                )
-            values = np.insert(values, offsets[:-1][holds], fact)
-            offsets = offsets + int32(np.append(0, np.cumsum(holds)))
-        return Ragged(offsets, values)
+                compares = method == "block-comparison"
+                tile(bounds, *terms[symbol], counts, out, scores, compares, block, smooth, float(c))
+        rows, which = holds.T.nonzero()
+        offsets, values = facts
+        values = np.insert(values, offsets[rows], int32([each[0] for each in measures])[which])
+        return Ragged(offsets + int32(rows.searchsorted(np.arange(count + 1))), values)

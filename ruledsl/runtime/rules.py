@@ -89,6 +89,8 @@ class Rules:
         return [Span(*span) for span in self.program.rule_spans]
 
     def classify(self, text: TurnLike) -> Result:
+        if isinstance(text, list):
+            raise TypeError("classify takes one utterance; classify_many takes a list")
         return self._decided([as_turn(text)]).result(0)
 
     def classify_many(self, texts: Iterable[TurnLike]) -> list[Result]:

@@ -28,6 +28,8 @@ class DialogueStream:
     def feed(self, turns: Iterable[TurnLike], last: bool = False) -> list[Result]:
         """The results of the rows that can now be decided. `last` ends the dialogue."""
         rules, matcher = self._rules, self._rules.matcher
+        if isinstance(turns, tuple) and [*map(type, turns)] == [str, str]:
+            raise TypeError("expected a list of utterances; one turn is [(speaker, text)]")
         arrived = as_turns(turns)
         waiting = len(self._pending) + len(arrived)
         ready = waiting if last else 0 if rules.lookahead is None else waiting - rules.lookahead

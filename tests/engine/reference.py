@@ -2,9 +2,9 @@
 
 from fractions import Fraction
 from functools import cache
-from itertools import product
+from itertools import pairwise, product
 
-from ruledsl.compiler.literals import read_literal
+from ruledsl.compiler.literals import Spelling, read_literal
 from ruledsl.features.morpheme import MATCHES_BY_BASE
 from ruledsl.features.text import fold
 from ruledsl.features.tokens import morphemes
@@ -24,7 +24,7 @@ def is_spelt(literal, run):
     if any(fold(" ".join([*(w.text for w in head), final])) == reading.text for final in finals):
         return True
     spellings = reading.spellings
-    return len(run) == len(spellings) and all(map(lambda s, w: s.accepts(w), spellings, run))  # noqa: C417
+    return len(run) == len(spellings) and all(map(Spelling.accepts, spellings, run))
 
 
 class Reference:
@@ -74,7 +74,7 @@ class Reference:
         here = self.lists[row]
         spans = [[(s, e) for s in range(len(here)) for e in self.ends(p, row, s)] for p in patterns]
         for placement in product(*spans):
-            gaps = [(a[1], b[0]) for a, b in zip(placement, placement[1:], strict=False)]  # noqa: RUF007
+            gaps = [(a[1], b[0]) for a, b in pairwise(placement)]
             if all(
                 a <= b and (within is None or sum(map(is_word, here[a:b])) <= within)
                 for a, b in gaps

@@ -5,8 +5,9 @@ from hypothesis import strategies as st
 from ruledsl.syntax import tree as t
 from ruledsl.turn import Turn
 
-PIECES = ["はい", "予約", "し", "ます", "か", "、", "。", "？", "「", "\n", "子ども", "分かっ", "た", "二十", "三", "時"]  # fmt: skip
-LITERALS = ["はい", "予約", "する", "か", "予約する", "子供", "わかる", "わかった", "?", "、", "ますか", "はい。はい"]  # fmt: skip
+PIECES = [*"、。？「\n三時かした", "はい", "予約", "ます", "子ども", "分かっ", "二十"]
+LITERALS = ["はい", "予約", "する", "予約する", "子供", "わかる", "わかった", "ますか"]
+LITERALS += ["か", "?", "、", "はい。はい"]
 TAGS = ["名詞", "普通名詞", "動詞", "助詞", "連用形", "句読点", "任意", "数"]
 FEATURES = ["何", "は", "基本形", "疑問助詞"]
 ANCHORS = ["文頭", "文末", "発話頭", "発話末"]
@@ -95,11 +96,46 @@ word_turns = st.builds(Turn, texts, speakers, st.none(), st.none(), st.just(()))
 feature_turns = st.builds(Turn, st.just(""), speakers, feature_lists, st.none(), st.just(()))
 
 
-def cases(longest=6):
-    """A rule file, and dialogues for it."""
+def simple_files(conditions, uses):
+    def build(each):
+        return t.RuleFile((*uses, *(t.Rule(f"r{n}", c, f"L{n}") for n, c in enumerate(each))))
 
-    def dialogues(turns):
-        return st.lists(st.lists(turns, min_size=1, max_size=longest), min_size=1, max_size=3)
+    return tuples(conditions, 8, 16).map(build)
 
-    words = st.tuples(word_files, dialogues(word_turns))
-    return st.one_of(words, words, st.tuples(feature_files, dialogues(feature_turns)))
+
+def dialogues_of(turns, shortest, longest):
+    return st.lists(st.lists(turns, min_size=shortest, max_size=longest), min_size=1, max_size=3)
+
+
+def adjacency_cases():
+    """Two words and much punctuation, so that skips and anchors decide most matches."""
+    leaves = st.sampled_from([*map(t.Literal, "猫猫犬犬、。"), *map(t.Name, [*ANCHORS, "名詞"])])
+    patterns = tuples(leaves, 2, 3).map(t.Pattern)
+    conditions = st.builds(t.Condition, tuples(patterns, 1, 2), st.just(()), st.integers(0, 2))
+    turns = st.text("猫犬猫犬、、。「\n", min_size=3, max_size=8).map(Turn)
+    return st.tuples(simple_files(conditions, [t.Use("words")]), dialogues_of(turns, 4, 6))
+
+
+def context_cases():
+    """One feature an utterance and long runs of a speaker, so that context decides."""
+    inner = names(FEATURES).map(lambda name: t.Condition((t.Pattern((name,)),)))
+    for _ in range(2):
+        kinds = st.sampled_from(["prev", "next", "prev-turn", "prev-turn", "earlier", "not"])
+        clause = st.builds(t.Scoped, kinds, inner) | st.builds(
+            t.Scoped, st.just("earlier"), inner, st.integers(1, 3)
+        )
+        outer = tuples(clause, 1, 2).map(lambda each: t.Condition((), each))
+        inner |= outer
+    runs = st.lists(st.tuples(speakers, tuples(st.sampled_from(FEATURES), 1, 5)), min_size=3)
+    dialogue = runs.map(lambda each: [Turn("", who, (f, "文末")) for who, run in each for f in run])
+    return st.tuples(simple_files(outer, []), st.lists(dialogue, min_size=1, max_size=2))
+
+
+# A rule file, and dialogues for it.
+CASES = {
+    "words": st.tuples(word_files, dialogues_of(word_turns, 1, 6)),
+    "features": st.tuples(feature_files, dialogues_of(feature_turns, 1, 6)),
+    "adjacency": adjacency_cases(),
+    "context": context_cases(),
+}
+any_case = st.one_of(*CASES.values())

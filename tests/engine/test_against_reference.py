@@ -11,7 +11,8 @@ from ruledsl.runtime import stream
 from ruledsl.syntax.printer import format_file
 
 from .reference import Reference
-from .strategies import cases
+from .reference_positions import is_anchor, is_word
+from .strategies import CASES, any_case
 
 pytestmark = pytest.mark.usefixtures("both_modes")
 
@@ -21,10 +22,11 @@ def run_together(rules, dialogues):
     return rules.results([*chain(*dialogues)], starts)
 
 
-@settings(max_examples=150)
-@given(cases())
-def test_production_equals_the_reference(case):
-    tree, dialogues = case
+@pytest.mark.parametrize("kind", CASES)
+@settings(max_examples=50)
+@given(st.data())
+def test_production_equals_the_reference(kind, data):
+    tree, dialogues = data.draw(CASES[kind])
     results = iter(run_together(ruledsl.Rules.from_tree(tree), dialogues))
     for turns in dialogues:
         reference = Reference(tree, turns)
@@ -37,7 +39,21 @@ def test_production_equals_the_reference(case):
 
 
 @settings(max_examples=60)
-@given(cases(longest=14), st.integers(1, 4))
+@given(CASES["words"] | CASES["adjacency"])
+def test_the_first_match_is_the_leftmost(case):
+    tree, (turns, *_) = case
+    reference = Reference(tree, turns)
+    for row, result in enumerate(ruledsl.Rules.from_tree(tree).classify_dialogue(turns)):
+        for rule in result.hits:
+            condition = tree.rules[rule].condition
+            start = min(reference.placements(condition.patterns, condition.within, row))[0][0]
+            if is_word(reference.lists[row][start]):
+                words_before = sum(not is_anchor(word) for word in reference.lists[row][:start])
+                assert result.evidence(rule)[0][0].start == result.morphemes[words_before].start
+
+
+@settings(max_examples=60)
+@given(CASES["context"] | any_case, st.integers(1, 4))
 def test_a_dialogue_fed_in_pieces_gets_the_same_answers(case, size):
     tree, dialogues = case
     rules = ruledsl.Rules.from_tree(tree)
@@ -53,7 +69,7 @@ def test_a_dialogue_fed_in_pieces_gets_the_same_answers(case, size):
 
 
 @settings(max_examples=15)
-@given(case=cases())
+@given(case=any_case)
 def test_an_artefact_behaves_as_its_source(tmp_path_factory, case):
     tree, dialogues = case
     path = tmp_path_factory.mktemp("rules") / "main.rules"

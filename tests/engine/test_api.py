@@ -48,6 +48,14 @@ def test_what_is_no_list_of_utterances_is_refused(wrong):
         ruledsl.load("fig2").classify_many(wrong)
 
 
+def test_one_turn_and_two_utterances_are_not_confused():
+    rules = ruledsl.load("fig2")
+    with pytest.raises(TypeError, match="classify_many"):
+        rules.classify(["はい", "いいえ"])
+    with pytest.raises(TypeError, match="one turn"):
+        ruledsl.DialogueStream(rules).feed(("客", "はい"))
+
+
 def test_rules_without_boundaries_cannot_segment():
     with pytest.raises(ruledsl.RuledslError, match="境界"):
         ruledsl.load("fig2").segment(["はい"])

@@ -2,7 +2,7 @@
 
 import pytest
 
-from ruledsl import Match, Rules, Turn
+from ruledsl import DialogueStream, Match, Rules, Turn
 from ruledsl.turn import Cue, Word
 
 pytestmark = pytest.mark.usefixtures("both_modes")
@@ -20,12 +20,15 @@ CASES = [
     ('(("撮る")) x', ["写真を撮った"], ["写真を取った"]),
     ('(("予約する")) x', ["予約しました"], ["予約をする", "予約、する"]),
     ('(("行きたい")) x', ["行きたかった"], ["行きます"]),
+    ('(("じゃ")) x', ["学生じゃない"], ["学生である"]),
+    ('(("付き")) x', ["朝食付きです"], ["気が付いた"]),
+    ('(("9時〜")) x', ["９時～", "9時~"], ["9時から"]),
     ('(("ok")) x', ["ＯＫです", "Okです"], ["bookです"]),
     ('(("スクロール")) x', ["ｽｸﾛｰﾙ", "\ufeffスク\0ロール\r"], ["ロール"]),
     ('(("Wi-Fi")) x', ["ｗｉ－ｆｉは"], ["wifiは"]),
     ('(("credit card")) x', ["my Credit  Card"], ["creditcard", "credit cards"]),
     ('(("apart")) x', ["torn apart"], ["a part"]),
-    ('(("don\'t")) x', ["I don't"], ["I do"]),
+    ('(("don\'t")) x', ["I don't", "I don’t"], ["I do"]),
     ('(("はい" "そう")) x', ["はい、そう", "はい,そう", "はい　そう"], ["はい。そう"]),
     ('(("か" 文末)) x', ["ですか", "ですか？」", "ですか。はい", "ですか\nはい"], ["ですかね"]),
     ('(("か" 発話末)) x', ["ですか？", "ですか。(^^)"], ["ですか。はい"]),
@@ -34,7 +37,7 @@ CASES = [
     ('(("はい" 文末 "そう")) x', [], ["はい。そう", "はい\nそう"]),
     ('(("はい" 文末 文頭 "そう")) x', ["はい。そう"], ["はい、そう"]),
     ("((文末)) x", ["", " ", "😀"], []),
-    ('((文頭 数 "円")) x', ["12,000円", "二十三円", "３．５円", "1万5千円"], ["何円"]),
+    ('((文頭 数 "円")) x', ["12,000円", "二十三円", "３．５円", "1万5千円"], ["何円", "数円"]),
     ("((数 数)) x", ["1 2"], ["二十三", "12,000"]),
     ('(("予約")("予約")) x', ["予約と予約"], ["予約"]),
     ('(("猫")("犬")) x (within 1)', ["猫と、犬", "猫が庭にいて猫と犬"], ["猫と鳥と犬"]),
@@ -86,6 +89,16 @@ def test_weights_sum_and_ties_go_to_the_first_label():
     assert (dog.label, dog.rule) == ("B", "dog")
     assert dog.probabilities["B"] == pytest.approx(0.7310586)
     assert dog.contributions == [("bias", {"A": 0.3, "B": 0.1}), ("dog", {"B": 1.2})]
+
+
+def test_a_stream_remembers_a_turn_behind_a_long_run():
+    rules = Rules.from_text(
+        '(use words)(((文末)) x (prev-turn ("犬")) (not (prev-turn ("猫"))) (earlier ("猫")))'
+    )
+    turns = [("客", "猫")] * 30 + [("店", "犬")] + [("店", "鳥")] * 30 + [("客", "鳥")] * 60
+    stream = DialogueStream(rules)
+    labels = [result.label for turn in turns for result in stream.feed([turn])]
+    assert labels == [None] * 61 + ["x"] * 60
 
 
 def test_segments_are_numbered_and_never_start_on_the_first_utterance():

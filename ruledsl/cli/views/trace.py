@@ -26,7 +26,6 @@ TITLE_WIDTH = 11
 NARROW = 72  # cells; on a narrower screen, each title has a line of its own
 MOST_SOURCE_LINES = 6
 MOST_LABELS = 3  # of a weighted file, the likeliest first
-SHIPPED_PART = "paper:"  # starts the name of a class that is only a part of a shipped entry
 
 
 class Tracer:
@@ -131,9 +130,7 @@ class Tracer:
         paint, morphemes, positions = self._screen.paint, result.morphemes, result.positions
         starting: defaultdict[int, list[str]] = defaultdict(list)
         for position in positions:
-            starting[position.start] += (
-                name for name in position.features if not name.startswith(SHIPPED_PART)
-            )
+            starting[position.start] += position.features
         own = [morpheme.features if not self._rules.feature_names else () for morpheme in morphemes]
         names = [
             safe(" ".join(name for name in starting.pop(morpheme.start, []) if name not in tags))
