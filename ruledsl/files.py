@@ -7,16 +7,20 @@ from pathlib import Path
 from ruledsl.diagnostics import Span, fault
 
 ENCODINGS = ["utf_8", "utf_16", "cp932", "euc_jp"]
+NOT_TEXT = "not text in UTF-8, UTF-16, Shift_JIS (cp932) or EUC-JP"
+
+
+def encoding_of(data: bytes) -> str | None:
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(data, threshold=1.0, cp_isolation=ENCODINGS).best()
+    return None if match is None else match.encoding
 
 
 def decode(data: bytes, file: str) -> str:
-    from charset_normalizer import from_bytes
-
-    text = from_bytes(data, threshold=1.0, cp_isolation=ENCODINGS).best()
-    if text is None:
-        message = "not text in UTF-8, UTF-16, Shift_JIS (cp932) or EUC-JP"
-        raise fault("encoding", message, Span(file), "the file is damaged or binary")
-    return str(text)
+    if (encoding := encoding_of(data)) is None:
+        raise fault("encoding", NOT_TEXT, Span(file), "the file is damaged or binary")
+    return data.decode(encoding).removeprefix("\ufeff")
 
 
 def write_atomically(path: Path, data: bytes) -> None:

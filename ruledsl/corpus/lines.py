@@ -6,12 +6,12 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
-from ruledsl.corpus.encoding import SAMPLE_LINES, declared_encoding, guess_encoding, telling_lines
 from ruledsl.diagnostics import Diagnostic, Span, fault
+from ruledsl.files import NOT_TEXT, encoding_of
 
 BLOCK_BYTES = 1 << 18
 MAX_LINE = 4_000_000
-SAMPLE_BLOCKS = 64
+SAMPLE_LINES = 200
 
 # No decoder gives a lone surrogate, so these can mark a line for whoever parses it.
 UNDECODABLE = "\udcff"
@@ -114,34 +114,37 @@ class Lines:
         first = self.position == 0
         if first and b"\n" not in data and b"\r" not in data:
             data += self._stream.readline(MAX_LINE)
-        self._encoding = declared_encoding(data) if first else None
-        if self._encoding is None and not data.isascii():
+        if first and data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            self._encoding = "utf_16"  # its bytes cannot be cut into lines for a sample
+        elif not data.isascii():
             if not data.endswith((b"\n", b"\r")):
                 data += self._stream.readline(MAX_LINE)
-            self._encoding = guess_encoding(self._sample(data))
-        if first and self._encoding is None and _is_mostly_unreadable(data):
-            message = "not text in UTF-8, UTF-16, Shift_JIS (cp932) or EUC-JP"
+            self._encoding = _encoding_of_lines(_lines_outside_ascii(data)[:SAMPLE_LINES])
+        if first and self._encoding != "utf_16" and _is_binary(data, self._encoding):
             hint = "if it is neither compressed nor binary, name its encoding with --encoding"
-            raise fault("encoding", message, Span(self.name), hint)
+            raise fault("encoding", NOT_TEXT, Span(self.name), hint)
         return data
 
-    def _sample(self, data: bytes) -> list[bytes]:
-        lines = telling_lines(data)
-        if self._start is not None:
-            resume = self._stream.tell()
-            for _ in range(SAMPLE_BLOCKS):
-                if len(lines) < SAMPLE_LINES:
-                    block = self._stream.read(BLOCK_BYTES) + self._stream.readline(MAX_LINE)
-                    lines += telling_lines(block)
-            self._stream.seek(resume)
-        return lines
+
+def _lines_outside_ascii(data: bytes) -> list[bytes]:
+    return [line for line in data.splitlines() if not line.isascii()]
 
 
-def _is_mostly_unreadable(data: bytes) -> bool:
-    unreadable = len(telling_lines(data))
-    if b"\0" in data:
-        return unreadable > 0 or data.count(0) * 2 > len(data)
-    return unreadable > 1 and unreadable * 2 > data.count(b"\n")
+def _encoding_of_lines(lines: list[bytes]) -> str | None:
+    """A damaged line makes a sample unreadable, but only one of its halves."""
+    samples = filter(None, (lines, lines[::2], lines[1::2]))
+    # The first line feed keeps damage from passing for a byte order mark.
+    found = (encoding_of(b"\n".join([b"", *sample])) for sample in samples)
+    return next(filter(None, found), None)
+
+
+def _is_binary(data: bytes, encoding: str | None) -> bool:
+    """Such a file is refused once, not line by line. So is UTF-16 with no byte order mark."""
+    unreadable = 0 if encoding else len(_lines_outside_ascii(data))
+    if b"\0" not in data:
+        return unreadable > 1 and unreadable * 2 > data.count(b"\n")
+    wide_breaks = max(data.count(b"\0\n"), data.count(b"\n\0"))
+    return unreadable > 0 or data.count(0) * 2 > len(data) or wide_breaks * 2 > data.count(b"\n")
 
 
 def _tidy(block: str) -> str:

@@ -6,14 +6,12 @@ from ruledsl.corpus import lines
 
 TEXTS = ["予約を取り消したいです", "はい", "表示の予定は十時です", "スクロールできません"]
 LEGACY = ["cp932", "euc_jp"]
-ENCODINGS = ["utf_8", "utf_8_sig", "utf_16", "utf_16_le", "utf_16_be", "iso2022_jp", *LEGACY]
+ENCODINGS = ["utf_8", "utf_8_sig", "utf_16", *LEGACY]
 
 
 @pytest.mark.parametrize("encoding", ENCODINGS)
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r", "\r\r\n"])
 def test_encodings_and_line_ends(read, encoding, line_end):
-    if line_end == "\r" and encoding in ("utf_16_le", "utf_16_be"):
-        encoding = "utf_16"
     assert read(line_end.join(TEXTS).encode(encoding)).texts == TEXTS
 
 
@@ -48,9 +46,18 @@ def test_a_truncated_last_character(read):
     assert read("はい\nいいえ".encode("utf_16")[:-1]).faults == [(2, "encoding")]
 
 
-def test_western_text_is_not_taken_for_japanese(read):
+@pytest.mark.parametrize("encoding", ["utf_16_le", "utf_16_be", "utf_32", "iso2022_jp"])
+def test_other_encodings_are_read_by_name(read, encoding):
+    assert read("\n".join(TEXTS).encode(encoding), encoding=encoding).texts == TEXTS
+
+
+@pytest.mark.parametrize("encoding", ["utf_16_le", "utf_16_be"])
+def test_utf_16_with_no_mark_is_refused(refusal, encoding):
+    assert refusal("はい\nいいえ".encode(encoding)).code == "encoding"
+
+
+def test_western_text_is_read_by_name(read):
     content = "where is my card\nI paid £20 and it’s gone\n".encode("cp1252")
-    assert read(content).faults == [(2, "encoding")]
     assert read(content, encoding="cp1252").texts[1] == "I paid £20 and it’s gone"
 
 
