@@ -33,7 +33,7 @@ def calibration_error(confidence, right):
 
 def measure(corpus, output, options, chat):
     train, dev = (Task(ruledsl.read_dataset(corpus / f"{part}.jsonl")) for part in ("train", "dev"))
-    seconds, megabytes = induce(corpus / "train.jsonl", output, "--method", "maxent", *options)
+    seconds, _ = induce(corpus / "train.jsonl", output, "--method", "maxent", *options)
     rules = ruledsl.load(output)
     decided, rows = rules.decide(dev.dataset.turns, dev.starts), list(dev.answers)
     right = np.array(rules.labels)[decided.label[rows]] == list(dev.answers.values())
@@ -49,7 +49,6 @@ def measure(corpus, output, options, chat):
         f"{sum(len(rule.weights) for rule in written):,}",
         f"{output.stat().st_size >> 10:,}",
         f"{seconds:.1f}",
-        round(megabytes),
         f"{speed:.2f}",
         f"{against(bare_mecab, rules.classify_many, chat, repeats=2):.2f}",
     )
@@ -63,7 +62,7 @@ def main():
     options = parser.parse_intermixed_args()
     limit = ["--max-rules", options.max_rules] if options.max_rules else []
     sizes = ("rules", "weights", "KB")
-    costs = ("seconds to learn", "peak MB", "× MeCab, own text", "× MeCab, chat")
+    costs = ("seconds to learn", "× MeCab, own text", "× MeCab, chat")
     header("data", "SVM", "maxent", "calibration error", *sizes, *costs)
     chat = chat_lines(options.data)
     with TemporaryDirectory() as folder:
