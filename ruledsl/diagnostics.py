@@ -1,6 +1,6 @@
 """The one way to report a fault, in rules or data, to a terminal, a script or an editor."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 
@@ -50,6 +50,13 @@ class RuledslError(Exception):
 
 class UtteranceError(RuledslError):
     """Utterances that cannot be read. Each span's `line` is a place in the batch, from 1."""
+
+    def moved(self, rows: Sequence[int]) -> "UtteranceError":
+        """The same faults, placed in the larger batch whose `rows` this one was."""
+        return UtteranceError(
+            fault._replace(span=fault.span._replace(line=rows[fault.span.line - 1] + 1))
+            for fault in self.diagnostics
+        )
 
 
 def fault(code: str, message: str, span: Span = NOWHERE, hint: str | None = None) -> RuledslError:

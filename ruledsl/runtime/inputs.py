@@ -17,8 +17,7 @@ def as_turn(given: TurnLike) -> Turn | str:
         speaker, text, features = map(given.get, ("speaker", "text", "features"))
     elif isinstance(given, tuple | list) and len(given) == 2:
         speaker, text = given
-    # A missing value in a data frame is a NaN or an NA.
-    name = None if speaker is None or repr(speaker) in ("nan", "<NA>") else str(speaker)
+    name = _name(speaker)
     if isinstance(text, str) and (text or features is None):
         return Turn(text, name)
     if features is not None:
@@ -30,7 +29,25 @@ def as_turn(given: TurnLike) -> Turn | str:
 
 
 def as_turns(given: Iterable[TurnLike]) -> list[Turn | str]:
+    return [turn if type(turn) is str else as_turn(turn) for turn in as_list(given)]
+
+
+def as_list(given: Iterable[TurnLike]) -> list[TurnLike]:
     if isinstance(given, str | Mapping) or hasattr(given, "columns"):
         hint = "for a data frame, pass a column or frame.to_dict('records')"
         raise TypeError(f"expected a list of utterances, not one {type(given).__name__}; {hint}")
-    return [turn if type(turn) is str else as_turn(turn) for turn in given]
+    return list(given)
+
+
+def dialogue_rows(given: Iterable[TurnLike]) -> list[list[int]]:
+    """The rows of each dialogue that mappings name. Turns that name none form one more."""
+    dialogues: dict[str, list[int]] = {}
+    for row, turn in enumerate(given):
+        name = _name(turn.get("dialogue")) if isinstance(turn, Mapping) else None
+        dialogues.setdefault(name or "", []).append(row)
+    return list(dialogues.values())
+
+
+def _name(value: object) -> str | None:
+    # A missing value in a data frame is a NaN or an NA.
+    return None if value is None or repr(value) in ("nan", "<NA>") else str(value)

@@ -104,10 +104,7 @@ class Matcher:
                         if measures:
                             measures.collect(observation, encoded.vocabulary)
             except UtteranceError as error:
-                faults += [
-                    fault._replace(span=fault.span._replace(line=fault.span.line + first))
-                    for fault in error.diagnostics
-                ]
+                faults += error.moved(range(first, len(turns))).diagnostics
         if faults:
             raise UtteranceError(faults)
         facts = parts[0] if len(parts) == 1 else stack(parts)

@@ -122,6 +122,10 @@ class Result:
         return -1 if self.rule is None else int(self._decided.decisions.rule[self._row])
 
     @property
+    def opens_dialogue(self) -> bool:
+        return bool(self._decided.table.item(self._row, OPENS_DIALOGUE))
+
+    @property
     def boundary(self) -> bool:
         """Whether a segment starts here. Never on a dialogue's first utterance."""
         return bool(self._decided.boundaries[self._row])

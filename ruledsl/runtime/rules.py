@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
-from itertools import pairwise
+from itertools import accumulate, chain, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,10 +15,10 @@ from ruledsl.collector import collector_paused
 from ruledsl.compiler import artefact
 from ruledsl.compiler.program import Program
 from ruledsl.compiler.sources import Source, find_source
-from ruledsl.diagnostics import Span, fault
+from ruledsl.diagnostics import Span, UtteranceError, fault
 from ruledsl.features.mecab import LOCK
 from ruledsl.features.tokens import Tokens, encode
-from ruledsl.runtime.inputs import TurnLike, as_turn, as_turns
+from ruledsl.runtime.inputs import TurnLike, as_list, as_turn, as_turns, dialogue_rows
 from ruledsl.runtime.kernels.buffers import ENTRY
 from ruledsl.runtime.matcher import Decisions, Matcher
 from ruledsl.runtime.result import Decided, Result
@@ -99,12 +99,24 @@ class Rules:
             return self.results(as_turns(texts))
 
     def classify_dialogue(self, turns: Iterable[TurnLike]) -> list[Result]:
-        """The utterances are one dialogue, in order."""
+        """The utterances are one dialogue, in order, unless mappings give each its `dialogue`."""
+        given = as_list(turns)
         with collector_paused():
-            return self.results(as_turns(turns), [0])
+            read, dialogues = as_turns(given), dialogue_rows(given)
+            return self._by_dialogue(read, dialogues) if dialogues[1:] else self.results(read, [0])
+
+    def _by_dialogue(self, turns: list[Turn | str], dialogues: list[list[int]]) -> list[Result]:
+        """In the order of `turns`, where the dialogues may be interleaved."""
+        order = [*chain(*dialogues)]
+        starts = [*accumulate(map(len, dialogues[:-1]), initial=0)]
+        try:
+            results = dict(zip(order, self.results([turns[r] for r in order], starts), strict=True))
+        except UtteranceError as error:
+            raise error.moved(order) from None
+        return [results[row] for row in range(len(turns))]
 
     def segment(self, turns: Iterable[TurnLike]) -> list[Result]:
-        """Cuts one dialogue where the rules give 境界."""
+        """As `classify_dialogue`, cutting where the rules give 境界."""
         if BOUNDARY not in self.labels and not {*self.labels} <= {CONTINUATION}:
             hint = 'the shipped file "topics" finds boundaries with no training'
             message = f"no rule has the label {BOUNDARY}, so these rules cannot segment"
@@ -112,8 +124,8 @@ class Rules:
         results = self.classify_dialogue(turns)
         for result in results:
             result.label = BOUNDARY if result.boundary else CONTINUATION
-        for first in results[:1]:
-            first.rule = None
+            if result.opens_dialogue:
+                result.rule = None
         return results
 
     def results(

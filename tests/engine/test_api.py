@@ -40,6 +40,28 @@ def test_every_form_of_utterance_is_accepted():
     assert rules.classify_many([]) == rules.classify_dialogue([]) == []
 
 
+def test_context_stays_in_the_dialogue_that_a_mapping_names():
+    rules = ruledsl.Rules.from_text('(use words) r: (((文末)) 境界 (prev ("か" 文末)))')
+    log = [
+        (1, "いいですか"),
+        (2, "どうですか"),
+        (None, "はい"),
+        (2, "はい"),
+        ("1", "はい"),
+        (2, "ええ"),
+    ]
+    rows = [{"dialogue": dialogue, "text": text} for dialogue, text in log]
+    labels = [result.label for result in rules.classify_dialogue(iter(rows))]
+    assert labels == [None, None, None, "境界", "境界", None]
+    assert [result.segment for result in rules.segment(rows)] == [1, 1, 1, 2, 2, 2]
+    always = ruledsl.Rules.from_text("r: (((文末)) 境界)")
+    assert [result.rule for result in always.segment(rows)] == [None] * 3 + ["r"] * 3
+
+    rows[4]["text"] = "あ" * 16_001
+    with pytest.raises(ruledsl.RuledslError, match="utterance:5:"):
+        rules.segment(rows)
+
+
 @pytest.mark.parametrize(
     "wrong", ["one text", [None], [float("nan")], pd.DataFrame({"text": ["a"]})]
 )
