@@ -91,7 +91,7 @@ trace_option = click.option(
 jobs_option = click.option(
     "-j",
     "--jobs",
-    type=click.IntRange(1, 61),  # the most that a process pool takes on every system
+    type=click.IntRange(min=1),
     metavar="N",
     help="Processes to use. Large inputs use the cores, unless given.",
 )

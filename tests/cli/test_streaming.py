@@ -88,7 +88,7 @@ def test_jobs_do_not_change_the_output(folder, small_chunks, command, rules, for
 
 @pytest.mark.parametrize(
     ("wanted", "size", "started"),
-    [(None, 10**5, []), (None, 10**9, [4]), (1, 10**9, []), (3, 10, [3])],
+    [(None, 10**5, []), (None, 10**9, [4]), (1, 10**9, []), (3, 10, [3]), (128, 10, [61])],
 )
 def test_large_inputs_use_the_cores(monkeypatch, wanted, size, started):
     counts = []

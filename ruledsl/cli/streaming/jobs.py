@@ -14,6 +14,7 @@ Outcome = TypeVar("Outcome")
 
 BYTES_PER_WORKER = 2_000_000  # about a second's work, which is what starting one costs
 MOST_WORKERS = 8  # unless more are asked for: each has its own dictionary and kernels
+POOL_LIMIT = 61  # the most that a process pool takes on every system
 
 
 class Jobs:
@@ -45,5 +46,5 @@ class Jobs:
         if self._wanted and self._wanted > 1:
             from ruledsl.cli.streaming.workers import Workers
 
-            self._workers = Workers(self._wanted)
+            self._workers = Workers(min(self._wanted, POOL_LIMIT))
         return self._workers
