@@ -14,7 +14,7 @@ MAX_PART = 12
 
 # In examples that must be put right to pay for it.
 WORD_COST = 0.03
-RULE_COST = 0.015
+RULE_COST = 0.035
 CLEAR_EVIDENCE = 5.0  # a word with this weight from the teacher costs double, a weaker one more
 
 
