@@ -59,7 +59,7 @@ def score_labels(
         np.array([number.get(side[row], -1) for row in rows]) for side in (gold, predicted)
     )
     columns = precision_recall_fscore_support(
-        truths, answers, labels=range(len(names)), zero_division=np.nan
+        truths, answers, labels=range(len(names)), average=None, zero_division=np.nan
     )
     labels = [
         LabelScore(name, defined(precision), defined(recall), float(f1), int(examples))
