@@ -9,7 +9,7 @@ import numpy as np
 
 from ruledsl.arrays import Array, Ragged, int32, stack
 from ruledsl.compiler import program as p
-from ruledsl.diagnostics import UtteranceError
+from ruledsl.diagnostics import Diagnostic, UtteranceError
 from ruledsl.features.mecab import LOCK
 from ruledsl.features.text import fold
 from ruledsl.features.tokens import Tokens, encode
@@ -93,7 +93,8 @@ class Matcher:
     ) -> Ragged:
         """What holds of each row before any clause is looked at."""
         measures = Measures(self.program) if self.program.measures else None
-        parts, faults = [], []
+        parts = []
+        faults: list[Diagnostic] = []
         for first in range(0, len(turns), CHUNK_ROWS):
             chunk = turns[first : first + CHUNK_ROWS]
             try:
