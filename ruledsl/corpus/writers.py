@@ -1,8 +1,10 @@
 """Results as JSONL or CSV, after the input's own fields. A writer has no state and pickles."""
 
+import csv
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from decimal import Decimal
+from types import SimpleNamespace
 from typing import Any
 
 import msgspec
@@ -17,8 +19,8 @@ _JSON = msgspec.json.Encoder(decimal_format="number", enc_hook=str)
 _FORMULA_SIGNS = "=+-@＝＋－＠"
 _FORMULA = re.compile(rf"[\t\r]|\s*[{re.escape(_FORMULA_SIGNS)}]")
 _NUMBER = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?|-", re.ASCII)
-_NEEDS_QUOTES = re.compile(r'[",\n\r;\t]')
-_NEEDS_CARE = f'",\n\r;\t{_FORMULA_SIGNS}'
+# `csv` quotes a cell that has a character of its line ending. Some spreadsheets split at these.
+_ROW_END = ";\t\r\n"
 
 Values = Sequence[Sequence[object]]
 
@@ -64,7 +66,7 @@ class CsvWriter:
 
     def header(self) -> bytes:
         names = [*kept_names(self.survey.columns, self.added), *self.added]
-        return (",".join(_cells(names)) + "\n").encode("utf_8_sig" if self.bom else "utf_8")
+        return _csv([_cells(names)]).encode("utf_8_sig" if self.bom else "utf_8")
 
     def format(self, batch: Batch, values: Values) -> bytes:
         """`values` has a column for each added name."""
@@ -72,8 +74,13 @@ class CsvWriter:
         columns = [*([record.get(name) for record in records] for name in fields), *values]
         if not self.survey.complete:
             columns.append([_others(record, fields) for record in records])
-        lines = map(",".join, zip(*map(_cells, columns), strict=True))
-        return "\n".join([*lines, ""]).encode()
+        return _csv(zip(*map(_cells, columns), strict=True)).encode()
+
+
+def _csv(rows: Iterable[Sequence[str]]) -> str:
+    lines: list[str] = []
+    csv.writer(SimpleNamespace(write=lines.append), lineterminator=_ROW_END).writerows(rows)
+    return "\n".join([*(line.removesuffix(_ROW_END) for line in lines), ""])
 
 
 def _others(record: Record, fields: Collection[str]) -> Record | None:
@@ -81,16 +88,15 @@ def _others(record: Record, fields: Collection[str]) -> Record | None:
 
 
 def _cells(column: Sequence[Any]) -> Sequence[str]:
-    """A column at a time, since most have nothing to escape: several times `csv`'s speed."""
+    """A column at a time, since most have nothing that could be a formula."""
     if set(map(type, column)) != {str}:
         column = [value if type(value) is str else _as_text(value) for value in column]
     joined = "".join(column)
-    present = "".join(sign for sign in _NEEDS_CARE if sign in joined)
-    if not present:
+    if not any(sign in joined for sign in f"\t\r{_FORMULA_SIGNS}"):
         return column
-    needs_care = re.compile(f"[{re.escape(present)}]").search
-    escaped = {cell: _escape(cell) for cell in filter(needs_care, set(column))}
-    return list(map(escaped.get, column, column))
+    formulas = filter(_FORMULA.match, set(column))
+    guarded = {cell: f"'{cell}" for cell in formulas if not _NUMBER.fullmatch(cell)}
+    return list(map(guarded.get, column, column))
 
 
 def _as_text(value: object) -> str:
@@ -101,9 +107,3 @@ def _as_text(value: object) -> str:
     if isinstance(value, str | int | float | Decimal):
         return str(value)
     return _JSON.encode(value).decode()
-
-
-def _escape(cell: str) -> str:
-    if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell):
-        cell = f"'{cell}"  # a spreadsheet would run it
-    return '"' + cell.replace('"', '""') + '"' if _NEEDS_QUOTES.search(cell) else cell
