@@ -7,11 +7,11 @@ from ruledsl.analysis.coverage import Coverage
 from ruledsl.analysis.literals import find_longer_words, own_literals
 from ruledsl.analysis.logic import ALWAYS
 from ruledsl.analysis.naming import listed, quoted, rule_name
+from ruledsl.analysis.speakers import unknown_speakers
 from ruledsl.analysis.stakes import Stakes
 from ruledsl.analysis.version import Version
 from ruledsl.dataset import Dataset
-from ruledsl.diagnostics import Diagnostic, Span, counted, did_you_mean
-from ruledsl.features.text import fold
+from ruledsl.diagnostics import Diagnostic, Span, counted
 from ruledsl.features.tokens import Tokens, encode
 from ruledsl.syntax.spelling import quote
 from ruledsl.syntax.tree import Speaker
@@ -27,7 +27,10 @@ def find_data_warnings(
     tokens = encode(dataset.turns)
     coverage = Coverage.measure(version.program, dataset, tokens=tokens)
     findings = _Findings(version, dataset, coverage)
-    found = [*findings.never_fired(dead), *_unknown_speakers(version, dataset)]
+    found = list(findings.never_fired(dead))
+    if version.program.speakers:
+        clauses = (node for node in walk(version.linked.tree) if isinstance(node, Speaker))
+        found += unknown_speakers(((clause.name, clause.span) for clause in clauses), dataset)
     if not version.program.weighted:
         found += [*findings.mostly_wrong(), *findings.taken_examples()]
     return [*found, *_inside_words(version, dataset, tokens, coverage)]
@@ -112,18 +115,6 @@ class _Findings:
             (places[row], f"{quoted(turns[row])} is labelled {gold[row]}")
             for row in rows[:EXAMPLES]
         )
-
-
-def _unknown_speakers(version: Version, dataset: Dataset) -> Iterator[Diagnostic]:
-    seen = list(dict.fromkeys(turn.speaker for turn in dataset.turns if turn.speaker is not None))
-    missing = set(map(fold, version.program.speakers)).difference(map(fold, seen))
-    for node in walk(version.linked.tree) if missing else ():
-        if isinstance(node, Speaker) and fold(node.name) in missing:
-            missing.remove(fold(node.name))
-            hint = f"its speakers are {listed(seen)}" if seen else "it names no speakers"
-            message = f"the data has no speaker {quote(node.name)}"
-            hint = did_you_mean(node.name, seen) or hint
-            yield Diagnostic("unknown-speaker", message, node.span, hint, "warning")
 
 
 def _inside_words(

@@ -6,7 +6,7 @@ import sys
 from typing import TYPE_CHECKING
 
 from ruledsl.cli import terminal
-from ruledsl.diagnostics import Diagnostic, counted
+from ruledsl.diagnostics import counted
 
 if TYPE_CHECKING:
     from ruledsl.cli.streaming.chunk_work import Findings
@@ -40,14 +40,10 @@ class Output:
     def finish(self, rules: Rules) -> None:
         """Exits with status 1 if any row was left out."""
         if self.rows and (silent := sorted(set(rules.speakers) - self._speakers)):
-            terminal.report(map(_unknown_speaker, silent))
+            from ruledsl.analysis.speakers import unknown_speaker
+
+            terminal.report(map(unknown_speaker, silent))
         if self._bad_rows:
             bad, total = self._bad_rows, counted(self.rows + self._bad_rows, "row")
             terminal.echo(f"No result for {bad:,} of {total}.", stderr=True, fg="red")
             raise SystemExit(1)
-
-
-def _unknown_speaker(name: str) -> Diagnostic:
-    message = f'the rules test for the speaker "{name}", who never speaks in this input'
-    hint = "check the spelling, or name the speakers' column with --speaker-column"
-    return Diagnostic("unknown-speaker", message, hint=hint, severity="warning")

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from ruledsl.analysis.naming import listed
+from ruledsl.analysis.speakers import unknown_speakers
 from ruledsl.dataset import Dataset
 from ruledsl.diagnostics import Diagnostic, Span, did_you_mean
-from ruledsl.features.text import fold
 from ruledsl.runtime.rules import Rules
 
 
@@ -17,8 +17,4 @@ def find_mismatches(rules: Rules, dataset: Dataset, segments: bool) -> Iterator[
         hint = did_you_mean(foreign[0], known) if len(foreign) == 1 else None
         hint = hint or f"its labels are {listed(list(known))}"
         yield Diagnostic("unknown-label", message, place, hint, "warning")
-    heard = {fold(name) for name in {turn.speaker for turn in dataset.turns} if name}
-    if silent := [name for name in rules.speakers if fold(name) not in heard]:
-        message = f"the data has no speaker {listed(silent, 'or')}"
-        hint = "check the spelling, or name the speakers' column with --speaker-column"
-        yield Diagnostic("unknown-speaker", message, place, hint, "warning")
+    yield from unknown_speakers(((name, place) for name in rules.speakers), dataset)
