@@ -14,7 +14,7 @@ from random import Random
 from benchmarks.checking import classes_and_clauses, features, ngrams
 from benchmarks.common import chat_lines, seconds
 from ruledsl.cli.compile import command
-from ruledsl.cli.lsp_document import Document
+from ruledsl.cli.editor.document import Document
 from ruledsl.compiler.linker import link
 from ruledsl.compiler.passes import compile_linked
 from ruledsl.compiler.sources import find_source

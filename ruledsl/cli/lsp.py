@@ -19,6 +19,6 @@ def command() -> None:
         hint = "install it with: pip install 'pygls>=2', or install ruledsl with its extra [lsp]"
         raise fault("missing-extra", "the language server needs the package pygls", hint=hint)
 
-    from ruledsl.cli.lsp_server import server
+    from ruledsl.cli.editor.server import server
 
     server.start_io()

@@ -10,8 +10,8 @@ from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 from pygls.workspace import ServerTextPosition, ServerTextRange
 
-from ruledsl.cli.lsp_document import Document, Role
-from ruledsl.cli.lsp_hints import completions, definition_of, hover_text
+from ruledsl.cli.editor.document import Document, Role
+from ruledsl.cli.editor.hints import completions, definition_of, hover_text
 from ruledsl.diagnostics import Diagnostic, RuledslError, Span
 from ruledsl.syntax.formatter import reformat
 

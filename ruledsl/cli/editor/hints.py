@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ruledsl.analysis.literals import describe_literal
-from ruledsl.cli.lsp_document import Document, Role, Word
+from ruledsl.cli.editor.document import Document, Role, Word
 from ruledsl.compiler.items import builtin_names
 from ruledsl.compiler.literals import MAX_LITERAL_CHARACTERS
 from ruledsl.compiler.sources import SUFFIX, find_used, shipped_names
