@@ -43,6 +43,9 @@ def ragged(rows: Sequence[Sequence[int]]) -> Ragged:
 
 def stack(parts: Iterable[Ragged]) -> Ragged:
     """The rows of all parts, in order."""
+    parts = list(parts)
+    if len(parts) == 1:
+        return parts[0]
     offsets, values, total = [int32([0])], [], 0
     for part in parts:
         offsets.append(part.offsets[1:] + total)

@@ -34,6 +34,7 @@ class EntryTable:
         self._closed: dict[tuple[int, ...], _Symbols] = {}
         self._entries = Entries(np.zeros((1, ENTRY_COLUMNS), np.int32), np.zeros(1, np.int32))
         self._size = (0, 0)
+        self.bases = np.array([*map(hash, program.features)], np.int64)  # for measures
         self._add([self._feature(number, name) for number, name in enumerate(program.features)])
         self.current()
         self._entries.rows[len(program.features) + SENTENCE_END, ENTRY_FLAGS] |= m.SENTENCE_BREAK
@@ -42,14 +43,19 @@ class EntryTable:
         """The entries, with any morphemes that the vocabulary has gained."""
         known = self._size[0] - len(self._program.features)
         if known < len(self.vocabulary.morphemes):
-            self._add(list(map(self._morpheme, self.vocabulary.morphemes[known:])))
+            new = self.vocabulary.morphemes[known:]
+            if self._program.measures:
+                first, stop = self._size[0], self._size[0] + len(new)
+                self.bases = with_room(self.bases, stop)
+                self.bases[first:stop] = [hash(morpheme.base) for morpheme in new]
             if self._program.features:
                 self.unknown_features |= {
                     number: morpheme.surface
-                    for number, morpheme in enumerate(self.vocabulary.morphemes[known:], known)
+                    for number, morpheme in enumerate(new, known)
                     if morpheme.flags & m.GIVEN
                     and morpheme.surface not in self._program.features[2:]
                 }
+            self._add(list(map(self._morpheme, new)))
         return self._entries
 
     def _feature(self, number: int, name: str) -> _Entry:

@@ -44,7 +44,7 @@ class Chart:
             (observation,) = observer.observe(tokens)
             self._places = observation.places.values.copy()
             spans = observation.spans.values[:, : b.LINK].tolist()
-        self._entries = observation.entries.rows
+            self._entries = observation.table.current().rows
         self._vocabulary = tokens.vocabulary.morphemes
         self._words = [self._vocabulary[number] for number in tokens.ids.tolist()]
         self._ends: dict[int, dict[int, list[int]]] = {}  # by symbol, then by start

@@ -10,13 +10,13 @@ TurnLike = str | Turn | tuple[str | None, str] | Mapping[str, Any]
 
 def as_turn(given: TurnLike) -> Turn | str:
     """Text, a `(speaker, text)` pair, or a mapping with `text` or `features` and `speaker`."""
-    if isinstance(given, str | Turn):
+    if isinstance(given, (str, Turn)):
         return given
     speaker = text = features = None
-    if isinstance(given, Mapping):
-        speaker, text, features = map(given.get, ("speaker", "text", "features"))
-    elif isinstance(given, tuple | list) and len(given) == 2:
+    if isinstance(given, (tuple, list)) and len(given) == 2:
         speaker, text = given
+    elif isinstance(given, Mapping):
+        speaker, text, features = given.get("speaker"), given.get("text"), given.get("features")
     name = _name(speaker)
     if isinstance(text, str) and (text or features is None):
         return Turn(text, name)
@@ -49,5 +49,7 @@ def dialogue_rows(given: Iterable[TurnLike]) -> list[list[int]]:
 
 
 def _name(value: object) -> str | None:
+    if type(value) is str:
+        return value
     # A missing value in a data frame is a NaN or an NA.
     return None if value is None or repr(value) in ("nan", "<NA>") else str(value)

@@ -103,12 +103,12 @@ class Matcher:
                     for observation in self.observer.observe(encoded):
                         parts.append(observation.copy_facts())
                         if measures:
-                            measures.collect(observation, encoded.vocabulary)
+                            measures.collect(observation)
             except UtteranceError as error:
                 faults += error.moved(range(first, len(turns))).diagnostics
         if faults:
             raise UtteranceError(faults)
-        facts = parts[0] if len(parts) == 1 else stack(parts)
+        facts = stack(parts)
         return measures.add_to(facts, table[:, OPENS_DIALOGUE]) if measures else facts
 
     def conclude(self, table: Array, facts: Ragged, settled: int = 0) -> Decisions:

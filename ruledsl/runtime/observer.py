@@ -24,7 +24,7 @@ class Observation(NamedTuple):
 
     work: b.Work
     rows: int
-    entries: b.Entries
+    table: EntryTable
 
     def part(self, array: Array, column: int) -> Ragged:
         offsets = self.work.rows[: self.rows + 1, column].copy()
@@ -71,7 +71,7 @@ class Observer:
                 program.patterns, entries, work, offsets, tokens.ids, len(program.features), keep
             )
             if count:
-                yield Observation(work, count, entries)
+                yield Observation(work, count, self._table)
                 offsets = offsets[count:]
             elif len(work.chart) < MAX_SPANS:
                 self._work = self._buffers(4 * len(work.chart))
