@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
 from ruledsl.diagnostics import Span
-from ruledsl.turn import Turn
+from ruledsl.turn import BOUNDARY, CONTINUATION, Turn
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,16 @@ class Dataset:
     @property
     def dialogues(self) -> list[range]:
         return [range(*edges) for edges in pairwise([*self.starts, len(self)])]
+
+    def targets(self, segments: bool) -> list[str | None]:
+        """The right answer for each row, or None where the row is only context."""
+        if not segments:
+            return list(self.labels)
+        first_rows = set(self.starts)
+        return [
+            None if cut is None or row in first_rows else BOUNDARY if cut else CONTINUATION
+            for row, cut in enumerate(self.boundaries)
+        ]
 
     def select(self, dialogues: Iterable[range]) -> Dataset:
         """These runs of rows, each as a dialogue."""

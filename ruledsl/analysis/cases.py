@@ -8,13 +8,13 @@ from ruledsl.syntax.tree import Test
 from ruledsl.turn import Turn
 
 
-class Batch(NamedTuple):
+class Cases(NamedTuple):
     turns: list[Turn]
     starts: list[int]
     subjects: list[int]  # the row under test in each dialogue
 
 
-def batch_of(cases: Sequence[Test]) -> Batch:
+def batch_of(cases: Sequence[Test]) -> Cases:
     starts = list(accumulate((len(case.turns) for case in cases), initial=0))[:-1]
     subjects = [start + case.subject for start, case in zip(starts, cases, strict=True)]
-    return Batch([turn for case in cases for turn in case.turns], starts, subjects)
+    return Cases([turn for case in cases for turn in case.turns], starts, subjects)

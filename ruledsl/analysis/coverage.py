@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 
 from ruledsl.analysis.warnings import is_segmentation
 from ruledsl.arrays import Ragged
-from ruledsl.corpus.datasets import MAX_PROBLEMS
+from ruledsl.corpus.datasets import placed_in_data
 from ruledsl.dataset import Dataset
-from ruledsl.diagnostics import RuledslError, UtteranceError
+from ruledsl.diagnostics import UtteranceError
 from ruledsl.features.tokens import Tokens
 from ruledsl.runtime.rules import Rules
-from ruledsl.turn import BOUNDARY, CONTINUATION
+from ruledsl.turn import CONTINUATION
 
 
 @dataclass
@@ -46,17 +46,12 @@ class Coverage:
         try:
             decisions = rules.decide(dataset.turns, dataset.starts, tokens)
         except UtteranceError as error:
-            raise RuledslError(
-                problem._replace(span=dataset.places[problem.span.line - 1])
-                for problem in error.diagnostics[:MAX_PROBLEMS]
-            ) from None
+            raise placed_in_data(error, dataset) from None
         names = [*rules.labels, CONTINUATION if segments else None]
         predicted = [names[label] for label in decisions.label.tolist()]
-        gold = list(dataset.labels)
-        if segments:
-            gold = [_BOUNDARY_LABELS[boundary] for boundary in dataset.boundaries]
-            for start in dataset.starts:
-                gold[start], predicted[start] = None, CONTINUATION
+        gold = dataset.targets(segments)
+        for start in dataset.starts if segments else ():
+            predicted[start] = CONTINUATION
         hits, winners = decisions.hits, decisions.rule.tolist()
         matched = Counter(hits.values.tolist())
         each = [RuleCoverage(matched[number]) for number in range(len(rules.names))]
@@ -70,9 +65,6 @@ class Coverage:
                     is_right = gold[row] == predicted[row]
                     (each[number].right if is_right else each[number].wrong).append(row)
         return Coverage(gold, predicted, winners, hits, each)
-
-
-_BOUNDARY_LABELS = {True: BOUNDARY, False: CONTINUATION, None: None}
 
 
 def scores_boundaries(labels: Iterable[str | None], dataset: Dataset) -> bool:

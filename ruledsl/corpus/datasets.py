@@ -13,7 +13,7 @@ from ruledsl.corpus.columns import Columns, find_columns, missing_column
 from ruledsl.corpus.options import DEFAULT_OPTIONS, ReadOptions
 from ruledsl.corpus.reader import open_input
 from ruledsl.dataset import Dataset
-from ruledsl.diagnostics import Diagnostic, RuledslError, Span, fault
+from ruledsl.diagnostics import Diagnostic, RuledslError, Span, UtteranceError, fault
 from ruledsl.turn import Turn
 
 MAX_PROBLEMS = 50
@@ -60,6 +60,14 @@ def as_dataset(data: Any, options: ReadOptions = DEFAULT_OPTIONS, need: Need = N
     names = dict.fromkeys(name for record in records for name in record)
     columns = find_columns(names, options, Span(IN_MEMORY)) if records else Columns()
     return _group(_MemoryChunk(IN_MEMORY, columns, records).parse(), columns, options, need)
+
+
+def placed_in_data(error: UtteranceError, dataset: Dataset) -> RuledslError:
+    """The same faults, at the file and line of each utterance."""
+    return RuledslError(
+        problem._replace(span=dataset.places[problem.span.line - 1])
+        for problem in error.diagnostics[:MAX_PROBLEMS]
+    )
 
 
 def _record(row: object, number: int) -> Record:

@@ -25,7 +25,7 @@ from ruledsl.features.tokens import encode
 from ruledsl.induce.context import dialogue_numbers
 from ruledsl.induce.learn import learn
 from ruledsl.induce.learned import Learned
-from ruledsl.induce.task import Progress, Task, quietly
+from ruledsl.induce.task import Progress, quietly
 from ruledsl.runtime.rules import Rules, load
 from ruledsl.turn import BOUNDARY, CONTINUATION
 
@@ -65,7 +65,7 @@ def evaluate(
     files = [_load(each, segments) for each in dict.fromkeys(given)]
     progress("Reading the data", 0, None)
     dataset = _read(data, reading, segments)
-    gold = Task(dataset, segments).targets
+    gold = dataset.targets(segments)
     _require_answers(dataset, gold, segments)
     parts, description = split(dataset, folds, segments=segments) if learners else ([], None)
     bench = Bench(dataset, segments, encode(dataset.turns))

@@ -6,8 +6,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from ruledsl.corpus.datasets import MAX_PROBLEMS, as_dataset
-from ruledsl.diagnostics import RuledslError, Span, UtteranceError, fault
+from ruledsl.corpus.datasets import as_dataset, placed_in_data
+from ruledsl.diagnostics import Span, UtteranceError, fault
 from ruledsl.induce.feature_sets import find_origins, require_usable_from, use_from
 from ruledsl.induce.finish import finish
 from ruledsl.induce.learned import Learned
@@ -68,10 +68,7 @@ def _require_known_features(task: Task) -> None:
     try:
         task.feature_set.decide([dataset.turns[row] for row in rows])
     except UtteranceError as error:
-        raise RuledslError(
-            problem._replace(span=dataset.places[rows[problem.span.line - 1]])
-            for problem in error.diagnostics[:MAX_PROBLEMS]
-        ) from None
+        raise placed_in_data(error.moved(rows), dataset) from None
 
 
 def _draft(task: Task, method: Method) -> RuleFile:

@@ -5,11 +5,12 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import accumulate, islice
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ruledsl.analysis.cases import batch_of
 from ruledsl.induce.tally import Tally
 from ruledsl.induce.task import Task
 from ruledsl.syntax.tree import Rule, Test
@@ -98,12 +99,9 @@ def _run(tally: Tally, trials: list[tuple[int, Test]]) -> list[bool]:
     """Whether each test passes as a test of its rule."""
     if not trials:
         return []
-    starts = list(accumulate((len(test.turns) for _, test in trials), initial=0))[:-1]
-    decisions = tally.compiled.decide([turn for _, test in trials for turn in test.turns], starts)
-    offsets, hits = decisions.hits.offsets, decisions.hits.values
-    subjects = [
-        (index, start + test.subject) for (index, test), start in zip(trials, starts, strict=True)
-    ]
+    batch = batch_of([test for _, test in trials])
+    decisions = tally.compiled.decide(batch.turns, batch.starts)
+    subjects = zip(trials, batch.subjects, strict=True)
     if tally.weighted:
-        return [index in hits[offsets[row] : offsets[row + 1]] for index, row in subjects]
-    return [index == decisions.rule[row] for index, row in subjects]
+        return [index in decisions.hits.row(row) for (index, _), row in subjects]
+    return [index == decisions.rule[row] for (index, _), row in subjects]

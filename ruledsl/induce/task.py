@@ -12,7 +12,6 @@ from ruledsl.dataset import Dataset
 from ruledsl.features.tokens import Tokens, encode
 from ruledsl.runtime.rules import Rules
 from ruledsl.syntax.tree import Condition, Name, Pattern, RuleFile, Statement, Use
-from ruledsl.turn import BOUNDARY, CONTINUATION
 
 # A stage's name, the steps done, and how many there are if that is known.
 Progress = Callable[[str, int, int | None], None]
@@ -39,14 +38,7 @@ class Task:
 
     @cached_property
     def targets(self) -> list[str | None]:
-        """The answer for each row of the dataset, or None where the row is only context."""
-        if not self.segments:
-            return self.dataset.labels
-        first_rows = set(self.dataset.starts)
-        return [
-            None if cut is None or row in first_rows else BOUNDARY if cut else CONTINUATION
-            for row, cut in enumerate(self.dataset.boundaries)
-        ]
+        return self.dataset.targets(self.segments)
 
     @cached_property
     def answers(self) -> dict[int, str]:
