@@ -10,7 +10,7 @@ from ruledsl.cli.streaming.chunk_work import View
 
 if TYPE_CHECKING:
     from ruledsl.corpus.batch import Batch
-    from ruledsl.corpus.columns import Columns as Roles
+    from ruledsl.corpus.columns import Columns
     from ruledsl.corpus.reader import Survey
 
 
@@ -32,7 +32,7 @@ class Request(NamedTuple):
 
         return Question(rules, self.segments, WhyNot(self.rules, self.why_not))
 
-    def view(self, question: Question, roles: Roles, sample: Batch, fields: Survey) -> View:
+    def view(self, question: Question, roles: Columns, sample: Batch, fields: Survey) -> View:
         """A table takes its widths from `sample`, and CSV its header from `fields`."""
         if self.format == "table":
             return self._table(question, roles, sample)
@@ -43,8 +43,8 @@ class Request(NamedTuple):
         writer = CsvWriter(added, fields, self.bom) if self.format == "csv" else JsonlWriter(added)
         return RecordView(writer, added)
 
-    def _table(self, question: Question, roles: Roles, sample: Batch) -> View:
-        from ruledsl.cli.views.columns import Columns
+    def _table(self, question: Question, roles: Columns, sample: Batch) -> View:
+        from ruledsl.cli.views.columns import InputColumns
         from ruledsl.cli.views.screen import Screen
         from ruledsl.cli.views.segments import SegmentView
         from ruledsl.cli.views.table import TableView
@@ -55,7 +55,7 @@ class Request(NamedTuple):
         shown_apart = {roles.text, roles.features, *([roles.dialogue] if self.segments else [])}
         # A dialogue of speakers and their words alone explains itself.
         is_plain = self.segments and set().union(*sample.records) <= {*shown_apart, roles.speaker}
-        columns = Columns(sample, shown_apart, screen, titled=not is_plain)
+        columns = InputColumns(sample, shown_apart, screen, titled=not is_plain)
         if self.segments:
             return SegmentView(columns, screen, tracer if self.trace else None)
         if self.trace:

@@ -12,7 +12,6 @@ from ruledsl.features.text import fold
 from ruledsl.syntax import tree
 
 _SCOPES = {"prev": p.PREV, "next": p.NEXT, "prev-turn": p.TURN, "earlier": p.EARLIER}
-_ALWAYS = (tree.Pattern((tree.Name(SENTENCE_END),)),)
 REPEATS = "repeats"
 
 
@@ -51,7 +50,8 @@ class Conditions:
         within = p.UNBOUNDED if condition.within is None else min(condition.within, p.UNBOUNDED)
         requirements = []
         clauses: list[Any] = []
-        if condition.patterns == _ALWAYS and SENTENCE_END not in self._items.linked.definitions:
+        is_catch_all = condition.patterns == tree.CATCH_ALL_BODY
+        if is_catch_all and SENTENCE_END not in self._items.linked.definitions:
             condition = tree.Condition((), condition.clauses)
         patterns = list(map(self._pattern, condition.patterns))
         if patterns:

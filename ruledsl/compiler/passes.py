@@ -100,7 +100,7 @@ def compile_items(linked: Linked, items: Sequence[Item]) -> tuple[p.Program, lis
     return _assemble(build), symbols
 
 
-def rule_name(rule: Rule, file: str) -> str:
+def _name_in_results(rule: Rule, file: str) -> str:
     return f"{file}:{rule.span.line}" if rule.name is None else rule.name
 
 
@@ -126,7 +126,7 @@ def _assemble(build: _Build) -> p.Program:
         weights=_pack_weights(build),
         sources=linked.sources,
         labels=list(build.labels),
-        rule_names=[rule_name(rule, linked.source.name) for rule in build.rules],
+        rule_names=[_name_in_results(rule, linked.source.name) for rule in build.rules],
         rule_labels=[-1 if r.label is None else build.labels[r.label] for r in build.rules],
         rule_spans=[rule.span for rule in build.rules],
         weighted=any(rule.weights for rule in build.rules),

@@ -30,9 +30,8 @@ class Symbols:
         self._edges: dict[tuple[int, int], int] = {}
         self._built: dict[Hashable, int] = {}
         self.new(0.0)
-        self._contextual = {
-            self.new(_PARTICLE_SHARE)
-        }  # NUMBER, and all else that one position cannot settle
+        # NUMBER, and all else that one position cannot settle.
+        self._contextual = {self.new(_PARTICLE_SHARE)}
 
     def new(self, share: float, width: int = 1, flags: int = 0) -> int:
         self.flags.append(flags)

@@ -11,13 +11,13 @@ from pathlib import Path
 from ruledsl.dataset import Dataset
 from ruledsl.features.tokens import Tokens, encode
 from ruledsl.runtime.rules import Rules
-from ruledsl.syntax.tree import Condition, Name, Pattern, RuleFile, Statement, Use
+from ruledsl.syntax.tree import CATCH_ALL_BODY, Condition, RuleFile, Statement, Use
 
 # A stage's name, the steps done, and how many there are if that is known.
 Progress = Callable[[str, int, int | None], None]
 
 END = "文末"
-ALWAYS = Condition((Pattern((Name(END),)),))
+ALWAYS = Condition(CATCH_ALL_BODY)
 
 
 def quietly(stage: str, done: int, total: int | None) -> None:

@@ -7,8 +7,6 @@ from ruledsl.syntax.layout import Form, Part, Word, comment_lines, lay_out, one_
 from ruledsl.syntax.spelling import anchors, quote, spell
 from ruledsl.turn import Turn
 
-_ALWAYS = (tree.Pattern((tree.Name("文末"),)),)
-
 
 def format_node(node: tree.Node) -> str:
     """On one line, without comments."""
@@ -170,7 +168,7 @@ class _Forms:
         raise TypeError(f"cannot print {type(node).__name__} on one line")
 
     def _rule(self, rule: tree.Rule) -> Form:
-        patterns = self.all(rule.condition.patterns or _ALWAYS)
+        patterns = self.all(rule.condition.patterns or tree.CATCH_ALL_BODY)
         body = Form(patterns, tight=range(1, len(patterns)))
         weighted = rule.label is None
         outcome = (

@@ -27,12 +27,6 @@ def is_atom(text: str) -> bool:
     return bool(text) and text.isprintable() and not _NEEDS_QUOTES.search(text)
 
 
-def is_name(text: str) -> bool:
-    """Whether a class can be called `text`."""
-    is_taken = text in KEYWORDS or text in SEPARATORS or OTHER_QUOTES.fullmatch(text)
-    return is_atom(text) and not is_taken
-
-
 def visible(text: str) -> str:
     """With JSON's escapes for characters that a reader would miss or a terminal would act on."""
     if text.isprintable():

@@ -72,6 +72,7 @@ class Lookahead(Node):
 
 
 Item = Name | Literal | Pattern | Group | Lookahead
+CATCH_ALL_BODY = (Pattern((Name("文末"),)),)
 
 
 @dataclass(slots=True, unsafe_hash=True)

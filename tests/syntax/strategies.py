@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from ruledsl.syntax import tree
 from ruledsl.syntax.automaton import automaton
 from ruledsl.syntax.scanner import Tokens
-from ruledsl.syntax.spelling import is_name
+from ruledsl.syntax.spelling import KEYWORDS, OTHER_QUOTES, SEPARATORS, is_atom
 from ruledsl.turn import Turn
 
 AWKWARD = ' \t\n\r\x00\x1b\x85\u2028\u3000\ufeff()";:\\（）：；“”＂😀予約a0.-'
@@ -25,6 +25,10 @@ def some(strategy, least=1):
 
 def maybe(strategy):
     return st.none() | strategy
+
+
+def is_name(text):
+    return is_atom(text) and not (text in KEYWORDS | SEPARATORS or OTHER_QUOTES.fullmatch(text))
 
 
 names = st.builds(tree.Name, texts.map(lambda text: text if is_name(text) else "名詞"))

@@ -36,7 +36,7 @@ def utterance(turn: Turn | str) -> str:
     return safe(turn.text or " ".join(turn.features or ()))
 
 
-class Columns:
+class InputColumns:
     """The fields of the first rows, but for those that the table shows in another way."""
 
     def __init__(

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from ruledsl.cli.terminal import safe
-from ruledsl.cli.views.columns import Columns, utterance
+from ruledsl.cli.views.columns import InputColumns, utterance
 from ruledsl.cli.views.evidence import highlight, name_words
 from ruledsl.cli.views.screen import Screen
 from ruledsl.cli.views.trace import Tracer
@@ -21,7 +21,7 @@ GUTTER = " " * 4
 
 
 class SegmentView:
-    def __init__(self, columns: Columns, screen: Screen, tracer: Tracer | None = None) -> None:
+    def __init__(self, columns: InputColumns, screen: Screen, tracer: Tracer | None = None) -> None:
         self._columns = columns
         self._screen = screen
         self._tracer = tracer

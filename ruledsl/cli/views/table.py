@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from ruledsl.cli.terminal import safe
-from ruledsl.cli.views.columns import GAP, Columns, utterance, width_for
+from ruledsl.cli.views.columns import GAP, InputColumns, utterance, width_for
 from ruledsl.cli.views.screen import Screen
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ NOTHING = "-"
 
 
 class TableView:
-    def __init__(self, rules: Rules, columns: Columns, screen: Screen) -> None:
+    def __init__(self, rules: Rules, columns: InputColumns, screen: Screen) -> None:
         self._columns = columns
         self._screen = screen
         self._label_width = width_for(["predicted", *map(safe, rules.labels)])

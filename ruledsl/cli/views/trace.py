@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ruledsl.cli.terminal import safe
-from ruledsl.cli.views.columns import GAP, Columns, utterance, width_for
+from ruledsl.cli.views.columns import GAP, InputColumns, utterance, width_for
 from ruledsl.cli.views.evidence import highlight, name_neighbour, name_words
 from ruledsl.cli.views.screen import Screen, split_indentation
 from ruledsl.cli.views.wrapping import width_of
@@ -151,7 +151,7 @@ def _likeliest(result: Result) -> dict[str, float]:
 
 
 class TraceView:
-    def __init__(self, tracer: Tracer, columns: Columns, screen: Screen) -> None:
+    def __init__(self, tracer: Tracer, columns: InputColumns, screen: Screen) -> None:
         self._tracer = tracer
         self._columns = columns
         self._screen = screen

@@ -9,9 +9,8 @@ from ruledsl.runtime.kernels.buffers import FULL
 OPENS_DIALOGUE, WHO = range(2)
 UNKNOWN = -1
 
-TURN_LIST = (
-    p.EARLIER + 1
-)  # the row of `seen`, after the scopes, that lists the previous turn's facts
+# The row of `seen`, after the scopes, that lists the previous turn's facts.
+TURN_LIST = p.EARLIER + 1
 
 
 @inlined
