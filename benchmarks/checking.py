@@ -16,6 +16,12 @@ SIZES = (1_000, 10_000)
 Sentences = list[list[str]]
 
 
+def quoted_sentences(data: Path) -> Sentences:
+    lines = chat_lines(data)[:20_000]
+    cut = ([quote(word.text) for word in morphemes(line) if word.text] for line in lines)
+    return [words for words in cut if len(words) > 5]
+
+
 def body(random: Random, sentences: Sentences) -> str:
     """Two to four adjacent words of a sentence, or 30% of the time two runs with a gap."""
     words = random.choice(sentences)
@@ -54,6 +60,11 @@ def features(random: Random, sentences: Sentences, size: int) -> list[str]:
     return [f"(({body(random, lists)}) t{n % 12})" for n in range(size)]
 
 
+def generated_files(sentences: Sentences, size: int) -> dict[str, str]:
+    makers = (ngrams, classes_and_clauses, features)
+    return {make.__name__: "\n".join(make(Random(size), sentences, size)) for make in makers}
+
+
 def compile_text(text: str) -> Linked:
     linked = link(Source("benchmark.rules", text))
     compile_linked(linked)
@@ -61,16 +72,13 @@ def compile_text(text: str) -> Linked:
 
 
 def main(data: Path) -> None:
-    lines = chat_lines(data)[:20_000]
-    cut = ([quote(word.text) for word in morphemes(line) if word.text] for line in lines)
-    sentences = [words for words in cut if len(words) > 5]
+    sentences = quoted_sentences(data)
     print(
         f"{'rules':<20}{'number':>8}{'compile s':>11}{'warnings s':>12}{'ratio':>7}{'shadowed':>10}"
     )
     for size in SIZES:
         texts = {"rare ngrams": rule_text(ngram_rules(data, size))}
-        for make in (ngrams, classes_and_clauses, features):
-            texts[make.__name__] = "\n".join(make(Random(size), sentences, size))
+        texts |= generated_files(sentences, size)
         for name, text in texts.items():
             compiling, linked = timed(compile_text, text)
             checking, found = timed(find_warnings, linked)

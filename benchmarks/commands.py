@@ -4,18 +4,15 @@ Usage: python -m benchmarks.commands DATA [LINES]. LINES is the largest size, 1,
 given; past the 100,000 lines of DATA/chat the text repeats, which neither side gains from.
 """
 
-import csv
-import json
 import os
 import subprocess
 import sys
 import tempfile
-from itertools import cycle, islice
 from pathlib import Path
 from time import perf_counter
 from typing import NamedTuple
 
-from benchmarks.common import DICTIONARY, chat_lines, ngram_rules, rule_text
+from benchmarks.common import DICTIONARY, chat_lines, ngram_rules, rule_text, write_input
 
 RULEDSL = [sys.executable, "-m", "ruledsl"]
 MECAB = f"""
@@ -27,7 +24,6 @@ for line in open(sys.argv[1], encoding="utf_8"):
 SPACY = "import spacy; spacy.blank('ja')('終了を押せばいいんですね')"
 INPUTS = ("txt", "jsonl", "csv", "tsv", "xlsx")
 OUTPUTS = ("table", "jsonl", "csv")
-DIALOGUE_ROWS = 20
 MOST_WORKBOOK_ROWS = 100_000
 
 
@@ -50,37 +46,6 @@ def measure(command, repeats=1):
             raise SystemExit(said.decode())
         costs.append(Cost(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024))
     return Cost(*map(min, zip(*costs, strict=True)))
-
-
-def write_input(folder, texts, lines, kind):
-    """Row by row, since a child's peak memory is counted from this process's."""
-    path = folder / f"{lines}.{kind}"
-    if path.exists():
-        return path
-    header = ("dialogue", "speaker", "text")
-    numbered = enumerate(islice(cycle(texts), lines))
-    rows = ((f"d{row // DIALOGUE_ROWS}", "AB"[row % 2], text) for row, text in numbered)
-    if kind == "xlsx":
-        from openpyxl import Workbook
-
-        book = Workbook(write_only=True)
-        sheet = book.create_sheet()
-        for row in (header, *rows):
-            sheet.append(row)
-        book.save(path)
-        return path
-    with path.open("w", encoding="utf_8", newline="") as file:
-        if kind == "txt":
-            ends = cycle(["\n"] * (DIALOGUE_ROWS - 1) + ["\n\n"])
-            file.writelines(text + end for (_, _, text), end in zip(rows, ends, strict=False))
-        elif kind == "jsonl":
-            records = (dict(zip(header, row, strict=True)) for row in rows)
-            file.writelines(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
-        else:
-            writer = csv.writer(file, delimiter="," if kind == "csv" else "\t")
-            writer.writerow(header)
-            writer.writerows(rows)
-    return path
 
 
 def labelling(command, path, output="jsonl", jobs=1):

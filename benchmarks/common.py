@@ -1,9 +1,11 @@
 """What the benchmarks share: the text, the clock, bare MeCab and large rule sets."""
 
+import csv
 import json
 import random
 import time
 from functools import cache
+from itertools import cycle, islice
 
 import fugashi
 import numpy as np
@@ -16,6 +18,7 @@ from ruledsl.syntax.spelling import quote
 
 DICTIONARY = f'-r "{unidic_lite.DICDIR}/mecabrc" -d "{unidic_lite.DICDIR}"'
 OTHER_TEXT = ("jmultiwoz-topics", "jmrd", "massive", "asdc")
+DIALOGUE_ROWS = 20
 
 
 def chat_lines(data):
@@ -24,6 +27,37 @@ def chat_lines(data):
 
 def texts_of(path):
     return [json.loads(line)["text"] for line in path.read_text("utf-8").splitlines()]
+
+
+def write_input(folder, texts, lines, kind):
+    """Row by row, since a child's peak memory is counted from this process's."""
+    path = folder / f"{lines}.{kind}"
+    if path.exists():
+        return path
+    header = ("dialogue", "speaker", "text")
+    numbered = enumerate(islice(cycle(texts), lines))
+    rows = ((f"d{row // DIALOGUE_ROWS}", "AB"[row % 2], text) for row, text in numbered)
+    if kind == "xlsx":
+        from openpyxl import Workbook
+
+        book = Workbook(write_only=True)
+        sheet = book.create_sheet()
+        for row in (header, *rows):
+            sheet.append(row)
+        book.save(path)
+        return path
+    with path.open("w", encoding="utf_8", newline="") as file:
+        if kind == "txt":
+            ends = cycle(["\n"] * (DIALOGUE_ROWS - 1) + ["\n\n"])
+            file.writelines(text + end for (_, _, text), end in zip(rows, ends, strict=False))
+        elif kind == "jsonl":
+            records = (dict(zip(header, row, strict=True)) for row in rows)
+            file.writelines(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+        else:
+            writer = csv.writer(file, delimiter="," if kind == "csv" else "\t")
+            writer.writerow(header)
+            writer.writerows(rows)
+    return path
 
 
 def timed(work, *arguments, **options):

@@ -9,20 +9,17 @@ import tempfile
 from contextlib import redirect_stderr
 from io import StringIO
 from pathlib import Path
-from random import Random
 
-from benchmarks.checking import classes_and_clauses, features, ngrams
-from benchmarks.common import chat_lines, seconds
+from benchmarks.checking import generated_files, quoted_sentences
+from benchmarks.common import seconds
 from ruledsl.cli.compile import command
 from ruledsl.cli.editor.document import Document
 from ruledsl.compiler.linker import link
 from ruledsl.compiler.passes import compile_linked
 from ruledsl.compiler.sources import find_source
-from ruledsl.features.tokens import morphemes
 from ruledsl.syntax.automaton import grammar
 from ruledsl.syntax.parser import parse
 from ruledsl.syntax.printer import format_file
-from ruledsl.syntax.spelling import quote
 
 
 def time_diagnostics(name, text, path):
@@ -44,21 +41,14 @@ def time_syntax(name, text):
 
 
 def main(data):
-    lines = chat_lines(data)[:20_000]
-    cut = ([quote(word.text) for word in morphemes(line) if word.text] for line in lines)
-    sentences = [words for words in cut if len(words) > 5]
-
-    def files(size):
-        for make in (ngrams, classes_and_clauses, features):
-            yield make.__name__, "\n".join(make(Random(size), sentences, size))
-
+    sentences = quoted_sentences(data)
     print(f"{'1,000 rules':<22}{'diagnostics s':>14}{'× compile':>12}{'× bare':>12}")
     with tempfile.TemporaryDirectory() as folder:
         os.environ["RULEDSL_CACHE"] = folder
-        for name, text in files(1_000):
+        for name, text in generated_files(sentences, 1_000).items():
             time_diagnostics(name, text, Path(folder, "benchmark.rules"))
     print(f"{'10,000 rules':<22}{'parse s':>14}{'× Lark':>12}{'print s':>12}")
-    for name, text in files(10_000):
+    for name, text in generated_files(sentences, 10_000).items():
         time_syntax(name, text)
 
 

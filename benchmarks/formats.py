@@ -1,34 +1,25 @@
-"""The cost of reading and writing each data format, as a share of bare MeCab's time."""
+"""The cost of reading and writing each data format, as a share of bare MeCab's time.
 
-import csv
-import json
+python -m benchmarks.formats DATA
+"""
+
 import pickle
 import sys
 import tempfile
 from pathlib import Path
-from time import process_time
 
-import fugashi
-
+from benchmarks.common import bare_mecab, chat_lines, seconds, write_input
 from ruledsl.corpus.reader import open_input
 from ruledsl.corpus.writers import CsvWriter, JsonlWriter
 
 ADDED = ("predicted", "rule")
-REPEATS = 3
 
 
 def write_inputs(texts, folder):
-    rows = [
-        {"dialogue": f"d{row // 20}", "speaker": "AB"[row % 2], "text": text}
-        for row, text in enumerate(texts)
-    ]
-    (folder / "plain.txt").write_text("\n".join(texts), encoding="utf_8")
-    (folder / "cp932.txt").write_text("\n".join(texts), encoding="cp932", errors="replace")
-    lines = (json.dumps(row, ensure_ascii=False) for row in rows)
-    (folder / "dialogues.jsonl").write_text("\n".join(lines), encoding="utf_8")
-    with (folder / "dialogues.csv").open("w", encoding="utf_8", newline="") as file:
-        csv.writer(file).writerows([rows[0], *(row.values() for row in rows)])
-    return sorted(folder.iterdir())
+    legacy = folder / "cp932.txt"
+    legacy.write_text("\n".join(texts), encoding="cp932", errors="replace")
+    kinds = ("txt", "jsonl", "csv")
+    return [legacy, *(write_input(folder, texts, len(texts), kind) for kind in kinds)]
 
 
 def cut(path):
@@ -46,23 +37,9 @@ def convert(path, output):
             writer.format(batch, [["真偽値"] * len(batch), ["rule-19"] * len(batch)])
 
 
-def tokenise(tagger, texts):
-    for text in texts:
-        tagger.parse(text)
-
-
-def seconds(work, *arguments):
-    times = []
-    for _ in range(REPEATS):
-        start = process_time()
-        work(*arguments)
-        times.append(process_time() - start)
-    return min(times)
-
-
 def main(data):
-    texts = (data / "chat/utterances.txt").read_text(encoding="utf_8").splitlines()
-    mecab = seconds(tokenise, fugashi.Tagger("-Owakati"), texts)
+    texts = chat_lines(data)
+    mecab = seconds(bare_mecab, texts)
     print(f"MeCab: {mecab / len(texts) * 1e6:.1f} µs a line")
     print(f"{'input':16}{'serial':>8}{'to JSONL':>10}{'to CSV':>8}")
     with tempfile.TemporaryDirectory() as folder:
