@@ -2,12 +2,11 @@ import json
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
 from ruledsl.analysis.testing import run_tests
-from ruledsl.cli.main import cli
 from ruledsl.runtime.rules import load
 from tests.analysis.generated import source
+from tests.cli.support import ruledsl
 
 GOOD = """(use words)
 cancel: ((("予約" "を" "取り消す")) 取消 (test "予約を取り消す"))
@@ -27,7 +26,7 @@ def run(tmp_path, monkeypatch):
     files["empty.csv"] = "text,label\n"
     for name, text in files.items():
         Path(name).write_text(text, "utf-8")
-    return lambda line: CliRunner().invoke(cli, line.split(), catch_exceptions=False)
+    return lambda line: ruledsl(*line.split())
 
 
 @pytest.mark.parametrize(

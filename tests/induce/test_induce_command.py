@@ -2,11 +2,10 @@ import runpy
 from collections import Counter
 
 import pytest
-from click.testing import CliRunner
 
 import ruledsl
-from ruledsl.cli.main import cli
 from ruledsl.corpus.datasets import read_dataset
+from tests.cli import support
 
 
 @pytest.fixture(autouse=True)
@@ -18,7 +17,7 @@ def data(tmp_path, monkeypatch):
 
 
 def induce(*arguments):
-    return CliRunner().invoke(cli, ["induce", "data.csv", *arguments], catch_exceptions=False)
+    return support.ruledsl("induce", "data.csv", *arguments)
 
 
 @pytest.mark.parametrize("name", ["my.rules", "words.rules", "paper.rules"])

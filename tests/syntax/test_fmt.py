@@ -1,7 +1,6 @@
 import pytest
-from click.testing import CliRunner
 
-from ruledsl.cli.main import cli
+from tests.cli.support import ruledsl
 
 TIDY = '(use words)\n予約: ((("予約")) 予約) ; 注\n'
 UNTIDY = "( use words )\r\n予約：（（（“予約”）） 予約）　　; 注"
@@ -13,7 +12,7 @@ def folder(tmp_path, monkeypatch):
 
 
 def fmt(*arguments, **settings):
-    return CliRunner().invoke(cli, ["fmt", *arguments], **settings)
+    return ruledsl("fmt", *arguments, **settings)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp932"])

@@ -8,13 +8,12 @@ from importlib.resources import files
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 from lsprotocol import types
 from pygls.lsp.client import LanguageClient
 from pygls.uris import to_fs_path
 
-from ruledsl.cli.main import cli
 from ruledsl.syntax.usage import USAGE
+from tests.cli.support import ruledsl
 
 CODECS = {"utf-16": ("utf-16-le", 2), "utf-8": ("utf-8", 1)}
 TEXT = """\
@@ -224,7 +223,7 @@ def test_semantic_tokens(editor):
 
 def test_without_pygls_the_message_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "pygls", None)
-    result = CliRunner().invoke(cli, ["lsp"])
+    result = ruledsl("lsp")
     assert result.exit_code == 1 and "pip install" in result.stderr
 
 
