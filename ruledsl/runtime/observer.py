@@ -15,6 +15,7 @@ from ruledsl.runtime.kernels.observe import observe
 
 CHUNK_ROWS = 1024  # few enough for the processor's cache
 _FIRST_ROOM = 1 << 16
+_LASTING_ROOM = 1 << 18  # larger buffers serve one call, so that one odd utterance holds no memory
 MAX_SPANS = 1 << 24  # in one utterance
 EVERY_SPAN = -1
 
@@ -64,9 +65,8 @@ class Observer:
         entries = self._table.current()
         if self._table.unknown_features:
             self._refuse_unknown_features(tokens, self._table.unknown_features)
-        offsets = tokens.offsets
+        offsets, work = tokens.offsets, self._work
         while len(offsets) > 1:
-            work = self._work
             count = observe(
                 program.patterns, entries, work, offsets, tokens.ids, len(program.features), keep
             )
@@ -74,9 +74,10 @@ class Observer:
                 yield Observation(work, count, self._table)
                 offsets = offsets[count:]
             elif len(work.chart) < MAX_SPANS:
-                self._work = self._buffers(4 * len(work.chart))
+                work = self._buffers(4 * len(work.chart))
+                if len(work.chart) <= _LASTING_ROOM:
+                    self._work = work
             else:
-                self._work = self._buffers(_FIRST_ROOM)
                 place = Span("utterance", len(tokens.offsets) - len(offsets) + 1)
                 message = f"the rules match more than {MAX_SPANS:,} stretches of this utterance"
                 raise UtteranceError([Diagnostic("too-many-matches", message, place)])

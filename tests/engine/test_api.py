@@ -1,4 +1,5 @@
 import pickle
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -31,6 +32,17 @@ def test_threads_share_rules(both_modes):
     tokens.forget_vocabulary()
     with ThreadPoolExecutor(8) as pool:
         assert list(pool.map(lambda part: answers(rules.segment(part)), parts)) == expected
+
+
+def test_one_utterance_with_many_matches_leaves_no_memory_held():
+    rules = ruledsl.Rules.from_text(f"(use words) ((({'名詞 ' * 60})) x)")
+    text = "犬猫" * 5000
+    rules.classify(text[:10] + "。" * 10_000)  # starts numba
+    tracemalloc.start()
+    label = rules.classify(text).label
+    held, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert label == "x" and held < peak / 3
 
 
 def test_every_form_of_utterance_is_accepted():
