@@ -49,6 +49,9 @@ def faults_reported() -> Iterator[None]:
     except RuledslError as error:
         terminal.report(error.diagnostics, error.sources)
         sys.exit(1)
+    except MemoryError:
+        terminal.report([Diagnostic("out-of-memory", "there is not enough memory to go on")])
+        sys.exit(1)
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
     except BrokenPipeError:

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.cli.support import PATIENCE, child, read_until
+from tests.cli.support import PATIENCE, child, read_until, ruledsl
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs /proc and /dev/full")
 
@@ -87,6 +87,12 @@ def test_full_disk(jobs):
         process.stdin.write(LINE)
         status, said = ending(process)
     assert (status, said.strip()) == (1, "error[io]: No space left on device")
+
+
+def test_too_little_memory(monkeypatch):
+    monkeypatch.setattr("ruledsl.load", lambda _: bytes(sys.maxsize // 2))
+    result = ruledsl(*RUN, "--text", "現金")
+    assert (result.exit_code, result.stdout) == (1, "") and "out-of-memory" in result.stderr
 
 
 def test_help_on_a_full_disk():
