@@ -23,14 +23,16 @@ class Request(NamedTuple):
     bom: bool = False
 
     def question(self) -> Question:
+        if self.why_not is not None:
+            from ruledsl.analysis.version import Version
+            from ruledsl.analysis.why_not import WhyNot
+
+            version = Version(self.rules)  # read once: it may be a pipe
+            return Question(version.program, self.segments, WhyNot(version, self.why_not))
         rules = ruledsl.load(self.rules)
         if self.segments:
             rules.segment([])  # refuses rules that cannot, before any input is read
-        if self.why_not is None:
-            return Question(rules, self.segments)
-        from ruledsl.analysis.why_not import WhyNot
-
-        return Question(rules, self.segments, WhyNot(self.rules, self.why_not))
+        return Question(rules, self.segments)
 
     def view(self, question: Question, roles: Columns, sample: Batch, fields: Survey) -> View:
         """A table takes its widths from `sample`, and CSV its header from `fields`."""

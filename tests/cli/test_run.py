@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.cli.support import SHOP, jsonl, rows_of, ruledsl
+from tests.cli.support import PATIENCE, SHOP, child, jsonl, rows_of, ruledsl
 
 FIG_1 = "終了を押せばいいんですね"
 FIG_1_FEATURES = ["サ変名詞", "動態述語", "基本条件形", "OK述語", "疑問助詞", "文末"]
@@ -109,6 +109,12 @@ def test_why_not_names_the_rule_that_won():
 def test_why_not_sees_the_dialogue():
     shown = run("looks_ahead", "--why-not", "accepted", "--format", "jsonl", input="予約\n否\n")
     assert "next" in rows_of(shown.stdout)[0]["why_not"]
+
+
+def test_why_not_reads_rules_from_a_pipe():
+    with child("run", "-r", "/dev/stdin", "--why-not", "payment", "--text", "現金") as process:
+        shown, _ = process.communicate(SHOP.encode(), PATIENCE)
+    assert "`payment` fired" in shown.decode()
 
 
 def test_why_not_suggests_a_rule():
