@@ -6,7 +6,7 @@ import sys
 from typing import TYPE_CHECKING
 
 from ruledsl.cli import terminal
-from ruledsl.diagnostics import counted
+from ruledsl.diagnostics import Diagnostic, Span, counted
 
 if TYPE_CHECKING:
     from ruledsl.cli.streaming.chunk_work import Findings
@@ -39,6 +39,10 @@ class Output:
 
     def finish(self, rules: Rules) -> None:
         """Exits with status 1 if any row was left out."""
+        if not rules.names:
+            message, place = "this file has no rules", Span(next(iter(rules.sources)))
+            hint = "a file of definitions is for (use NAME), which takes in no rules"
+            terminal.report([Diagnostic("no-rules", message, place, hint, "warning")])
         if self.rows and (silent := sorted(set(rules.speakers) - self._speakers)):
             from ruledsl.analysis.speakers import unknown_speaker
 

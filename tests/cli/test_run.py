@@ -130,6 +130,12 @@ def test_a_speaker_that_never_speaks_is_warned_of(speaker, warned):
     assert (result.exit_code, "unknown-speaker" in result.stderr) == (0, warned)
 
 
+@pytest.mark.parametrize(("rules", "warned"), [("paper", True), ("fig2", False)])
+def test_a_file_with_no_rules_is_warned_of(rules, warned):
+    result = run(rules, "--text", FIG_1)
+    assert (result.exit_code, "no-rules" in result.stderr) == (0, warned)
+
+
 @pytest.mark.parametrize(
     ("rules", "bad"),
     [
