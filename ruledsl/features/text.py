@@ -1,7 +1,8 @@
 """Text as typed, to the text that MeCab reads and literals compare with, and back."""
 
 import re
-from unicodedata import normalize
+from functools import lru_cache
+from unicodedata import combining, normalize
 
 MAX_CHARACTERS = 16_000  # MeCab counts bytes in 16 bits, and crashes or drops text past that
 
@@ -54,12 +55,20 @@ def unreadable(text: str) -> str | None:
 
 def typed_extents(text: str) -> list[tuple[int, int]]:
     """For each character of `prepare(text)`, the stretch of `text` that it came from."""
+    pieces = list(map(_prepare_character, text))
+    if "".join(pieces) == prepare(text):
+        return [(start, start + 1) for start, piece in enumerate(pieces) for _ in piece]
     extents: list[tuple[int, int]] = []
     start = 0
     for end in range(1, len(text) + 1):
-        piece, following = text[start:end], text[end : end + 1]
         # ｶ and ﾞ make one character, so they stay in one piece.
-        if prepare(piece + following) == prepare(piece) + prepare(following):
-            extents += [(start, end)] * len(prepare(piece))
+        if end < len(text) and pieces[end] and combining(pieces[end][0]):
+            continue
+        piece, following = prepare(text[start:end]), text[end : end + 1]
+        if prepare(text[start : end + 1]) == piece + prepare(following):
+            extents += [(start, end)] * len(piece)
             start = end
     return extents
+
+
+_prepare_character = lru_cache(maxsize=8192)(prepare)
