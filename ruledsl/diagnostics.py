@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
+from unicodedata import normalize
 
 
 class Span(NamedTuple):
@@ -70,5 +71,8 @@ def counted(number: int, noun: str) -> str:
 def did_you_mean(name: str, known: Iterable[str]) -> str | None:
     from difflib import get_close_matches
 
-    close = get_close_matches(name, list(known), n=1, cutoff=0.5)
-    return f"did you mean {close[0]}?" if close else None
+    known = list(known)
+    # Width and case are the likeliest slips: ＯＫ述語 is nearer to OK述語 than to 禁止述語.
+    plain, *others = (normalize("NFKC", word).casefold() for word in (name, *known))
+    close = get_close_matches(plain, others, n=1, cutoff=0.5)
+    return f"did you mean {known[others.index(close[0])]}?" if close else None

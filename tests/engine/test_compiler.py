@@ -22,6 +22,8 @@ def faults_of(text, folder=None):
     ("text", "code", "said"),
     [
         ("(((動体述語)) x)", "unknown-name", "did you mean 動態述語?"),
+        ("(((ＯＫ述語)) x)", "unknown-name", "did you mean OK述語?"),
+        ("(((how句)) x)", "unknown-name", "did you mean HOW句?"),
         ("(use words)(((キャンセル)) x)", "unknown-name", '"キャンセル"'),
         ("(use words)(class unused 名司詞)", "unknown-name", "名詞"),
         ('((("予約")) x)', "not-a-feature", "(use words)"),
