@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 from ruledsl.diagnostics import Span, fault
@@ -11,6 +12,10 @@ NOT_TEXT = "not text in UTF-8, UTF-16, Shift_JIS (cp932) or EUC-JP"
 
 
 def encoding_of(data: bytes) -> str | None:
+    # Valid UTF-8 is no accident, yet the library reads a short line such as … or ＰＣ as another.
+    with suppress(UnicodeDecodeError):
+        data.decode()
+        return "utf_8"
     from charset_normalizer import from_bytes
 
     match = from_bytes(data, threshold=1.0, cp_isolation=ENCODINGS).best()

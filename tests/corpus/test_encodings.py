@@ -3,6 +3,7 @@ import gzip
 import pytest
 
 from ruledsl.corpus import lines
+from ruledsl.files import decode
 
 TEXTS = ["予約を取り消したいです", "はい", "表示の予定は十時です", "スクロールできません"]
 LEGACY = ["cp932", "euc_jp"]
@@ -85,3 +86,8 @@ def test_an_overlong_line_is_skipped(read, monkeypatch, length):
     monkeypatch.setattr(lines, "MAX_LINE", 100)
     batch = read(f"a\n{'x' * length}\nb\n")
     assert (batch.texts, batch.lines, batch.faults) == (["a", "b"], [1, 3], [(2, "line-too-long")])
+
+
+@pytest.mark.parametrize("line", ["ＰＣ", "…", "£5"])
+def test_a_short_line_of_utf_8_is_read_as_that(line):
+    assert decode(f"{line}\n".encode(), "file") == f"{line}\n"
