@@ -180,6 +180,7 @@ class DelimitedReader:
             raise RuledslError([damage(names, Span(lines.name, self._header.line))])
         self.columns: Columns = self._header.columns
         self.fields: tuple[str, ...] | None = self._header.fields
+        self.spare_fields = self._header.spare
 
     def chunks(self) -> Iterator[DelimitedChunk]:
         line = 1

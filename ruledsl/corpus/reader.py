@@ -67,9 +67,13 @@ class Input:
         return self.reader.chunks()
 
     def columns(self, map: Map = map) -> Survey:
-        """For a CSV header. Only JSONL takes a scan."""
+        """For a CSV header. It takes a scan for JSONL, and for a table with spare columns."""
         fields = self.reader.fields
-        return self.survey(map) if fields is None else Survey(fields)
+        if fields is None:
+            return self.survey(map)
+        if not getattr(self.reader, "spare_fields", ()):
+            return Survey(fields)
+        return self._scan(map) if self.rereadable else Survey(fields, complete=False)
 
     def survey(self, map: Map = map) -> Survey:
         """Scans the input if it must and can, so call it before `chunks`. `map` keeps order."""
@@ -80,8 +84,12 @@ class Input:
         if not self.rereadable:
             first_fields = reader.first_fields if isinstance(reader, JsonlReader) else ()
             return Survey(fields or first_fields, complete=fields is not None)
+        return self._scan(map)
+
+    def _scan(self, map: Map) -> Survey:
         if self._survey is None:
-            self._survey = _merge(map(methodcaller("outline"), self.chunks()), fields or ())
+            outlines = map(methodcaller("outline"), self.chunks())
+            self._survey = _merge(outlines, self.reader.fields or ())
         return self._survey
 
 

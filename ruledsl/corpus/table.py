@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from ruledsl.corpus.chunk import Rows
 from ruledsl.corpus.columns import Columns, find_columns, has_utterances, missing_column
 from ruledsl.corpus.options import ReadOptions
-from ruledsl.diagnostics import Diagnostic, RuledslError, Span
+from ruledsl.diagnostics import Diagnostic, RuledslError, Span, counted
 
 HEAD_ROWS = 30
 
@@ -14,12 +14,17 @@ Cells = list[Any]
 
 
 class Header(NamedTuple):
-    """`line` is the header's own, or 0 where the columns go by number."""
+    """`line` is the header's own, or 0 where the columns go by number.
+
+    `spare` names the columns at the right that are empty in the first rows. A later row may
+    have a note in one.
+    """
 
     line: int
     cells: Cells
     fields: tuple[str, ...]
     columns: Columns
+    spare: tuple[str, ...] = ()
 
 
 def _names(cells: Cells) -> list[str]:
@@ -54,9 +59,10 @@ def find_header(rows: list[Cells], lines: Sequence[int], options: ReadOptions, f
         raise no_header(rows, options, file)
     # A spreadsheet saves empty columns at the right, and may leave a filled one unnamed.
     unnamed = max(_width(cells[: len(rows[at])]) for cells in rows[at:])
-    names = _names(rows[at])[:unnamed]
-    columns = find_columns(names, options, Span(file, lines[at]))
-    return Header(lines[at], rows[at], _distinct(names), columns)
+    names = _names(rows[at])
+    columns = find_columns(names[:unnamed], options, Span(file, lines[at]))
+    fields = _distinct(names)
+    return Header(lines[at], rows[at], fields[:unnamed], columns, fields[unnamed:])
 
 
 def _count_digits(cells: Cells) -> int:
@@ -103,12 +109,16 @@ def to_records(
         width = len(cells) if cells and str(cells[-1]).strip() else _width(cells)
         if cells == header.cells or (width == 0 and (len(fields) > 1 or cells != [""])):
             continue
-        if width > len(fields) or len(cells) < (fewest if trimmed else len(fields)):
-            message = f"the header has {len(fields)} cells, but this row has {len(cells)}"
+        names = fields + header.spare if len(cells) == len(header.cells) else fields
+        if width > len(names) or len(cells) < (fewest if trimmed else len(fields)):
+            expected = counted(len(fields + header.spare), "cell")
+            message = f"the header has {expected}, but this row has {len(cells)}"
             hint = "write empty cells too, and quote a cell that holds a separator or line break"
             rows.problems.append(Diagnostic("ragged-row", message, Span(file, line), hint))
         else:
             padding = [""] * (len(fields) - len(cells))
-            rows.records.append(dict(zip(fields, cells + padding, strict=False)))
+            rows.records.append(
+                dict(zip(names[: max(width, len(fields))], cells + padding, strict=False))
+            )
             rows.lines.append(line)
     return rows

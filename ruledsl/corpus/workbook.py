@@ -90,6 +90,7 @@ class WorkbookReader:
         self._header = find_header(head, lines, options, name)
         self.columns = self._header.columns
         self.fields: tuple[str, ...] | None = self._header.fields
+        self.spare_fields = self._header.spare
 
     def chunks(self) -> Iterator[SheetChunk]:
         line = max(self._header.line, self._top) + 1

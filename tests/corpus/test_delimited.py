@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ruledsl.corpus import lines
+from ruledsl.corpus.reader import open_input
 from ruledsl.turn import Turn
 
 ROWS = [["はい", "007"], ["あ,\nい", "NA"]]
@@ -78,6 +79,15 @@ def test_features_in_a_cell(read, cell):
 def test_unnamed_and_repeated_columns_are_kept(read):
     record = {"column_1": "0", "text": "はい", "note": "a", "note_4": "b"}
     assert read(",text,note,note\n0,はい,a,b\n", "a.csv").records == [record]
+
+
+def test_a_late_note_in_an_empty_column_is_kept_but_a_stray_separator_is_not(read, save):
+    content = "text,label,\n" + "はい,a,\n" * 40 + "ええ,b,要確認\nはい,そう,c,\n"
+    batch = read(content, "a.csv")
+    assert batch.records[-1] == {"text": "ええ", "label": "b", "column_3": "要確認"}
+    assert batch.faults == [(43, "ragged-row")]
+    with open_input(save(content, "a.csv")) as source:
+        assert source.columns().columns == ("text", "label", "column_3")
 
 
 def test_columns_by_number_where_there_is_no_header(read, refusal):

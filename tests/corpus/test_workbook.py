@@ -45,6 +45,12 @@ def test_cells_read_as_they_were_entered(read):
     ]
 
 
+def test_a_note_beside_a_late_row_is_kept(read):
+    batch = read(workbook(data=[*TABLE, *TABLE[1:] * 40, ["ええ", "同意", "要確認"]]))
+    assert batch.faults == []
+    assert batch.records[-1] == {"text": "ええ", "label": "同意", "column_3": "要確認"}
+
+
 def test_a_merged_cell_is_in_each_of_its_rows(read):
     rows = [["dialogue", "text"], ["a", "はい"], [None, "ええ"], ["b", "では"]]
     assert read(workbook("A2:A3", data=rows)).dialogues == ["a", "a", "b"]
