@@ -18,7 +18,8 @@ def encoding_of(data: bytes) -> str | None:
         return "utf_8"
     from charset_normalizer import from_bytes
 
-    match = from_bytes(data, threshold=1.0, cp_isolation=ENCODINGS).best()
+    # With a lower threshold, a line is refused for looking odd, as one with 々 can.
+    match = from_bytes(data, threshold=100, cp_isolation=ENCODINGS).best()
     return None if match is None else match.encoding
 
 

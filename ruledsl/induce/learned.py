@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -67,6 +68,8 @@ def require_writable(path: Path, *, force: bool) -> None:
         raise fault("bad-output", "this is a folder", place, "name a file, such as my.rules")
     if not path.parent.is_dir():
         raise fault("bad-output", f"there is no folder {path.parent}", place)
+    if not os.access(path.resolve().parent, os.W_OK):
+        raise fault("bad-output", f"the folder {path.parent} cannot be written to", place)
     if path.exists() and not force:
         message = "the file exists, and may hold someone's edits"
         raise fault("output-exists", message, place, "--force overwrites it")
