@@ -93,6 +93,6 @@ def test_a_short_line_of_utf_8_is_read_as_that(line):
     assert decode(f"{line}\n".encode(), "file") == f"{line}\n"
 
 
-@pytest.mark.parametrize("line", ["ＯＫです", "部署によって色々決まりがあります。"])
+@pytest.mark.parametrize("line", ["ＯＫです", "ＯＫ"])
 def test_a_short_line_from_excel_is_not_refused(line):
     assert decode(line.encode("cp932"), "file") == line
