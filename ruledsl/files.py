@@ -18,8 +18,8 @@ def encoding_of(data: bytes) -> str | None:
         return "utf_8"
     from charset_normalizer import from_bytes
 
-    # A short line with 々 or ＯＫ can score up to 2 for looking odd; stray bytes score more.
-    match = from_bytes(data, threshold=2.5, cp_isolation=ENCODINGS).best()
+    # A higher threshold would refuse fewer short lines, but read damaged UTF-8 as cp932.
+    match = from_bytes(data, threshold=1.0, cp_isolation=ENCODINGS).best()
     return None if match is None else match.encoding
 
 

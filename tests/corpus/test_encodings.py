@@ -91,8 +91,3 @@ def test_an_overlong_line_is_skipped(read, monkeypatch, length):
 @pytest.mark.parametrize("line", ["ＰＣ", "…", "£5"])
 def test_a_short_line_of_utf_8_is_read_as_that(line):
     assert decode(f"{line}\n".encode(), "file") == f"{line}\n"
-
-
-@pytest.mark.parametrize("line", ["ＯＫです", "ＯＫ"])
-def test_a_short_line_from_excel_is_not_refused(line):
-    assert decode(line.encode("cp932"), "file") == line
