@@ -1,7 +1,7 @@
 """`run` and `segment` as whole processes, against a process that only runs MeCab on the same text.
 
 Usage: python -m benchmarks.commands DATA [LINES]. LINES is the largest size, 1,000,000 unless
-given; past the 100,000 lines of DATA/chat the text repeats, which neither side gains from.
+given. Past the 100,000 lines of DATA/chat the text repeats, so it brings no new words.
 """
 
 import os
@@ -12,7 +12,14 @@ from pathlib import Path
 from time import perf_counter
 from typing import NamedTuple
 
-from benchmarks.common import DICTIONARY, chat_lines, ngram_rules, rule_text, write_input
+from benchmarks.common import (
+    DICTIONARY,
+    LEARNED_FROM,
+    chat_lines,
+    ngram_rules,
+    rule_text,
+    write_input,
+)
 
 RULEDSL = [sys.executable, "-m", "ruledsl"]
 MECAB = f"""
@@ -88,15 +95,17 @@ def rule_counts(make, lines, data):
     sizes = sorted({1, 1000, lines})
     paths = [make(size, "txt") for size in sizes]
     mecab = [measure([sys.executable, "-c", MECAB, path]).cpu for path in paths]
-    print(
-        f"\nrun, text to JSONL\n{'word rules':14}" + "".join(f"{size:>10,} lines" for size in sizes)
-    )
-    for count in (29, 1000, 10_000):
-        rules = paths[0].with_name(f"{count}.rules")
-        rules.write_text(rule_text(ngram_rules(data, count)), encoding="utf_8")
+    print(f"\nrun, text to JSONL\n{'rules':14}" + "".join(f"{size:>10,} lines" for size in sizes))
+    files = {f"{count:,}": paths[0].with_name(f"{count}.rules") for count in (29, 1000, 10_000)}
+    for rules in files.values():
+        rules.write_text(rule_text(ngram_rules(data, int(rules.stem))), encoding="utf_8")
+    for method in ("list", "maxent"):
+        files[method] = rules = paths[0].with_name(f"{method}.rules")
+        measure([*RULEDSL, "induce", data / LEARNED_FROM, "--method", method, "-o", rules])
+    for name, rules in files.items():
         measure([*RULEDSL, "compile", rules])
         times = [measure([*labelling("run", path), "-r", rules]).cpu for path in paths]
-        print(f"{count:<14,}" + "".join(map(cell, times, mecab)), flush=True)
+        print(f"{name:14}" + "".join(map(cell, times, mecab)), flush=True)
 
 
 def main(data, lines):

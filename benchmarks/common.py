@@ -17,6 +17,7 @@ from ruledsl.features.tokens import encode
 from ruledsl.syntax.spelling import quote
 
 DICTIONARY = f'-r "{unidic_lite.DICDIR}/mecabrc" -d "{unidic_lite.DICDIR}"'
+LEARNED_FROM = "massive/train.jsonl"
 OTHER_TEXT = ("jmultiwoz-topics", "jmrd", "massive", "asdc")
 DIALOGUE_ROWS = 20
 

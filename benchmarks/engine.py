@@ -1,15 +1,23 @@
 """The Python API against bare MeCab, a fugashi loop, spaCy and Hyperscan, on one core.
 
-python -m benchmarks.engine DATA [--only mecab|peers|hyperscan|hostile] [--learned FILE]…
+python -m benchmarks.engine DATA [--only mecab|peers|hyperscan|hostile]
 """
 
 import argparse
 import tempfile
-from itertools import product
+from itertools import cycle, islice, product
 from pathlib import Path
 
 import ruledsl
-from benchmarks.common import bare_mecab, chat_lines, ngram_rules, rule_text, seconds, timed
+from benchmarks.common import (
+    LEARNED_FROM,
+    bare_mecab,
+    chat_lines,
+    ngram_rules,
+    rule_text,
+    seconds,
+    timed,
+)
 from ruledsl.analysis.checking import check
 from ruledsl.features import tokens
 
@@ -43,11 +51,12 @@ def against(peer, work, *arguments, repeats=5):
     return ours / theirs
 
 
-def mecab(data, texts, learned):
+def mecab(data, texts):
     print(f"bare MeCab: {seconds(bare_mecab, texts) / len(texts) * 1e6:.1f} µs a line")
     files = {"Fig. 2": ruledsl.load("fig2")}
     files |= {f"{size:,} word rules": word_rules(data, size) for size in SIZES}
-    files |= {path.name: ruledsl.load(path) for path in learned}
+    for method in ("list", "maxent"):
+        files[f"learned by {method}"] = ruledsl.learn(data / LEARNED_FROM, method=method).rules
     ratios = {}
     for name, rules in files.items():
         late = (rules.decide(texts).rule >= 0.9 * len(rules.names) - 1).mean()
@@ -56,10 +65,14 @@ def mecab(data, texts, learned):
         show(f"classify_many, {name} / MeCab", ratios[name], note)
         show("  with its words already met", against(bare_mecab, rules.classify_many, texts))
         show("  classify, a call a line", against(bare_mecab, one_by_one, rules, texts, repeats=2))
+    for size in (1_000, 1_000_000):
+        lines = list(islice(cycle(texts), size))
+        ratio = against(bare_mecab, unseen, files["Fig. 2"], lines, repeats=2)
+        show(f"classify_many, Fig. 2 / MeCab, {size:,} lines", ratio)
     show("10,000 word rules / 29", ratios["10,000 word rules"] / ratios["29 word rules"])
 
 
-def peers(data, texts, learned):
+def peers(data, texts):
     from benchmarks.peers import fugashi_with_re, spacy_matcher
 
     loop = fugashi_with_re(ngram_rules(data, 29))
@@ -78,7 +91,7 @@ def compile_and_check(text):
         check(path)
 
 
-def hyperscan(data, texts, learned):
+def hyperscan(data, texts):
     from benchmarks.peers import Hyperscan
 
     for rare_parts, size in product((False, True), SIZES[1:]):
@@ -105,7 +118,7 @@ def hyperscan(data, texts, learned):
             )
 
 
-def hostile(data, texts, learned):
+def hostile(data, texts):
     """Long repetitive text: a time that is linear doubles."""
     large = " ".join(f'"{"猫" * length}"' for length in range(1, 41))
     doubling = "".join(f"(class c{n + 1} c{n} (c{n} c{n}))" for n in range(5))
@@ -127,12 +140,11 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--only", choices=parts, action="append")
-    parser.add_argument("--learned", type=Path, action="append", default=[])
     arguments = parser.parse_args()
     texts = chat_lines(arguments.data)
     ruledsl.load("fig2").classify_many(["準備運動です"] * 5000)  # starts numba
     for name in arguments.only or parts:
-        parts[name](arguments.data, texts, arguments.learned)
+        parts[name](arguments.data, texts)
 
 
 if __name__ == "__main__":
