@@ -6,9 +6,10 @@ import pytest
 
 from ruledsl.corpus.datasets import as_dataset
 from ruledsl.diagnostics import RuledslError
-from ruledsl.induce.decision_list import kernels
+from ruledsl.induce.decision_list import kernels, thinning
 from ruledsl.induce.decision_list.learner import MAX_LABELS
 from ruledsl.induce.learn import learn
+from ruledsl.induce.task import Task
 from ruledsl.turn import Turn
 
 
@@ -86,6 +87,24 @@ def test_rows_with_features_only():
     rows = [{"features": features, "label": label} for label, features in lists.items()]
     turns = [Turn(features=("サ変名詞", *features)) for features in lists.values()]
     assert labels(learn(rows * 3, method="list"), turns) == list(lists)
+
+
+def test_a_very_large_corpus_is_thinned_but_keeps_its_rare_labels(monkeypatch):
+    monkeypatch.setattr(thinning, "MAX_MORPHEMES", 200)
+    rows = rows_of([("はい", "肯定"), ("いいえ", "否認")] * 500 + [("ありがとう", "感謝")] * 3)
+    assert 100 < len(thinning.thinned(Task(as_dataset(rows))).dataset) < 400
+    learned = learn(rows)
+    assert labels(learned, ["はい", "いいえ", "ありがとう"]) == ["肯定", "否認", "感謝"]
+    assert "500 right" in learned.text
+
+
+def test_thinning_loses_no_boundary_where_it_cuts_a_long_dialogue(monkeypatch):
+    monkeypatch.setattr(thinning, "MAX_MORPHEMES", 100)
+    monkeypatch.setattr(thinning, "LONGEST_RUN", 10)
+    rows = [{"text": "はい", "boundary": row == 500} for row in range(1000)]
+    task = thinning.thinned(Task(as_dataset(rows, need="boundary"), segments=True))
+    assert len(task.dataset) < 400
+    assert list(task.answers.values()).count("境界") == 1
 
 
 def test_too_many_labels_are_refused():

@@ -13,6 +13,7 @@ from ruledsl.induce.candidates import SCOPES, Candidates, find_candidates
 from ruledsl.induce.decision_list.sample import draw_sample
 from ruledsl.induce.decision_list.search import Search
 from ruledsl.induce.decision_list.teacher import CERTAIN, Teacher
+from ruledsl.induce.decision_list.thinning import thinned
 from ruledsl.induce.decision_list.variants import Splicer
 from ruledsl.induce.decision_list.wording import group_numbers, rules_of
 from ruledsl.induce.task import ALWAYS, Task
@@ -35,7 +36,7 @@ def induce(task: Task) -> RuleFile:
     _refuse_too_many_labels(task)
     task.progress("Finding words", 0, None)
     scopes = [scope for scope in SCOPES if task.segments or scope != "first"]
-    candidates = find_candidates(task, terms=TERMS, context=CONTEXT_TERMS, scopes=scopes)
+    candidates = find_candidates(thinned(task), terms=TERMS, context=CONTEXT_TERMS, scopes=scopes)
     if not candidates.matrix.nnz or task.max_rules == 1:
         return RuleFile((Rule(None, ALWAYS, task.commonest),))
 
