@@ -91,4 +91,4 @@ def read_node(node: int) -> tuple[int, int, int, bool]:
 
 
 def entry_at(address: int) -> str:
-    return ctypes.string_at(address).decode()
+    return (ctypes.c_char_p(address).value or b"").decode()

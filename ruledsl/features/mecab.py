@@ -46,18 +46,20 @@ def morphemes(text: str) -> list[Morpheme]:
 
 
 def read_entry(surface: str, entry: str, space: str) -> Morpheme:
-    fields = entry.split(",", 21)
+    fields = entry.split(",", 11)
     kind = _kind(*fields[:6])
     if len(fields) == 6:
         return make_morpheme(surface, kind, extra_tag=UNKNOWN, space=space)
     lemma, base = fields[7], fields[10]
-    if fields[0] == "動詞" and "下一段" in fields[4] and _is_potential(fields[6], fields[20]):
+    if fields[0] == "動詞" and "下一段" in fields[4] and _is_potential(entry):
         return make_morpheme(surface, kind, base, f"{lemma}-可能", POTENTIAL, space)
     return make_morpheme(surface, kind, base, lemma, "", space)
 
 
-def _is_potential(lemma_reading: str, reading: str) -> bool:
+def _is_potential(entry: str) -> bool:
     """UniDic files 消せる under 消す and 見れる under 見る, but 消える under itself."""
+    fields = entry.split(",")
+    lemma_reading, reading = fields[6], fields[20]
     return len(reading) > len(lemma_reading) or reading[-2:] != lemma_reading[-2:]
 
 

@@ -69,21 +69,21 @@ def make_morpheme(
     if extra_tag:
         tags += (extra_tag,)
     text = surface.casefold()
-    if not text.isalnum() or "補助記号" in tags:
+    if tags[0] == "補助記号" or not text.isalnum():
         text = fold(surface)
-        if not any(map(str.isalnum, text)) or ("補助記号" in tags and UNKNOWN not in tags):
+        if not any(map(str.isalnum, text)) or (tags[0] == "補助記号" and UNKNOWN not in tags):
             tags += (PUNCTUATION_TAG,)
             flags |= _punctuation_flags(text)
     if flags & NUMERAL and text in ("何", "なん", "幾", "いく", "数"):
         flags ^= NUMERAL
     if space:
         flags |= AFTER_SPACE | AFTER_LINE_BREAK * ("\n" in space)
-    if "a" <= text[:1] <= "z":
+    if "a" <= text < "{":
         flags |= STARTS_LATIN
-    if "a" <= text[-1:] <= "z":
+    if "a" <= text[-1:] < "{":
         flags |= ENDS_LATIN
     base = base.casefold() if form and base else text
-    return Morpheme(surface, text, base, lemma or text, form, tags, flags)
+    return Morpheme._make((surface, text, base, lemma or text, form, tags, flags))
 
 
 def _punctuation_flags(text: str) -> int:
