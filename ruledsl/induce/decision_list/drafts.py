@@ -13,9 +13,10 @@ VETO = 3  # the index of the last part, and so the number of the others
 MAX_PART = 12
 
 # In examples that must be put right to pay for it.
-WORD_COST = 0.03
-RULE_COST = 0.035
-CLEAR_EVIDENCE = 5.0  # a word with this weight from the teacher costs double, a weaker one more
+WORD_COST = 0.017
+RULE_COST = 0.04
+VETO_MARKUP = 2.0  # nearly every word speaks against a label, so more do by chance
+CLEAR_EVIDENCE = 7.0  # a word with this weight from the teacher costs double, a weaker one more
 
 
 @dataclass
@@ -41,6 +42,7 @@ class Prices:
         """`weights` are the teacher's, by column and label."""
         evidence = np.stack([weights.T, weights.max(axis=1) - weights.T]).clip(min=1e-3)
         self._doubts = np.ascontiguousarray(1 + (CLEAR_EVIDENCE / evidence) ** 2)
+        self._doubts[1] *= VETO_MARKUP
         self.set_unit(1)
 
     def set_unit(self, unit: float) -> None:

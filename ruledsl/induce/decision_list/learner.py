@@ -23,7 +23,7 @@ from ruledsl.turn import BOUNDARY
 MAX_LABELS = 2000
 TERMS = 5000
 CONTEXT_TERMS = 150  # for each scope
-PHRASE_TRUST, INFLECTED_TRUST, CONTEXT_TRUST = 0.5, 0.4, 0.3
+PHRASE_TRUST, INFLECTED_TRUST, CONTEXT_TRUST = 0.4, 0.4, 0.3
 
 # What words and rules cost in each round: dear at first, so that broad rules come first.
 MARKUPS = (6.0, 2.5, 1.2)

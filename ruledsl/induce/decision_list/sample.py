@@ -15,11 +15,10 @@ MAX_CELLS = 100_000_000  # rows times labels
 MAX_ROWS_PER_EXAMPLE = 100
 
 # Where a variant's stretch comes from: its own example, or else a donor.
-OWN_EXAMPLE = 0.3
+OWN_EXAMPLE = 0.2
 # A donor's label: the example's own, one that the teacher confuses with it, or any.
-SAME_LABEL, RIVAL_LABEL, ANY_LABEL = 0.8, 0.14, 0.06
-GAPS = 0.05
-SHARPNESS = 1.3
+SAME_LABEL, RIVAL_LABEL, ANY_LABEL = 0.6, 0.28, 0.12
+SHARPNESS = 1.1
 TRUE_SHARE = 0.6  # of what a label is worth on a real example; the teacher gives the rest
 _SURVEYED = 20_000  # examples on which confusions are counted
 
@@ -48,7 +47,7 @@ def draw_sample(splicer: Splicer, teacher: Teacher, size: int, stakes: Array) ->
     donors = splicer.examples_with(_donor_labels(splicer, teacher, examples))
     sources = np.where(rng.random(donors.shape) < OWN_EXAMPLE, examples[:, None], donors)
     sources[:, 0] = examples
-    recipes = splicer.recipes(sources, gaps=GAPS)
+    recipes = splicer.recipes(sources)
     recipes.keep_whole(is_example)
     rows = splicer.splice(recipes)
 

@@ -9,10 +9,9 @@ from ruledsl.induce.decision_list.native import native
 from ruledsl.induce.decision_list.variants import STRETCHES, Splicer
 
 CERTAIN = 255  # probabilities are bytes
-EPOCHS = 10
+EPOCHS = 20
 MAX_STEPS = 400_000  # unless one epoch takes more
-LEARNING_RATE = 6.0
-DROPOUT = 0.15
+LEARNING_RATE = 4.0
 
 
 class Teacher:
@@ -24,7 +23,7 @@ class Teacher:
         steps = max(len(examples), min(EPOCHS * len(examples), MAX_STEPS, splicer.capacity))
         examples = examples[splicer.rng.permutation(steps) % len(examples)]
         sources = np.repeat(examples[:, None], STRETCHES, axis=1)
-        variants = splicer.splice(splicer.recipes(sources, gaps=DROPOUT))
+        variants = splicer.splice(splicer.recipes(sources))
 
         label_count = int(targets.max()) + 1
         self._weights = np.zeros((splicer.width + 1, label_count), np.float32)  # the last is a bias

@@ -8,7 +8,7 @@ from random import Random
 
 from ruledsl.induce.task import Task
 
-MAX_MORPHEMES = 3_000_000
+MAX_MORPHEMES = 2_500_000
 KEPT_EXAMPLES = 20  # of each label, so that a rare one is not lost
 LONGEST_RUN = 1000  # rows; a longer dialogue is drawn from in pieces
 

@@ -66,20 +66,17 @@ class Splicer:
         examples: Array = self._by_label[firsts[labels] + within]
         return examples
 
-    def recipes(self, sources: Array, *, gaps: float) -> Recipes:
-        """A share `gaps` of each stretch is left out.
+    def recipes(self, sources: Array) -> Recipes:
+        """A candidate of n examples is left out once in n + 1 times.
 
-        So is a candidate of n examples, once in n + 1 times: new text lacks many of the rare words
-        that tell the examples apart.
+        New text lacks many of the rare words that tell the examples apart.
         """
         size, rng = len(sources), self.rng
-        cuts = np.sort(rng.integers(0, TICKS + 1, (_LAYOUTS, STRETCHES - 1)))
+        cuts = np.sort(rng.integers(0, TICKS + 1, (_LAYOUTS, STRETCHES - 1), np.uint8))
         cuts = np.pad(cuts, ((0, 0), (1, 1)), constant_values=((0, 0), (0, TICKS)))
         order = rng.permuted(np.tile(np.arange(STRETCHES), (_LAYOUTS, 1)), axis=1)
         starts = np.take_along_axis(cuts, order, axis=1)
         stops = np.take_along_axis(cuts, order + 1, axis=1)
-        trimmed = (stops - starts) * rng.random((2, *starts.shape)) * gaps
-        starts, stops = np.rint([starts + trimmed[0], stops - trimmed[1]]).astype(np.uint8)
         layout = rng.integers(_LAYOUTS, size=size)
         rarest = (1 / (1 - rng.random(size)) - 1).clip(max=100).astype(np.uint8)
         return Recipes(sources.astype(np.int32), starts[layout], stops[layout], rarest)
@@ -91,7 +88,7 @@ class Splicer:
         return Ragged(offsets, columns[: offsets[-1]])
 
     def copies(self, examples: Array) -> Ragged:
-        recipes = self.recipes(np.repeat(examples[:, None], STRETCHES, axis=1), gaps=0)
+        recipes = self.recipes(np.repeat(examples[:, None], STRETCHES, axis=1))
         recipes.keep_whole(np.arange(len(examples)))
         return self.splice(recipes)
 
