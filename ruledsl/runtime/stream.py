@@ -19,6 +19,9 @@ _NO_ROWS = np.empty((0, 2), np.int64)
 class DialogueStream:
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
+        self._begin()
+
+    def _begin(self) -> None:
         self._pending: list[Turn | str] = []  # waiting for what comes after them
         self._turns: list[Turn | str] = []  # the history, with its table and facts
         self._table = _NO_ROWS
@@ -27,16 +30,18 @@ class DialogueStream:
 
     def feed(self, turns: Iterable[TurnLike], last: bool = False) -> list[Result]:
         """The results of the rows that can now be decided. `last` ends the dialogue."""
-        rules, matcher = self._rules, self._rules.matcher
         if isinstance(turns, tuple) and [*map(type, turns)] == [str, str]:
             raise TypeError("expected a list of utterances; one turn is [(speaker, text)]")
-        arrived = as_turns(turns)
+        results = self._decide(as_turns(turns), last)
+        if last:
+            self._begin()
+        return results
+
+    def _decide(self, arrived: list[Turn | str], last: bool) -> list[Result]:
+        rules, matcher = self._rules, self._rules.matcher
         waiting = len(self._pending) + len(arrived)
         ready = waiting if last else 0 if rules.lookahead is None else waiting - rules.lookahead
         if ready <= 0:
-            if last:
-                self._turns, self._table, self._facts = [], _NO_ROWS, _NO_FACTS
-                self._boundaries = 0
             self._pending += arrived
             return []
         live = [*self._pending, *arrived]
@@ -49,10 +54,10 @@ class DialogueStream:
         table[1:, OPENS_DIALOGUE] = False
         decisions = matcher.conclude(table, stack([self._facts, facts]), settled)
         decided = Decided(matcher, self._turns + live, table, decisions, self._boundaries)
-        boundaries = np.count_nonzero(decided.boundaries[: settled + ready])
-        self._boundaries = 0 if last else self._boundaries + int(boundaries)
-        self._pending = live[ready:]
-        self._remember(decided, 0 if last else settled + ready)
+        if not last:
+            self._boundaries += int(np.count_nonzero(decided.boundaries[: settled + ready]))
+            self._pending = live[ready:]
+            self._remember(decided, settled + ready)
         return decided.results(settled, settled + ready)
 
     def _remember(self, decided: Decided, count: int) -> None:
