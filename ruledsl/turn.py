@@ -36,5 +36,7 @@ CONNECTIVE, DISCOURSE_MARKER, FILLER, UNCLEAR = CUES = (
     "不明瞭",
 )
 
+START, END = "文頭", "文末"  # of a sentence
+
 BOUNDARY = "境界"
 CONTINUATION = "継続"

@@ -9,8 +9,6 @@ from ruledsl.analysis.derivable import Derivations, Features
 from ruledsl.analysis.logic import (
     ANCHORS,
     CACHED_SLOTS,
-    END,
-    START,
     UTTERANCE_END,
     UTTERANCE_START,
     All,
@@ -36,6 +34,7 @@ from ruledsl.analysis.solver import Scene, Solver
 from ruledsl.diagnostics import Diagnostic
 from ruledsl.syntax.printer import format_node
 from ruledsl.syntax.tree import Condition, Rule
+from ruledsl.turn import END, START
 
 STEPS = 5_000  # for one rule
 MOST_COMBINATIONS = 64  # of the members of adjacent classes

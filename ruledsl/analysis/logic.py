@@ -8,7 +8,8 @@ from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
-START, END = "文頭", "文末"
+from ruledsl.turn import END, START
+
 UTTERANCE_START, UTTERANCE_END = "発話頭", "発話末"
 ANCHORS = frozenset({START, END, UTTERANCE_START, UTTERANCE_END})
 QUOTE = '"'  # starts the symbol of a literal, as no name can

@@ -7,9 +7,7 @@ from ruledsl.analysis import logic
 from ruledsl.analysis.logic import (
     ALWAYS,
     ANCHORS,
-    END,
     QUOTE,
-    START,
     All,
     Elsewhere,
     Formula,
@@ -28,6 +26,7 @@ from ruledsl.compiler.linker import Linked
 from ruledsl.compiler.literals import read_literal
 from ruledsl.features.text import fold, prepare
 from ruledsl.syntax import tree
+from ruledsl.turn import END, START
 
 DEEPEST = 32  # classes within classes that the proofs will look into
 LONGEST_RUN = 200  # items in a sequence that the proofs will look into

@@ -10,19 +10,8 @@ from functools import lru_cache
 from itertools import product
 
 from ruledsl.analysis.automaton import Automaton, State
-from ruledsl.analysis.logic import (
-    END,
-    START,
-    Gap,
-    Occurs,
-    Run,
-    Slot,
-    Symbol,
-    Word,
-    example,
-    openings,
-    symbols,
-)
+from ruledsl.analysis.logic import Gap, Occurs, Run, Slot, Symbol, Word, example, openings, symbols
+from ruledsl.turn import END, START
 
 ANY_GAP = Gap()
 

@@ -11,7 +11,7 @@ from ruledsl.analysis.meaning import Meaning
 from ruledsl.analysis.solver import Scene
 from ruledsl.features.tokens import morphemes
 from ruledsl.syntax.tree import Test
-from ruledsl.turn import Turn
+from ruledsl.turn import END, START, Turn
 
 # A source of words for the parts of speech and forms that rules name.
 STOCK = (
@@ -24,7 +24,7 @@ STOCK = (
 FILLER = "月"
 LONG_GAP = 12  # positions, to get past a `within`
 MOST_SAMPLES = 4
-PUNCTUATION = {logic.START: "", logic.END: "。", logic.UTTERANCE_START: "", logic.UTTERANCE_END: ""}
+PUNCTUATION = {START: "", END: "。", logic.UTTERANCE_START: "", logic.UTTERANCE_END: ""}
 
 
 class Style(NamedTuple):
@@ -73,16 +73,14 @@ class Writer:
 
     def _turn(self, scene: Scene, style: Style) -> Turn:
         if self._as_features:
-            return Turn(
-                features=tuple(map(str, scene.words[0][1:])) if scene.words else (logic.END,)
-            )
+            return Turn(features=tuple(map(str, scene.words[0][1:])) if scene.words else (END,))
         words = [*scene.words, *_only_words(scene)]
         words = words[::-1] if style.backwards else words
         words.sort(key=lambda word: (logic.UTTERANCE_END in word) - (logic.UTTERANCE_START in word))
         text = ""
         for word in words:
             piece = self._write(word, style)
-            joint = "。" if logic.START in word else style.joint
+            joint = "。" if START in word else style.joint
             if piece not in text or style.edge:
                 text += piece if not text or text.endswith("。") else joint + piece
         return Turn(text.removesuffix("。") or FILLER)
@@ -96,7 +94,7 @@ class Writer:
                 continue
             count = style.edge if at in (0, len(word) - 1) else style.gap
             pieces += [FILLER] * (count if symbol.limit is None else min(count, symbol.limit))
-            if at and word[at + 1 : at + 2] == (logic.START,):
+            if at and word[at + 1 : at + 2] == (START,):
                 pieces.append("。")
         text = ""
         for piece in filter(None, pieces):

@@ -12,7 +12,6 @@ from ruledsl.features.text import fold
 from ruledsl.syntax import tree
 
 _SCOPES = {"prev": p.PREV, "next": p.NEXT, "prev-turn": p.TURN, "earlier": p.EARLIER}
-REPEATS = "repeats"
 
 
 class Requirement(NamedTuple):
@@ -88,7 +87,7 @@ class Conditions:
                 plans.append([p.HERE, 0, 0, [p.UNBOUNDED, [[[whole, []]]], []]])
                 return [self._sequence((whole,), p.UNBOUNDED)]
             case tree.Repeats():
-                return [self._measure(items.any_of(clause.items), REPEATS, 0, 0, 0.0)]
+                return [self._measure(items.any_of(clause.items), p.REPEATS, 0, 0, 0.0)]
             case tree.Holds(name):
                 measure = items.linked.measures.get(name.text)
                 if measure is None:

@@ -7,7 +7,7 @@ import numpy as np
 from ruledsl.arrays import int32, ragged
 from ruledsl.collector import collector_paused
 from ruledsl.compiler import program as p
-from ruledsl.compiler.conditions import REPEATS, Conditions
+from ruledsl.compiler.conditions import Conditions
 from ruledsl.compiler.items import SENTENCE_END, FeatureItems, Items, MorphemeItems
 from ruledsl.compiler.lexicon import Action, list_actions
 from ruledsl.compiler.linker import Linked
@@ -110,7 +110,7 @@ def _assemble(build: _Build) -> p.Program:
     levels = max((summary.level for summary in summaries), default=1)
     conjunctions = (*conditions.rules, *conditions.conjunctions.values())
     requirements = [needed for each in conjunctions for needed in each]
-    needs_whole = any(measure[1] != REPEATS for measure in conditions.measures.values())
+    needs_whole = any(measure[1] != p.REPEATS for measure in conditions.measures.values())
     spellings: dict[str, list[tuple[str, str, int]]] = {}
     for (lemma, form, kanji), symbol in symbols.spellings.items():
         spellings.setdefault(lemma, []).append((form, kanji, symbol))

@@ -45,6 +45,7 @@ LEVEL, GIVES = 2, 3
 SCOPE, FACT, REACH, WANTED = range(4)
 HERE, PREV, NEXT, TURN, EARLIER, SPEAKER, NEW_SPEAKER = range(7)
 
+REPEATS = "repeats"  # the method of the measure that a `repeats` clause becomes
 WEIGHT_UNIT = 1e-9  # weights are whole numbers of these, so that sums tie exactly
 
 

@@ -6,10 +6,7 @@ from itertools import pairwise
 from ruledsl.features.mecab import morphemes
 from ruledsl.features.morpheme import ANY_FORM, Morpheme, given_feature, kind_of, make_morpheme
 from ruledsl.features.text import prepare
-from ruledsl.features.vocabulary import ANCHORS, SENTENCE_END
-from ruledsl.turn import Turn, Word
-
-END = ANCHORS[SENTENCE_END]
+from ruledsl.turn import END, Turn, Word
 
 
 def is_annotated(turn: Turn) -> bool:

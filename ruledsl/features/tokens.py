@@ -10,11 +10,11 @@ import numpy as np
 from ruledsl import jit
 from ruledsl.arrays import Array, Ragged, ragged, stack
 from ruledsl.diagnostics import Diagnostic, Span, UtteranceError
-from ruledsl.features.given import END, given_morphemes, is_annotated
+from ruledsl.features.given import given_morphemes, is_annotated
 from ruledsl.features.mecab import LOCK, morphemes
 from ruledsl.features.text import MAX_CHARACTERS, prepare, unreadable
 from ruledsl.features.vocabulary import Vocabulary
-from ruledsl.turn import Turn
+from ruledsl.turn import END, Turn
 
 __all__ = ["Tokens", "encode", "forget_vocabulary", "morphemes", "refuse_unreadable"]
 

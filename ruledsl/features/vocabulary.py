@@ -9,8 +9,9 @@ from ruledsl.features.libmecab import Tagger, entry_at, first_node, next_node, r
 from ruledsl.features.mecab import read_entry
 from ruledsl.features.morpheme import ANCHOR, Morpheme
 from ruledsl.jit import Kernel, inlined
+from ruledsl.turn import END, START
 
-ANCHORS = ("発話頭", "文頭", "文末", "発話末")
+ANCHORS = ("発話頭", START, END, "発話末")
 UTTERANCE_START, SENTENCE_START, SENTENCE_END, UTTERANCE_END = range(4)  # their ids
 
 _BUCKETS = 1 << 17

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from ruledsl.diagnostics import fault
 from ruledsl.induce.ngram_ranking import THRESHOLD, Features, NgramRanking
-from ruledsl.induce.task import END, Progress, Task, quietly
+from ruledsl.induce.task import Progress, Task, quietly
 from ruledsl.syntax.tree import Condition, Name, Pattern, Rule, RuleFile
+from ruledsl.turn import END
 
 Example = tuple[Sequence[str], str]
 

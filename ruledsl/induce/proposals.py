@@ -12,10 +12,10 @@ from scipy.sparse import csr_array
 from ruledsl.arrays import Array, Ragged, ragged
 from ruledsl.features.morpheme import FULL_STOP, MATCHES_BY_BASE, PUNCTUATION, Morpheme
 from ruledsl.induce.information import highest, row_counts
-from ruledsl.induce.task import END, Task
+from ruledsl.induce.task import Task
 from ruledsl.syntax.tree import Item, Literal, Name, Pattern
+from ruledsl.turn import END, START
 
-START = "文頭"
 LONGEST = 3
 SURVEYED_WORDS = 2_000_000  # of a larger corpus, a random share of the rows is enough to propose
 # A longer phrase must say this much more than a word, since its words say most of it already.

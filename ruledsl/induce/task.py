@@ -16,7 +16,6 @@ from ruledsl.syntax.tree import CATCH_ALL_BODY, Condition, RuleFile, Statement, 
 # A stage's name, the steps done, and how many there are if that is known.
 Progress = Callable[[str, int, int | None], None]
 
-END = "文末"
 ALWAYS = Condition(CATCH_ALL_BODY)
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ruledsl.arrays import Array, Ragged, int32, stack
-from ruledsl.compiler.program import Program
+from ruledsl.compiler.program import REPEATS, Program
 from ruledsl.runtime.kernels import buffers as b
 from ruledsl.runtime.kernels.measures import find_repeats, tile
 from ruledsl.runtime.observer import Observation
@@ -33,7 +33,7 @@ class Measures:
         holds, scores = np.zeros((len(measures), count), bool), np.zeros((2, count))
         for out, (_, symbol, method, block, smooth, c) in zip(holds, measures, strict=True):
             counts = np.zeros((2, len(terms[symbol].values)), np.int64)
-            if method == "repeats":
+            if method == REPEATS:
                 find_repeats(bounds, *terms[symbol], counts, out)
             else:
                 compares = method == "block-comparison"

@@ -7,7 +7,7 @@ from typing import Literal as OneOf
 from typing import NamedTuple
 
 from ruledsl.diagnostics import NOWHERE, Span
-from ruledsl.turn import Turn
+from ruledsl.turn import END, Turn
 
 
 class Note(NamedTuple):
@@ -72,7 +72,7 @@ class Lookahead(Node):
 
 
 Item = Name | Literal | Pattern | Group | Lookahead
-CATCH_ALL_BODY = (Pattern((Name("文末"),)),)
+CATCH_ALL_BODY = (Pattern((Name(END),)),)
 
 
 @dataclass(slots=True, unsafe_hash=True)
