@@ -5,11 +5,11 @@ from pathlib import Path
 from random import Random
 
 from benchmarks.common import chat_lines, ngram_rules, rule_text, timed
-from ruledsl.analysis.warnings import find_warnings
-from ruledsl.compiler.linker import Linked, link
+from ruledsl.analysis.lint.warnings import find_warnings
 from ruledsl.compiler.passes import compile_linked
-from ruledsl.compiler.sources import Source
 from ruledsl.features.tokens import morphemes
+from ruledsl.ir.linker import Linked, link
+from ruledsl.ir.sources import Source
 from ruledsl.syntax.spelling import quote
 
 SIZES = (1_000, 10_000)

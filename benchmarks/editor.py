@@ -13,10 +13,10 @@ from pathlib import Path
 from benchmarks.checking import generated_files, quoted_sentences
 from benchmarks.common import seconds
 from ruledsl.cli.compile import command
-from ruledsl.cli.editor.document import Document
-from ruledsl.compiler.linker import link
 from ruledsl.compiler.passes import compile_linked
-from ruledsl.compiler.sources import find_source
+from ruledsl.ir.linker import link
+from ruledsl.ir.sources import find_source
+from ruledsl.servers.lsp.document import Document
 from ruledsl.syntax.automaton import grammar
 from ruledsl.syntax.parser import parse
 from ruledsl.syntax.printer import format_file

@@ -18,7 +18,7 @@ from benchmarks.common import (
     seconds,
     timed,
 )
-from ruledsl.analysis.checking import check
+from ruledsl.analysis.lint.checking import check
 from ruledsl.features import tokens
 
 SIZES = (29, 1_000, 10_000)

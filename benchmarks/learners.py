@@ -24,6 +24,7 @@ from sklearn.metrics import f1_score
 from sklearn.svm import LinearSVC
 
 import ruledsl
+from ruledsl.core.turn import BOUNDARY
 from ruledsl.corpus.datasets import read_dataset
 from ruledsl.features.tokens import morphemes
 from ruledsl.features.vocabulary import ANCHORS
@@ -32,7 +33,6 @@ from ruledsl.induce.task import Task
 from ruledsl.syntax.parser import parse
 from ruledsl.syntax.tree import Literal, Name, NewSpeaker, Speaker
 from ruledsl.syntax.walk import walk
-from ruledsl.turn import BOUNDARY
 
 LABELLED = ("asdc", "massive", "jmultiwoz-intent", "banking77")
 SEGMENTED = ("jmultiwoz-topics", "tiage")

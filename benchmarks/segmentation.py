@@ -22,11 +22,11 @@ import ruledsl
 from benchmarks.common import DICTIONARY, bare_mecab, seconds
 from benchmarks.engine import against
 from benchmarks.learners import induce
-from ruledsl.compiler.sources import shipped_names
+from ruledsl.core.turn import BOUNDARY
 from ruledsl.evaluation.folds import split
 from ruledsl.evaluation.segment_scores import score_segments
 from ruledsl.induce.context import dialogue_numbers, in_scope
-from ruledsl.turn import BOUNDARY
+from ruledsl.ir.sources import shipped_files
 
 JAPANESE = ("jmultiwoz-topics", "jmrd")
 CORPORA = (*JAPANESE, "tiage")
@@ -91,7 +91,7 @@ def regression(train, dev, longest=2):
 
 
 def segmenters():
-    files = {name: ruledsl.load(name) for name in shipped_names()}
+    files = {name: ruledsl.load(name) for name in shipped_files()}
     return {name: rules for name, rules in files.items() if BOUNDARY in rules.labels}
 
 

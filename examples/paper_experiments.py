@@ -12,8 +12,8 @@ from sklearn.metrics import zero_one_loss
 from sklearn.model_selection import KFold, cross_val_score, train_test_split
 
 import ruledsl
+from ruledsl.core.diagnostics import RuledslError
 from ruledsl.corpus.datasets import as_dataset, read_dataset
-from ruledsl.diagnostics import RuledslError
 from ruledsl.evaluation.label_scores import chance_accuracy
 from ruledsl.evaluation.occupancy import occupancy
 from ruledsl.induce import paper

@@ -3,15 +3,16 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from ruledsl.version import __version__ as __version__
+from ruledsl.core.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from ruledsl.analysis.checking import check as check
-    from ruledsl.analysis.difference import diff as diff
+    from ruledsl.analysis.diff.difference import diff as diff
+    from ruledsl.analysis.lint.checking import check as check
     from ruledsl.analysis.testing import run_tests as run_tests
+    from ruledsl.core.diagnostics import Diagnostic as Diagnostic
+    from ruledsl.core.diagnostics import RuledslError as RuledslError
+    from ruledsl.core.turn import Turn as Turn
     from ruledsl.corpus.datasets import read_dataset as read_dataset
-    from ruledsl.diagnostics import Diagnostic as Diagnostic
-    from ruledsl.diagnostics import RuledslError as RuledslError
     from ruledsl.evaluation.evaluate import evaluate as evaluate
     from ruledsl.induce.estimator import RuleClassifier as RuleClassifier
     from ruledsl.induce.learn import learn as learn
@@ -20,24 +21,23 @@ if TYPE_CHECKING:
     from ruledsl.runtime.rules import Rules as Rules
     from ruledsl.runtime.rules import load as load
     from ruledsl.runtime.stream import DialogueStream as DialogueStream
-    from ruledsl.turn import Turn as Turn
 
 # Each name is imported on first use, so that a program pays only for what it calls.
 _HOMES = {
     "learn": "induce.learn",
     "RuleClassifier": "induce.estimator",
     "evaluate": "evaluation.evaluate",
-    "check": "analysis.checking",
+    "check": "analysis.lint.checking",
     "run_tests": "analysis.testing",
-    "diff": "analysis.difference",
+    "diff": "analysis.diff.difference",
     "read_dataset": "corpus.datasets",
     "DialogueStream": "runtime.stream",
-    "Diagnostic": "diagnostics",
+    "Diagnostic": "core.diagnostics",
     "Match": "runtime.explain",
     "Result": "runtime.result",
-    "RuledslError": "diagnostics",
+    "RuledslError": "core.diagnostics",
     "Rules": "runtime.rules",
-    "Turn": "turn",
+    "Turn": "core.turn",
     "load": "runtime.rules",
 }
 __all__ = [*_HOMES]

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
+from ruledsl.core.turn import Turn
 from ruledsl.syntax.tree import Test
-from ruledsl.turn import Turn
 
 
 class Cases(NamedTuple):

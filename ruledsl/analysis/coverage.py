@@ -6,14 +6,14 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from ruledsl.analysis.warnings import is_segmentation
-from ruledsl.arrays import Ragged
+from ruledsl.analysis.lint.warnings import is_segmentation
+from ruledsl.core.arrays import Ragged
+from ruledsl.core.dataset import Dataset
+from ruledsl.core.diagnostics import UtteranceError
+from ruledsl.core.turn import CONTINUATION
 from ruledsl.corpus.datasets import placed_in_data
-from ruledsl.dataset import Dataset
-from ruledsl.diagnostics import UtteranceError
-from ruledsl.features.tokens import Tokens
+from ruledsl.features.tokens import TokenBatch
 from ruledsl.runtime.rules import Rules
-from ruledsl.turn import CONTINUATION
 
 
 @dataclass
@@ -38,7 +38,10 @@ class Coverage:
 
     @staticmethod
     def measure(
-        rules: Rules, dataset: Dataset, segments: bool | None = None, tokens: Tokens | None = None
+        rules: Rules,
+        dataset: Dataset,
+        segments: bool | None = None,
+        tokens: TokenBatch | None = None,
     ) -> Coverage:
         """Scores boundaries with `segments`: by default, if the rules and data are of that kind."""
         if segments is None:

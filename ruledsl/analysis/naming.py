@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from ruledsl.core.turn import Turn
 from ruledsl.syntax.tree import Rule
-from ruledsl.turn import Turn
 
 SHOWN = 5
 LONGEST_QUOTE = 60

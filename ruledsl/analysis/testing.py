@@ -3,14 +3,14 @@
 from bisect import bisect_right
 from typing import NamedTuple
 
+from ruledsl.analysis.analysed_file import AnalysedFile, RulesName
 from ruledsl.analysis.cases import batch_of
+from ruledsl.analysis.lint.warnings import is_segmentation
 from ruledsl.analysis.naming import rule_name
-from ruledsl.analysis.version import RulesName, Version
-from ruledsl.analysis.warnings import is_segmentation
-from ruledsl.diagnostics import Diagnostic, RuledslError, UtteranceError
+from ruledsl.core.diagnostics import Diagnostic, RuledslError, UtteranceError
+from ruledsl.core.turn import CONTINUATION
 from ruledsl.runtime.result import Result
 from ruledsl.syntax.tree import Rule, Test
-from ruledsl.turn import CONTINUATION
 
 
 class TestOutcome(NamedTuple):
@@ -37,20 +37,17 @@ class TestReport(NamedTuple):
 
 def run_tests(rules: RulesName) -> TestReport:
     """Run the inline tests of a rule file. Raises `RuledslError` if it does not compile."""
-    return run_tests_of(Version(rules))
+    return run_tests_of(AnalysedFile(rules))
 
 
-def run_tests_of(version: Version) -> TestReport:
+def run_tests_of(version: AnalysedFile) -> TestReport:
     program = version.program
     batch = batch_of([test for test, _ in version.tests])
     try:
         results = program.results(batch.turns, batch.starts)
     except UtteranceError as error:
         spans = [test.span for test, _ in version.tests]
-        faults = [
-            fault._replace(span=spans[bisect_right(batch.starts, fault.span.line - 1) - 1])
-            for fault in error.diagnostics
-        ]
+        faults = error.placed(lambda row: spans[bisect_right(batch.starts, row) - 1])
         raise RuledslError(faults, version.linked.sources) from None
     hits = program.decide(batch.turns, batch.starts).hits if program.weighted else None
     unmatched = CONTINUATION if is_segmentation(program.labels) else None
@@ -69,7 +66,7 @@ def run_tests_of(version: Version) -> TestReport:
     return TestReport(outcomes, untested)
 
 
-def _failure(version: Version, test: Test, number: int | None, result: Result) -> Diagnostic:
+def _failure(version: AnalysedFile, test: Test, number: int | None, result: Result) -> Diagnostic:
     winner = version.rules[result.index] if result.index >= 0 else None
     if number is None:
         found = f"{rule_name(winner)} gave {result.label}" if winner else "no rule matched"

@@ -7,8 +7,8 @@ from pathlib import Path
 import click
 
 from ruledsl.cli import options, terminal
+from ruledsl.core.diagnostics import Diagnostic, RuledslError, Span, counted
 from ruledsl.corpus.options import ReadOptions
-from ruledsl.diagnostics import Diagnostic, RuledslError, Span, counted
 
 
 @click.command(
@@ -44,11 +44,11 @@ def command(
 
 
 def _check(name: str, data: Path | None, reading: ReadOptions, output: str) -> list[Diagnostic]:
-    from ruledsl.analysis.checking import check_version
-    from ruledsl.analysis.version import Version
+    from ruledsl.analysis.analysed_file import AnalysedFile
+    from ruledsl.analysis.lint.checking import check_version
 
     try:
-        version = Version(name)
+        version = AnalysedFile(name)
         name, sources = version.source.name, version.linked.sources
         found = check_version(version, data, reading)
     except RuledslError as error:

@@ -3,8 +3,8 @@
 import click
 
 from ruledsl.cli import options, terminal
-from ruledsl.collector import collector_paused
-from ruledsl.diagnostics import Diagnostic, Span, counted
+from ruledsl.core.collector import collector_paused
+from ruledsl.core.diagnostics import Diagnostic, Span, counted
 
 
 @click.command(
@@ -17,11 +17,11 @@ def command(rules: str | None) -> None:
 
     No other command needs this one first: each compiles whenever the cache is out of date.
     """
-    from ruledsl.analysis.warnings import find_warnings
+    from ruledsl.analysis.lint.warnings import find_warnings
     from ruledsl.compiler import artefact
-    from ruledsl.compiler.linker import link
     from ruledsl.compiler.passes import compile_linked
-    from ruledsl.compiler.sources import find_source
+    from ruledsl.ir.linker import link
+    from ruledsl.ir.sources import find_source
 
     source = find_source(options.choose_rules(rules))
     linked = link(source)

@@ -49,11 +49,11 @@ def command(
     With DATA, lists the utterances whose label changes, by cause. Without, derives an
     utterance for each change from the rules. The verdict is equivalent, different or unknown.
     """
-    from ruledsl.analysis.difference import STEPS, diff_versions
-    from ruledsl.analysis.version import Version, read_for
+    from ruledsl.analysis.analysed_file import AnalysedFile, read_for
+    from ruledsl.analysis.diff.difference import STEPS, diff_versions
     from ruledsl.cli.views.changes import print_changes, print_records, print_verdict
 
-    versions = Version(old), Version(new)
+    versions = AnalysedFile(old), AnalysedFile(new)
     dataset = None if data is None else read_for(versions, data, reading)
     with terminal.progress() as advance:
         advance("Comparing")

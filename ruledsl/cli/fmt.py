@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 
 from ruledsl.cli import options, terminal
-from ruledsl.diagnostics import RuledslError, Span, fault
-from ruledsl.files import decode, write_atomically
+from ruledsl.core.diagnostics import RuledslError, Span, fault
+from ruledsl.core.files import decode, write_atomically
 
 
 @click.command(
@@ -53,7 +53,7 @@ def format_stream(check: bool) -> bool:
 
 
 def format_path(name: str, check: bool) -> bool:
-    from ruledsl.compiler.sources import find_source
+    from ruledsl.ir.sources import find_source
     from ruledsl.syntax.formatter import reformat
 
     source = find_source(name)

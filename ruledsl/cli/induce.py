@@ -8,8 +8,8 @@ import click
 
 from ruledsl.cli import options, terminal
 from ruledsl.cli.learning import as_wrong_usage, learning_options
+from ruledsl.core.diagnostics import counted
 from ruledsl.corpus.options import ReadOptions
-from ruledsl.diagnostics import counted
 from ruledsl.induce.methods import METHODS, choose_method
 
 

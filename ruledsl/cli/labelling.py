@@ -16,11 +16,11 @@ from ruledsl.cli.streaming.answers import Question
 from ruledsl.cli.streaming.chunk_work import ChunkWork, Findings
 from ruledsl.cli.streaming.jobs import Jobs
 from ruledsl.cli.streaming.stream import Stream
+from ruledsl.core.diagnostics import counted
 from ruledsl.corpus.batch import Batch
 from ruledsl.corpus.columns import Columns
 from ruledsl.corpus.options import ReadOptions
 from ruledsl.corpus.reader import Input, Survey, open_input
-from ruledsl.diagnostics import counted
 
 ROWS_BEFORE_PROGRESS = 10_000
 # A chunk's rows are alive together and form no cycles, so looking through them is wasted time.

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import click
 
 from ruledsl.cli.options import RULES, Command
-from ruledsl.diagnostics import RuledslError
+from ruledsl.core.diagnostics import RuledslError
 
 
 def learning_options(command: Command) -> Command:

@@ -5,7 +5,7 @@ from importlib.util import find_spec
 import click
 
 from ruledsl.cli import options
-from ruledsl.diagnostics import fault
+from ruledsl.core.diagnostics import fault
 
 
 @click.command(epilog=options.examples("ruledsl lsp"))
@@ -19,6 +19,6 @@ def command() -> None:
         hint = "install it with: pip install 'pygls>=2', or install ruledsl with its extra [lsp]"
         raise fault("missing-extra", "the language server needs the package pygls", hint=hint)
 
-    from ruledsl.cli.editor.server import server
+    from ruledsl.servers.lsp.server import server
 
     server.start_io()

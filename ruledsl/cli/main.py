@@ -13,7 +13,7 @@ import click
 from ruledsl import __version__
 from ruledsl.cli import terminal
 from ruledsl.cli.options import examples
-from ruledsl.diagnostics import Diagnostic, RuledslError, Span
+from ruledsl.core.diagnostics import Diagnostic, RuledslError, Span
 
 # Each is `command` in the module of its name, imported only when it is wanted.
 COMMANDS = ("run", "segment", "compile", "induce", "eval", "check", "test", "fmt", "diff", "lsp")

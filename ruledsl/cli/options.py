@@ -11,8 +11,8 @@ import click
 
 import ruledsl
 from ruledsl.cli import terminal
+from ruledsl.core.turn import BOUNDARY
 from ruledsl.corpus.options import FORMATS, SUFFIXES, ReadOptions
-from ruledsl.turn import BOUNDARY
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
@@ -39,9 +39,9 @@ class RuleFileName(click.types.StringParamType):
     ) -> list[CompletionItem]:
         from click.shell_completion import CompletionItem
 
-        from ruledsl.compiler.sources import shipped_names
+        from ruledsl.ir.sources import shipped_files
 
-        names = [name for name in shipped_names() if incomplete and name.startswith(incomplete)]
+        names = [name for name in shipped_files() if incomplete and name.startswith(incomplete)]
         if not names:
             return [CompletionItem(incomplete, type="file")]
         # Bash offers either our words or its own list of files, never both.

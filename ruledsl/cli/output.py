@@ -6,7 +6,7 @@ import sys
 from typing import TYPE_CHECKING
 
 from ruledsl.cli import terminal
-from ruledsl.diagnostics import Diagnostic, Span, counted
+from ruledsl.core.diagnostics import Diagnostic, Span, counted
 
 if TYPE_CHECKING:
     from ruledsl.cli.streaming.chunk_work import Findings
@@ -44,7 +44,7 @@ class Output:
             hint = "a file of definitions is for (use NAME), which takes in no rules"
             terminal.report([Diagnostic("no-rules", message, place, hint, "warning")])
         if self.rows and (silent := sorted(set(rules.speakers) - self._speakers)):
-            from ruledsl.analysis.speakers import unknown_speaker
+            from ruledsl.analysis.lint.speakers import unknown_speaker
 
             terminal.report(map(unknown_speaker, silent))
         if self._bad_rows:

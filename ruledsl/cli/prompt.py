@@ -9,11 +9,11 @@ from ruledsl.cli import terminal
 from ruledsl.cli.output import Output
 from ruledsl.cli.request import Request
 from ruledsl.cli.streaming.answers import OpenDialogue, Question
+from ruledsl.core.diagnostics import RuledslError
 from ruledsl.corpus.batch import Batch
 from ruledsl.corpus.columns import Columns
 from ruledsl.corpus.plain import PlainChunk
 from ruledsl.corpus.reader import Survey
-from ruledsl.diagnostics import RuledslError
 
 PROMPT = "> "
 

@@ -24,10 +24,10 @@ class Request(NamedTuple):
 
     def question(self) -> Question:
         if self.why_not is not None:
-            from ruledsl.analysis.version import Version
-            from ruledsl.analysis.why_not import WhyNot
+            from ruledsl.analysis.analysed_file import AnalysedFile
+            from ruledsl.analysis.explain.why_not import WhyNot
 
-            version = Version(self.rules)  # read once: it may be a pipe
+            version = AnalysedFile(self.rules)  # read once: it may be a pipe
             return Question(version.program, self.segments, WhyNot(version, self.why_not))
         rules = ruledsl.load(self.rules)
         if self.segments:

@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 
 from ruledsl.cli import options
+from ruledsl.core.diagnostics import Span, fault
 from ruledsl.corpus.options import ReadOptions
-from ruledsl.diagnostics import Span, fault
 
 
 @click.command(

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Protocol, TextIO
 
 import click
 
-from ruledsl.diagnostics import Diagnostic
+from ruledsl.core.diagnostics import Diagnostic
 from ruledsl.syntax.spelling import visible
 
 if TYPE_CHECKING:

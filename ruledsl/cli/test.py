@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 import click
 
 from ruledsl.cli import options, terminal
-from ruledsl.diagnostics import RuledslError, counted
+from ruledsl.core.diagnostics import RuledslError, counted
 
 if TYPE_CHECKING:
+    from ruledsl.analysis.analysed_file import AnalysedFile
     from ruledsl.analysis.testing import TestOutcome
-    from ruledsl.analysis.version import Version
 
 MOST_EXPLAINED = 20  # failures, as each takes a few small compiles
 
@@ -31,11 +31,11 @@ def command(rules: tuple[str, ...]) -> None:
 def _test(name: str) -> bool:
     from textwrap import wrap
 
+    from ruledsl.analysis.analysed_file import AnalysedFile
     from ruledsl.analysis.testing import run_tests_of
-    from ruledsl.analysis.version import Version
 
     try:
-        version = Version(name)
+        version = AnalysedFile(name)
         report = run_tests_of(version)
     except RuledslError as error:
         terminal.report(error.diagnostics, error.sources)
@@ -61,8 +61,8 @@ def _test(name: str) -> bool:
     return not failed
 
 
-def _show_failure(version: Version, outcome: TestOutcome, explained: bool) -> None:
-    from ruledsl.analysis.why_not import WhyNot
+def _show_failure(version: AnalysedFile, outcome: TestOutcome, explained: bool) -> None:
+    from ruledsl.analysis.explain.why_not import WhyNot
     from ruledsl.cli.views.trace import print_trace
 
     assert outcome.failure is not None

@@ -11,14 +11,14 @@ from typing import Any
 
 import numpy as np
 
-from ruledsl.collector import collector_paused
 from ruledsl.compiler.program import Logic, Patterns, Program, Weights
-from ruledsl.compiler.sources import Source, find_used
-from ruledsl.diagnostics import RuledslError
+from ruledsl.core.collector import collector_paused
+from ruledsl.core.diagnostics import RuledslError
+from ruledsl.core.files import write_atomically
+from ruledsl.core.version import __version__
 from ruledsl.features.mecab import DICTIONARY_VERSION
-from ruledsl.files import write_atomically
+from ruledsl.ir.sources import Source, find_used
 from ruledsl.jit import engine_fingerprint
-from ruledsl.version import __version__
 
 _TABLES: dict[str, Any] = {"patterns": Patterns, "logic": Logic, "weights": Weights}
 _DIGEST_BYTES = sha256().digest_size

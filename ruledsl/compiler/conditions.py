@@ -5,10 +5,10 @@ from collections.abc import Hashable, Iterator
 from functools import reduce
 from typing import Any, NamedTuple
 
-from ruledsl.arrays import Array, int32, ragged
 from ruledsl.compiler import program as p
 from ruledsl.compiler.items import SENTENCE_END, Items
-from ruledsl.features.text import fold
+from ruledsl.core.arrays import Array, int32, ragged
+from ruledsl.core.text import fold
 from ruledsl.syntax import tree
 
 _SCOPES = {"prev": p.PREV, "next": p.NEXT, "prev-turn": p.TURN, "earlier": p.EARLIER}

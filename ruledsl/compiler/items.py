@@ -5,16 +5,16 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from ruledsl.compiler import program as p
-from ruledsl.compiler.linker import Linked
 from ruledsl.compiler.literals import MAX_LITERAL_CHARACTERS
 from ruledsl.compiler.symbols import Symbols
-from ruledsl.diagnostics import Diagnostic, did_you_mean
+from ruledsl.core.diagnostics import Diagnostic, did_you_mean
+from ruledsl.core.text import fold
+from ruledsl.core.turn import CUES
 from ruledsl.features.mecab import tag_names
 from ruledsl.features.morpheme import PUNCTUATION_TAG
-from ruledsl.features.text import fold
 from ruledsl.features.vocabulary import ANCHORS
+from ruledsl.ir.linker import Linked
 from ruledsl.syntax.tree import Definition, Group, Item, Literal, Lookahead, Name, Node, Pattern
-from ruledsl.turn import CUES
 
 UTTERANCE_START, SENTENCE_START, SENTENCE_END, UTTERANCE_END = ANCHORS
 NUMBER, SOME_FORM = "数", "活用形"

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from ruledsl.compiler import program as p
 from ruledsl.compiler.items import SOME_FORM, FeatureItems, MorphemeItems
-from ruledsl.compiler.linker import Linked
+from ruledsl.ir.linker import Linked
 from ruledsl.syntax.tree import Definition, Group, Item, Literal, Name, Pattern, Rewrite
 
 

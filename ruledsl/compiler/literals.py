@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
+from ruledsl.core.text import fold
 from ruledsl.features.mecab import morphemes
 from ruledsl.features.morpheme import ANY_FORM, Morpheme
-from ruledsl.features.text import fold
 
 MAX_LITERAL_CHARACTERS = 500
 

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ruledsl.arrays import int32, ragged
-from ruledsl.collector import collector_paused
 from ruledsl.compiler import program as p
 from ruledsl.compiler.conditions import Conditions
 from ruledsl.compiler.items import SENTENCE_END, FeatureItems, Items, MorphemeItems
 from ruledsl.compiler.lexicon import Action, list_actions
-from ruledsl.compiler.linker import Linked
 from ruledsl.compiler.symbols import Symbols
-from ruledsl.diagnostics import RuledslError
+from ruledsl.core.arrays import int32, ragged
+from ruledsl.core.collector import collector_paused
+from ruledsl.core.diagnostics import RuledslError
+from ruledsl.ir.linker import Linked
 from ruledsl.syntax.tree import Item, Name, Rule, Test
 
 

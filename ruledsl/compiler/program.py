@@ -8,7 +8,7 @@ A *conjunction* requires facts of an utterance and its neighbours; each rule is 
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from ruledsl.arrays import Array
+from ruledsl.core.arrays import Array
 from ruledsl.jit import inlined
 
 # Columns of `symbols`. Ranges point into `lists`. Symbol 0 stands for none.

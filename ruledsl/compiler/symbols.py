@@ -5,9 +5,9 @@ from itertools import filterfalse
 
 import numpy as np
 
-from ruledsl.arrays import Array, int32
 from ruledsl.compiler import program as p
 from ruledsl.compiler.literals import Spelling, read_literal
+from ruledsl.core.arrays import Array, int32
 
 # Rough shares of utterances, good enough to choose which part of a rule to index it by.
 _TAG_SHARE = 0.5

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from ruledsl.diagnostics import Diagnostic
-from ruledsl.turn import Turn
+from ruledsl.core.diagnostics import Diagnostic
+from ruledsl.core.turn import Turn
 
 Record = dict[str, Any]
 

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any, NamedTuple, Protocol, TypeVar
 
+from ruledsl.core.diagnostics import Diagnostic, Span
+from ruledsl.core.text import MAX_CHARACTERS, unreadable
+from ruledsl.core.turn import Turn
 from ruledsl.corpus.batch import Batch, Record
 from ruledsl.corpus.cells import as_features, as_name, describe
 from ruledsl.corpus.columns import Columns
-from ruledsl.diagnostics import Diagnostic, Span
-from ruledsl.features.text import MAX_CHARACTERS, unreadable
-from ruledsl.turn import Turn
 
 Value = TypeVar("Value")
 

@@ -4,8 +4,8 @@ import unicodedata
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
+from ruledsl.core.diagnostics import RuledslError, Span, fault
 from ruledsl.corpus.options import ReadOptions
-from ruledsl.diagnostics import RuledslError, Span, fault
 
 # Each role's own name wins over the names after it. Case, width and spaces are ignored.
 NAMES = {

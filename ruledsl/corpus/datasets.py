@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any, Literal
 
+from ruledsl.core.dataset import Dataset
+from ruledsl.core.diagnostics import Diagnostic, RuledslError, Span, UtteranceError, fault
+from ruledsl.core.turn import Turn
 from ruledsl.corpus.batch import Batch, Record
 from ruledsl.corpus.cells import as_boundary, as_name, from_spreadsheet
 from ruledsl.corpus.chunk import RecordChunk, Rows, convert
 from ruledsl.corpus.columns import Columns, find_columns, missing_column
 from ruledsl.corpus.options import DEFAULT_OPTIONS, ReadOptions
 from ruledsl.corpus.reader import open_input
-from ruledsl.dataset import Dataset
-from ruledsl.diagnostics import Diagnostic, RuledslError, Span, UtteranceError, fault
-from ruledsl.turn import Turn
 
 MAX_PROBLEMS = 50
 IN_MEMORY = "<data>"
@@ -64,10 +64,7 @@ def as_dataset(data: Any, options: ReadOptions = DEFAULT_OPTIONS, need: Need = N
 
 def placed_in_data(error: UtteranceError, dataset: Dataset) -> RuledslError:
     """The same faults, at the file and line of each utterance."""
-    return RuledslError(
-        problem._replace(span=dataset.places[problem.span.line - 1])
-        for problem in error.diagnostics[:MAX_PROBLEMS]
-    )
+    return RuledslError(error.placed(dataset.places.__getitem__)[:MAX_PROBLEMS])
 
 
 def _record(row: object, number: int) -> Record:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from ruledsl.core.diagnostics import Diagnostic, RuledslError, Span
 from ruledsl.corpus.chunk import RecordChunk, Rows
 from ruledsl.corpus.columns import Columns
 from ruledsl.corpus.lines import MAX_LINE, Lines, damage, is_damaged
@@ -21,7 +22,6 @@ from ruledsl.corpus.table import (
     is_numbered,
     to_records,
 )
-from ruledsl.diagnostics import Diagnostic, RuledslError, Span
 
 if TYPE_CHECKING:
     from _csv import Reader

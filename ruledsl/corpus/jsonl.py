@@ -9,13 +9,13 @@ from itertools import accumulate
 
 import msgspec
 
+from ruledsl.core.diagnostics import RuledslError, Span, fault
 from ruledsl.corpus.batch import Record
 from ruledsl.corpus.cells import describe
 from ruledsl.corpus.chunk import RecordChunk, Rows
 from ruledsl.corpus.columns import Columns, find_columns
 from ruledsl.corpus.lines import Lines, damage, is_damaged
 from ruledsl.corpus.options import ReadOptions
-from ruledsl.diagnostics import RuledslError, Span, fault
 
 MAX_DEPTH = 100
 

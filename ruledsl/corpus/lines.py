@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
-from ruledsl.diagnostics import Diagnostic, Span, fault
-from ruledsl.files import NOT_TEXT, encoding_of
+from ruledsl.core.diagnostics import Diagnostic, Span, fault
+from ruledsl.core.files import NOT_TEXT, encoding_of
 
 BLOCK_BYTES = 1 << 18
 MAX_LINE = 4_000_000

@@ -2,7 +2,7 @@
 
 import re
 
-from ruledsl.turn import CONNECTIVE, DISCOURSE_MARKER, FILLER, UNCLEAR, Cue
+from ruledsl.core.turn import CONNECTIVE, DISCOURSE_MARKER, FILLER, UNCLEAR, Cue
 
 TAGS = {"C": CONNECTIVE, "D": DISCOURSE_MARKER, "F": FILLER}
 

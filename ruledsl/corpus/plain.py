@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from ruledsl.core.diagnostics import Span
+from ruledsl.core.turn import Turn
 from ruledsl.corpus.batch import Batch
 from ruledsl.corpus.chunk import refuse_unreadable, runs
 from ruledsl.corpus.columns import Columns
 from ruledsl.corpus.lines import Lines, damage, is_damaged
-from ruledsl.diagnostics import Span
-from ruledsl.turn import Turn
 
 _BLANK_LINES = re.compile(r"\n\s*\n")
 _SPEAKER = re.compile(

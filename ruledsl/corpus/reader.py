@@ -12,6 +12,7 @@ from operator import methodcaller
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ruledsl.core.diagnostics import Span, fault
 from ruledsl.corpus.chunk import Chunk, Reader
 from ruledsl.corpus.columns import NAMES, find_columns
 from ruledsl.corpus.delimited import SEPARATORS, DelimitedReader, table_format
@@ -20,7 +21,6 @@ from ruledsl.corpus.lines import Lines
 from ruledsl.corpus.options import DEFAULT_OPTIONS, FORMATS, SUFFIXES, ReadOptions
 from ruledsl.corpus.plain import PlainReader, has_speakers
 from ruledsl.corpus.transcripts import TRANSCRIPTS, TranscriptReader, transcript_format
-from ruledsl.diagnostics import Span, fault
 
 STANDARD_INPUT = "<stdin>"
 SNIFFED_LINES = 200

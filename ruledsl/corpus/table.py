@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from ruledsl.core.diagnostics import Diagnostic, RuledslError, Span, counted
 from ruledsl.corpus.chunk import Rows
 from ruledsl.corpus.columns import Columns, find_columns, has_utterances, missing_column
 from ruledsl.corpus.options import ReadOptions
-from ruledsl.diagnostics import Diagnostic, RuledslError, Span, counted
 
 HEAD_ROWS = 30
 

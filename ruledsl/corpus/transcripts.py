@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import ClassVar
 
+from ruledsl.core.diagnostics import Diagnostic, Span
+from ruledsl.core.turn import TranscriptWord, Turn
 from ruledsl.corpus.batch import Batch, Record
 from ruledsl.corpus.chunk import refuse_unreadable, runs
 from ruledsl.corpus.columns import Columns
 from ruledsl.corpus.ipadic import unidic_path
 from ruledsl.corpus.lines import MAX_LINE, Lines, damage, is_damaged
 from ruledsl.corpus.markup import strip_marks
-from ruledsl.diagnostics import Diagnostic, Span
-from ruledsl.turn import Turn, Word
 
 _RULER = re.compile(r"-{3,}|`{3}")
 _TIME = r"\d{1,3}:\d\d[:.]\d{1,3}"
@@ -25,7 +25,7 @@ class _Utterance:
     line: int
     record: Record
     parts: list[str] = field(default_factory=list)
-    words: list[Word] = field(default_factory=list)
+    words: list[TranscriptWord] = field(default_factory=list)
     size: int = 0
     spoilt: bool = False
 
@@ -181,7 +181,7 @@ class Morphemes(Transcript):
         if (path := unidic_path(found["tag"])) is None:
             return False
         if base := "".join(found["word"].split()):
-            utterance.words.append(Word(base, path))
+            utterance.words.append(TranscriptWord(base, path))
         return True
 
     def _turn(self, utterance: _Utterance) -> Turn:

@@ -11,6 +11,7 @@ from xml.etree.ElementTree import ParseError
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
+from ruledsl.core.diagnostics import Span, fault
 from ruledsl.corpus.cells import from_spreadsheet
 from ruledsl.corpus.chunk import RecordChunk, Rows
 from ruledsl.corpus.options import ReadOptions
@@ -25,7 +26,6 @@ from ruledsl.corpus.table import (
     to_records,
 )
 from ruledsl.corpus.workbook_scan import MAX_UNPACKED_BYTES, Shown, scan
-from ruledsl.diagnostics import Span, fault
 
 CHUNK_ROWS = 4000
 

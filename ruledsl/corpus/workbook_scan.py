@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from typing import IO
 from xml.etree import ElementTree
 
-from ruledsl.diagnostics import Span, fault
+from ruledsl.core.diagnostics import Span, fault
 
 MAX_UNPACKED_BYTES = 1 << 30
 MAX_CELLS = 30_000_000

@@ -8,11 +8,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ruledsl.compiler.sources import SHIPPED, SUFFIX, shipped_names
+from ruledsl.core.dataset import Dataset
+from ruledsl.core.diagnostics import RuledslError, Span, fault
+from ruledsl.core.turn import BOUNDARY, CONTINUATION
 from ruledsl.corpus.datasets import as_dataset
 from ruledsl.corpus.options import DEFAULT_OPTIONS, ReadOptions
-from ruledsl.dataset import Dataset
-from ruledsl.diagnostics import RuledslError, Span, fault
 from ruledsl.evaluation.folds import FOLDS, Fold, split
 from ruledsl.evaluation.label_scores import LabelScores, majority_label, score_labels
 from ruledsl.evaluation.mismatches import find_mismatches
@@ -26,8 +26,8 @@ from ruledsl.induce.context import dialogue_numbers
 from ruledsl.induce.learn import learn
 from ruledsl.induce.learned import Learned
 from ruledsl.induce.task import Progress, quietly
+from ruledsl.ir.sources import shipped_files
 from ruledsl.runtime.rules import Rules, load
-from ruledsl.turn import BOUNDARY, CONTINUATION
 
 RulesLike = Rules | str | os.PathLike[str]
 
@@ -140,11 +140,11 @@ def _cross_validate(
 
 
 def _segmenters(progress: Progress) -> Iterator[tuple[str, Rules]]:
-    names = [name for name in shipped_names() if name != UNTRAINED]
+    names = [name for name in shipped_files() if name != UNTRAINED]
     for done, name in enumerate(names):
         progress("Scoring the shipped segmenters", done, len(names))
         # By its path, since a file of the user's may have the same name.
-        rules = load(SHIPPED / f"{name}{SUFFIX}" if Path(name).is_file() else name)
+        rules = load(shipped_files()[name] if Path(name).is_file() else name)
         if BOUNDARY in rules.labels:
             yield name, rules
 

@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.model_selection import GroupKFold, KFold, StratifiedKFold
 
-from ruledsl.arrays import Array
-from ruledsl.dataset import Dataset
-from ruledsl.diagnostics import RuledslError, Span, fault
+from ruledsl.core.arrays import Array
+from ruledsl.core.dataset import Dataset
+from ruledsl.core.diagnostics import RuledslError, Span, fault
 from ruledsl.induce.context import dialogue_numbers
 from ruledsl.induce.task import Task
 

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.stats import binomtest
 from sklearn.metrics import accuracy_score, precision_recall_fscore_support
 
-from ruledsl.arrays import Array
+from ruledsl.core.arrays import Array
 
 CONFIDENCE = 0.95
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from ruledsl.analysis.lint.speakers import unknown_speakers
 from ruledsl.analysis.naming import listed
-from ruledsl.analysis.speakers import unknown_speakers
-from ruledsl.dataset import Dataset
-from ruledsl.diagnostics import Diagnostic, Span, did_you_mean
+from ruledsl.core.dataset import Dataset
+from ruledsl.core.diagnostics import Diagnostic, Span, did_you_mean
 from ruledsl.runtime.rules import Rules
 
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
-from ruledsl.dataset import Dataset
-from ruledsl.diagnostics import Diagnostic
+from ruledsl.core.dataset import Dataset
+from ruledsl.core.diagnostics import Diagnostic
 from ruledsl.evaluation.system import System
 from ruledsl.evaluation.tables import Record, build_table
 from ruledsl.induce.task import Progress, quietly
@@ -35,6 +35,6 @@ class Evaluation:
 
     def save_html(self, path: str | Path, progress: Progress | None = None) -> None:
         """Writes one page that needs no other file. It holds the data's text."""
-        from ruledsl.evaluation.report.page import save_page
+        from ruledsl.evaluation.page import save_page
 
         save_page(self, Path(path), progress or quietly)

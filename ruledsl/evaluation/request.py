@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ruledsl.diagnostics import Span, fault
+from ruledsl.core.diagnostics import Span, fault
 from ruledsl.induce.methods import choose_method
 
 if TYPE_CHECKING:

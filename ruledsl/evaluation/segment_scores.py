@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import csr_matrix
 from sklearn.metrics import precision_recall_fscore_support, precision_score, recall_score
 
-from ruledsl.arrays import Array
+from ruledsl.core.arrays import Array
 from ruledsl.evaluation.label_scores import defined
 
 SMALLEST_WINDOW = 2

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from ruledsl.analysis.naming import shown
-from ruledsl.diagnostics import counted, did_you_mean, fault
+from ruledsl.core.diagnostics import counted, did_you_mean, fault
+from ruledsl.core.turn import BOUNDARY
 from ruledsl.evaluation.label_scores import (
     LabelScores,
     chance_accuracy,
@@ -16,7 +17,6 @@ from ruledsl.evaluation.label_scores import (
 from ruledsl.evaluation.request import TABLES
 from ruledsl.evaluation.system import System
 from ruledsl.induce.context import dialogue_numbers
-from ruledsl.turn import BOUNDARY
 
 if TYPE_CHECKING:
     from ruledsl.evaluation.outcome import Evaluation

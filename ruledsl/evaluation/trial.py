@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ruledsl.analysis.coverage import Coverage
-from ruledsl.arrays import Array
-from ruledsl.dataset import Dataset
-from ruledsl.features.tokens import Tokens
+from ruledsl.core.arrays import Array
+from ruledsl.core.dataset import Dataset
+from ruledsl.features.tokens import TokenBatch
 from ruledsl.runtime.rules import Rules
 
 
@@ -43,7 +43,7 @@ class Bench:
 
     dataset: Dataset
     segments: bool
-    tokens: Tokens
+    tokens: TokenBatch
 
     def run(
         self, rules: Rules, fold: int | None = None, held_out: list[int] | None = None

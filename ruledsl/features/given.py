@@ -3,10 +3,10 @@
 from functools import lru_cache
 from itertools import pairwise
 
+from ruledsl.core.text import prepare
+from ruledsl.core.turn import END, TranscriptWord, Turn
 from ruledsl.features.mecab import morphemes
 from ruledsl.features.morpheme import ANY_FORM, Morpheme, given_feature, kind_of, make_morpheme
-from ruledsl.features.text import prepare
-from ruledsl.turn import END, Turn, Word
 
 
 def is_annotated(turn: Turn) -> bool:
@@ -31,7 +31,7 @@ _feature = lru_cache(maxsize=4096)(given_feature)
 
 
 @lru_cache(maxsize=65536)
-def _word(word: Word) -> Morpheme:
+def _word(word: TranscriptWord) -> Morpheme:
     alone = morphemes(word.base)
     lemma = alone[0].lemma if len(alone) == 1 else ""
     surface = "".join(prepare(word.base).split())

@@ -15,7 +15,7 @@ import fugashi.fugashi
 import numpy as np
 import unidic_lite
 
-from ruledsl.arrays import Array
+from ruledsl.core.arrays import Array
 from ruledsl.jit import inlined, primitive
 
 OPTIONS = {"-r": Path(unidic_lite.DICDIR, "mecabrc"), "-d": Path(unidic_lite.DICDIR)}

@@ -9,6 +9,7 @@ from typing import Any
 import fugashi
 import unidic_lite
 
+from ruledsl.core.text import prepare
 from ruledsl.features.libmecab import OPTIONS
 from ruledsl.features.morpheme import (
     OWN_TAGS,
@@ -19,7 +20,6 @@ from ruledsl.features.morpheme import (
     kind_of,
     make_morpheme,
 )
-from ruledsl.features.text import prepare
 
 DICTIONARY_VERSION: str = unidic_lite.VERSION
 

@@ -3,7 +3,7 @@
 from functools import cache
 from typing import NamedTuple
 
-from ruledsl.features.text import fold
+from ruledsl.core.text import fold
 
 PUNCTUATION = 1 << 0
 COMMA = 1 << 1

@@ -8,29 +8,29 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from ruledsl import jit
-from ruledsl.arrays import Array, Ragged, ragged, stack
-from ruledsl.diagnostics import Diagnostic, Span, UtteranceError
+from ruledsl.core.arrays import Array, Ragged, ragged, stack
+from ruledsl.core.diagnostics import Diagnostic, UtteranceError
+from ruledsl.core.text import MAX_CHARACTERS, prepare, unreadable
+from ruledsl.core.turn import END, Turn
 from ruledsl.features.given import given_morphemes, is_annotated
 from ruledsl.features.mecab import LOCK, morphemes
-from ruledsl.features.text import MAX_CHARACTERS, prepare, unreadable
 from ruledsl.features.vocabulary import Vocabulary
-from ruledsl.turn import END, Turn
 
-__all__ = ["Tokens", "encode", "forget_vocabulary", "morphemes", "refuse_unreadable"]
+__all__ = ["TokenBatch", "encode", "forget_vocabulary", "morphemes", "refuse_unreadable"]
 
 _CHUNK_CHARACTERS = 1 << 17  # buffers are sized for the worst case
 MAX_VOCABULARY = 120_000  # then a new one is begun, so that memory stays flat
 
 
-class Tokens(NamedTuple):
+class TokenBatch(NamedTuple):
     """Row `i` is `ids[offsets[i]:offsets[i + 1]]`, indexes into `vocabulary.morphemes`."""
 
     offsets: Array
     ids: Array
     vocabulary: Vocabulary
 
-    def rows(self, start: int, stop: int) -> "Tokens":
-        return Tokens(*Ragged(self.offsets, self.ids).rows(start, stop), self.vocabulary)
+    def rows(self, start: int, stop: int) -> "TokenBatch":
+        return TokenBatch(*Ragged(self.offsets, self.ids).rows(start, stop), self.vocabulary)
 
 
 class _Unreadable(Exception):
@@ -45,7 +45,7 @@ def _shared_vocabulary() -> Vocabulary:
 forget_vocabulary = _shared_vocabulary.cache_clear
 
 
-def encode(turns: Sequence[Turn | str]) -> Tokens:
+def encode(turns: Sequence[Turn | str]) -> TokenBatch:
     with LOCK:
         vocabulary = _shared_vocabulary()
         if len(vocabulary.morphemes) > MAX_VOCABULARY or not vocabulary.is_whole:
@@ -53,8 +53,8 @@ def encode(turns: Sequence[Turn | str]) -> Tokens:
             vocabulary = _shared_vocabulary()
         try:
             if set(map(type, turns)) == {str}:
-                return Tokens(*_tokenise(cast("Sequence[str]", turns), vocabulary), vocabulary)
-            return Tokens(*_encode_turns(turns, vocabulary), vocabulary)
+                return TokenBatch(*_tokenise(cast("Sequence[str]", turns), vocabulary), vocabulary)
+            return TokenBatch(*_encode_turns(turns, vocabulary), vocabulary)
         except (_Unreadable, UnicodeEncodeError):
             refuse_unreadable(turns)
             raise
@@ -108,10 +108,10 @@ def _fault_of(turn: Turn | str) -> str | None:
 
 
 def refuse_unreadable(turns: Sequence[Turn | str]) -> None:
-    faults = [
-        Diagnostic("unreadable-text", fault, Span("utterance", number))
-        for number, fault in enumerate(map(_fault_of, turns), 1)
+    faults = {
+        row: Diagnostic("unreadable-text", fault)
+        for row, fault in enumerate(map(_fault_of, turns))
         if fault
-    ]
+    }
     if faults:
         raise UtteranceError(faults) from None

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ruledsl.arrays import Array, Ragged, with_room
+from ruledsl.core.arrays import Array, Ragged, with_room
+from ruledsl.core.turn import END, START
 from ruledsl.features.libmecab import Tagger, entry_at, first_node, next_node, read_node, tagger
 from ruledsl.features.mecab import read_entry
 from ruledsl.features.morpheme import ANCHOR, Morpheme
 from ruledsl.jit import Kernel, inlined
-from ruledsl.turn import END, START
 
 ANCHORS = ("発話頭", START, END, "発話末")
 UTTERANCE_START, SENTENCE_START, SENTENCE_END, UTTERANCE_END = range(4)  # their ids

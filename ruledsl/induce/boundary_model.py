@@ -7,19 +7,19 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from ruledsl.compiler.sources import SHIPPED, SUFFIX, find_source
+from ruledsl.core.turn import BOUNDARY, CONTINUATION
 from ruledsl.induce.tally import Tally
 from ruledsl.induce.task import ALWAYS, Task
+from ruledsl.ir.sources import find_source, shipped_files
 from ruledsl.syntax.parser import parse
 from ruledsl.syntax.tree import Measure, Rule, Statement, Use, Weight
-from ruledsl.turn import BOUNDARY, CONTINUATION
 
 DECIMALS = 3
 
 
 def shipped_features(name: str) -> tuple[list[Statement], list[Rule]]:
     """What a shipped weighted file's rules depend on, and those rules, bare and without bias."""
-    source = find_source(SHIPPED / (name + SUFFIX))
+    source = find_source(shipped_files()[name])
     tree = parse(source.text, source.name)
     definitions: list[Statement] = [
         each for each in tree.statements if isinstance(each, Use | Measure)

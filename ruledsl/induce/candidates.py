@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
-from ruledsl.arrays import Array
+from ruledsl.core.arrays import Array
 from ruledsl.induce.context import Scope, has_new_speaker, in_scope, speaker_numbers
 from ruledsl.induce.information import highest, information, most_informative, presence, row_counts
 from ruledsl.induce.pairs import find_pairs

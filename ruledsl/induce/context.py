@@ -5,8 +5,8 @@ from typing import Literal
 import numpy as np
 from scipy.sparse import csc_array, csr_array
 
-from ruledsl.arrays import Array
-from ruledsl.dataset import Dataset
+from ruledsl.core.arrays import Array
+from ruledsl.core.dataset import Dataset
 from ruledsl.induce.information import presence
 
 # "first" is here and in no earlier utterance.

@@ -14,8 +14,8 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
 
+from ruledsl.core.dataset import Dataset
 from ruledsl.corpus.datasets import as_dataset
-from ruledsl.dataset import Dataset
 from ruledsl.induce.learn import learn
 
 

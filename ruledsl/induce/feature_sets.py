@@ -3,9 +3,9 @@
 import os
 from pathlib import Path
 
-from ruledsl.compiler.linker import link
-from ruledsl.compiler.sources import SUFFIX, Source, find_used
-from ruledsl.diagnostics import Span, fault
+from ruledsl.core.diagnostics import Span, fault
+from ruledsl.ir.linker import link
+from ruledsl.ir.sources import SUFFIX, Source, find_used
 from ruledsl.syntax.tree import RuleFile, Use
 
 WORDS = "words"

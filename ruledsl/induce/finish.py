@@ -11,14 +11,14 @@ from itertools import count
 
 import numpy as np
 
-from ruledsl.analysis.warnings import find_warnings
-from ruledsl.compiler.linker import link
-from ruledsl.compiler.sources import Source
+from ruledsl.analysis.lint.warnings import find_warnings
 from ruledsl.induce.learned import Score
 from ruledsl.induce.quoting import quote_examples
 from ruledsl.induce.tally import Tally
 from ruledsl.induce.task import ALWAYS, Task
 from ruledsl.induce.trimming import trim
+from ruledsl.ir.linker import link
+from ruledsl.ir.sources import Source
 from ruledsl.syntax.printer import format_file
 from ruledsl.syntax.tree import Definition, Measure, Name, Node, Rule, RuleFile, Statement
 from ruledsl.syntax.walk import walk

@@ -6,8 +6,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from ruledsl.core.diagnostics import Span, UtteranceError, fault
 from ruledsl.corpus.datasets import as_dataset, placed_in_data
-from ruledsl.diagnostics import Span, UtteranceError, fault
 from ruledsl.induce.feature_sets import find_origins, require_usable_from, use_from
 from ruledsl.induce.finish import finish
 from ruledsl.induce.learned import Learned

@@ -8,9 +8,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from ruledsl.analysis.warnings import similar_labels
-from ruledsl.diagnostics import Diagnostic, Span, fault
-from ruledsl.files import write_atomically
+from ruledsl.analysis.lint.warnings import similar_labels
+from ruledsl.core.diagnostics import Diagnostic, Span, fault
+from ruledsl.core.files import write_atomically
 from ruledsl.induce.feature_sets import Origin, require_usable_from, use_from
 from ruledsl.runtime.rules import Rules
 from ruledsl.syntax.printer import format_file

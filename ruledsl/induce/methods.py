@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ruledsl.diagnostics import did_you_mean, fault
+from ruledsl.core.diagnostics import did_you_mean, fault
 
 
 class Method(NamedTuple):

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 
-from ruledsl.diagnostics import fault
+from ruledsl.core.diagnostics import fault
 from ruledsl.induce.boundary_model import is_boundary, matches, shipped_features, weigh
 from ruledsl.induce.task import Task
 from ruledsl.syntax.tree import RuleFile

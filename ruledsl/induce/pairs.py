@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from ruledsl.arrays import Array, Ragged
+from ruledsl.core.arrays import Array, Ragged
 from ruledsl.induce.information import highest, information, row_counts
 from ruledsl.induce.terms import Terms
 

@@ -7,11 +7,11 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import dropwhile
 from typing import NamedTuple
 
-from ruledsl.diagnostics import fault
+from ruledsl.core.diagnostics import fault
+from ruledsl.core.turn import END
 from ruledsl.induce.ngram_ranking import THRESHOLD, Features, NgramRanking
 from ruledsl.induce.task import Progress, Task, quietly
 from ruledsl.syntax.tree import Condition, Name, Pattern, Rule, RuleFile
-from ruledsl.turn import END
 
 Example = tuple[Sequence[str], str]
 

@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from ruledsl.arrays import Array, Ragged, ragged
+from ruledsl.core.arrays import Array, Ragged, ragged
+from ruledsl.core.turn import END, START
 from ruledsl.features.morpheme import FULL_STOP, MATCHES_BY_BASE, PUNCTUATION, Morpheme
 from ruledsl.induce.information import highest, row_counts
 from ruledsl.induce.task import Task
 from ruledsl.syntax.tree import Item, Literal, Name, Pattern
-from ruledsl.turn import END, START
 
 LONGEST = 3
 SURVEYED_WORDS = 2_000_000  # of a larger corpus, a random share of the rows is enough to propose

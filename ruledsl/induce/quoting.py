@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ruledsl.analysis.cases import batch_of
+from ruledsl.core.turn import Turn
 from ruledsl.induce.tally import Tally
 from ruledsl.induce.task import Task
 from ruledsl.syntax.tree import Rule, Test
-from ruledsl.turn import Turn
 
 CANDIDATES = 3  # examples of a rule to take excerpts from
 LONE_CONTEXT = 40  # how far back to look for one earlier utterance that is context enough

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from ruledsl.dataset import Dataset
-from ruledsl.features.tokens import Tokens, encode
+from ruledsl.core.dataset import Dataset
+from ruledsl.features.tokens import TokenBatch, encode
 from ruledsl.runtime.rules import Rules
 from ruledsl.syntax.tree import CATCH_ALL_BODY, Condition, RuleFile, Statement, Use
 
@@ -59,7 +59,7 @@ class Task:
         return self.dataset.starts if self.context else None
 
     @cached_property
-    def tokens(self) -> Tokens:
+    def tokens(self) -> TokenBatch:
         return encode(self.dataset.turns)
 
     @cached_property

@@ -7,15 +7,15 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from ruledsl.arrays import Array
-from ruledsl.compiler.linker import link
-from ruledsl.compiler.sources import Source
+from ruledsl.core.arrays import Array
+from ruledsl.core.turn import END
 from ruledsl.induce.information import information
 from ruledsl.induce.proposals import Proposal, propose
 from ruledsl.induce.task import Task
+from ruledsl.ir.linker import link
+from ruledsl.ir.sources import Source
 from ruledsl.runtime.probe import Occurrences, find_items
 from ruledsl.syntax.tree import Item, Name
-from ruledsl.turn import END
 
 # Built-in classes that tell of an utterance's subject, and of what kind of act it is.
 SUBJECT_CLASSES = ("数", "人名", "地名", "固有名詞", "助数詞", "形容詞")

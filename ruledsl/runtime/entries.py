@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ruledsl.arrays import with_room
 from ruledsl.compiler import program as p
 from ruledsl.compiler.literals import Spelling
+from ruledsl.core.arrays import with_room
 from ruledsl.features import morpheme as m
 from ruledsl.features.vocabulary import SENTENCE_END, Vocabulary
 from ruledsl.runtime.kernels.buffers import ENTRY_COLUMNS, ENTRY_FLAGS, Entries

@@ -5,14 +5,14 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Any, NamedTuple
 
+from ruledsl.core.text import prepare, typed_extents
+from ruledsl.core.turn import Turn
 from ruledsl.features import morpheme as m
 from ruledsl.features.mecab import LOCK
-from ruledsl.features.text import prepare, typed_extents
 from ruledsl.features.tokens import encode
 from ruledsl.runtime.kernels import buffers as b
 from ruledsl.runtime.kernels.chart import skippable
-from ruledsl.runtime.observer import Observer
-from ruledsl.turn import Turn
+from ruledsl.runtime.scanner import PatternScanner
 
 
 class Match(NamedTuple):
@@ -35,16 +35,16 @@ class Position(NamedTuple):
 
 
 class Chart:
-    """The matcher's spans for one utterance, from an observer that keeps them all."""
+    """The matcher's spans for one utterance, from an scanner that keeps them all."""
 
-    def __init__(self, observer: Observer, turn: Turn) -> None:
-        self._turn, self._program = turn, observer.program
+    def __init__(self, scanner: PatternScanner, turn: Turn) -> None:
+        self._turn, self._program = turn, scanner.program
         with LOCK:
             tokens = encode([turn])
-            (observation,) = observer.observe(tokens)
-            self._places = observation.places.values.copy()
-            spans = observation.spans.values[:, : b.LINK].tolist()
-            self._entries = observation.table.current().rows
+            (scan,) = scanner.scan(tokens)
+            self._places = scan.places.values.copy()
+            spans = scan.spans.values[:, : b.LINK].tolist()
+            self._entries = scan.table.current().rows
         self._vocabulary = tokens.vocabulary.morphemes
         self._words = [self._vocabulary[number] for number in tokens.ids.tolist()]
         self._ends: dict[int, dict[int, list[int]]] = {}  # by symbol, then by start

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from ruledsl.turn import Turn
+from ruledsl.core.turn import Turn
 
 TurnLike = str | Turn | tuple[str | None, str] | Mapping[str, Any]
 

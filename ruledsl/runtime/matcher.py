@@ -7,24 +7,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ruledsl.arrays import Array, Ragged, int32, stack
 from ruledsl.compiler import program as p
-from ruledsl.diagnostics import Diagnostic, UtteranceError
+from ruledsl.core.arrays import Array, Ragged, int32, stack
+from ruledsl.core.diagnostics import Diagnostic, UtteranceError
+from ruledsl.core.text import fold
+from ruledsl.core.turn import Turn
 from ruledsl.features.mecab import LOCK
-from ruledsl.features.text import fold
-from ruledsl.features.tokens import Tokens, encode
+from ruledsl.features.tokens import TokenBatch, encode
 from ruledsl.runtime.kernels.buffers import FULL
-from ruledsl.runtime.kernels.conclude import (
+from ruledsl.runtime.kernels.evaluate import (
     OPENS_DIALOGUE,
     TURN_LIST,
     UNKNOWN,
     WHO,
-    conclude,
+    evaluate_rules,
     weigh,
 )
 from ruledsl.runtime.measures import Measures
-from ruledsl.runtime.observer import CHUNK_ROWS, EVERY_SPAN, Observer
-from ruledsl.turn import Turn
+from ruledsl.runtime.scanner import CHUNK_ROWS, EVERY_SPAN, PatternScanner
 
 _ALONE, _WITHIN = (np.array([[opens, UNKNOWN]], np.int64) for opens in (True, False))
 
@@ -56,8 +56,8 @@ def probabilities(program: p.Program, hits: Ragged) -> Array:
 class Matcher:
     def __init__(self, program: p.Program) -> None:
         self.program = program
-        self.observer = Observer(program)
-        self.explainer = Observer(program, EVERY_SPAN)
+        self.scanner = PatternScanner(program)
+        self.explainer = PatternScanner(program, EVERY_SPAN)
         # Index -1 finds the None.
         self.label_or_none = [*program.labels, None]
         self.name_or_none = [*program.rule_names, None]
@@ -78,7 +78,9 @@ class Matcher:
         digest = blake2b(folded.encode(errors="surrogatepass"), digest_size=7).digest()
         return self._speakers.get(folded, 1 << 56 | int.from_bytes(digest))
 
-    def describe(self, turns: Sequence[Turn | str], starts: Sequence[int] | Array | None) -> Array:
+    def speaker_table(
+        self, turns: Sequence[Turn | str], starts: Sequence[int] | Array | None
+    ) -> Array:
         """Who speaks in each row, and whether it opens a dialogue."""
         table = (_ALONE if starts is None else _WITHIN).repeat(len(turns), 0)
         if starts is not None and len(turns):
@@ -89,42 +91,42 @@ class Matcher:
         return table
 
     def find_facts(
-        self, turns: Sequence[Turn | str], table: Array, tokens: Tokens | None = None
+        self, turns: Sequence[Turn | str], table: Array, tokens: TokenBatch | None = None
     ) -> Ragged:
         """What holds of each row before any clause is looked at."""
         measures = Measures(self.program) if self.program.measures else None
         parts = []
-        faults: list[Diagnostic] = []
+        faults: dict[int, Diagnostic] = {}
         for first in range(0, len(turns), CHUNK_ROWS):
             chunk = turns[first : first + CHUNK_ROWS]
             try:
                 with LOCK:
                     encoded = tokens.rows(first, first + len(chunk)) if tokens else encode(chunk)
-                    for observation in self.observer.observe(encoded):
-                        parts.append(observation.copy_facts())
+                    for scan in self.scanner.scan(encoded):
+                        parts.append(scan.copy_facts())
                         if measures:
-                            measures.collect(observation)
+                            measures.collect(scan)
             except UtteranceError as error:
-                faults += error.moved(range(first, len(turns))).diagnostics
+                faults |= error.moved(range(first, len(turns))).faults
         if faults:
             raise UtteranceError(faults)
         facts = stack(parts)
         return measures.add_to(facts, table[:, OPENS_DIALOGUE]) if measures else facts
 
-    def conclude(self, table: Array, facts: Ragged, settled: int = 0) -> Decisions:
+    def evaluate_rules(self, table: Array, facts: Ragged, settled: int = 0) -> Decisions:
         """The first `settled` rows are history: they come with all their facts, and get no rule."""
         program, count = self.program, len(table)
         rules = np.empty(count, np.int32)
         for level in range(1, program.levels):
-            facts = self._conclude_level(level, table, facts, settled, rules)
-        hits = self._conclude_level(program.levels, table, facts, settled, rules)
+            facts = self._evaluate_level(level, table, facts, settled, rules)
+        hits = self._evaluate_level(program.levels, table, facts, settled, rules)
         if not program.weighted:
             return Decisions(rules, self._rule_labels.take(rules), hits, facts, program)
         labels = np.empty(count, np.int32)
         weigh(program.weights, *hits, np.empty((1, len(program.labels))), labels, rules)
         return Decisions(rules, labels, hits, facts, program)
 
-    def _conclude_level(
+    def _evaluate_level(
         self, level: int, table: Array, facts: Ragged, settled: int, firsts: Array
     ) -> Ragged:
         logic, is_last = self.program.logic, level == self.program.levels
@@ -134,7 +136,7 @@ class Matcher:
             out = np.empty(room, np.int32)
             with LOCK:
                 clock, self._clock = self._clock, self._clock + len(table)
-                count = conclude(
+                count = evaluate_rules(
                     logic,
                     level,
                     is_last,

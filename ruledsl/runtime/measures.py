@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ruledsl.arrays import Array, Ragged, int32, stack
 from ruledsl.compiler.program import REPEATS, Program
+from ruledsl.core.arrays import Array, Ragged, int32, stack
 from ruledsl.runtime.kernels import buffers as b
 from ruledsl.runtime.kernels.measures import find_repeats, tile
-from ruledsl.runtime.observer import Observation
+from ruledsl.runtime.scanner import Scan
 
 
 class Measures:
@@ -16,13 +16,13 @@ class Measures:
         self._program = program
         self._terms: dict[int, list[Ragged]] = {symbol: [] for _, symbol, *_ in program.measures}
 
-    def collect(self, observation: Observation) -> None:
-        (offsets, places), spans = observation.places, observation.spans.values
+    def collect(self, scan: Scan) -> None:
+        (offsets, places), spans = scan.places, scan.spans.values
         for symbol, parts in self._terms.items():
             is_start = np.zeros(len(places), bool)
             is_start[spans[spans[:, b.SYMBOL] == symbol, b.START]] = True
             (starts,) = is_start.nonzero()
-            bases = observation.table.bases[places[starts, b.ENTRY]]
+            bases = scan.table.bases[places[starts, b.ENTRY]]
             parts.append(Ragged(starts.searchsorted(offsets), bases))
 
     def add_to(self, facts: Ragged, opens_dialogue: Array) -> Ragged:

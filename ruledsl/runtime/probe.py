@@ -6,16 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ruledsl.arrays import Array, Ragged, int32, ragged, stack
-from ruledsl.compiler.linker import link
 from ruledsl.compiler.passes import compile_items
-from ruledsl.compiler.sources import Source
+from ruledsl.core.arrays import Array, Ragged, int32, ragged, stack
+from ruledsl.core.turn import Turn
 from ruledsl.features.mecab import LOCK
-from ruledsl.features.tokens import Tokens, encode
+from ruledsl.features.tokens import TokenBatch, encode
+from ruledsl.ir.linker import link
+from ruledsl.ir.sources import Source
 from ruledsl.runtime.kernels import buffers as b
-from ruledsl.runtime.observer import Observer
+from ruledsl.runtime.scanner import PatternScanner
 from ruledsl.syntax.tree import Item, RuleFile, Statement
-from ruledsl.turn import Turn
 
 
 class Occurrences(NamedTuple):
@@ -37,7 +37,7 @@ def find_items(
     items: Sequence[Item],
     definitions: Sequence[Statement],
     turns: Sequence[Turn | str],
-    tokens: Tokens | None = None,
+    tokens: TokenBatch | None = None,
     folder: Path | None = None,
 ) -> Occurrences:
     linked = link(Source("<items>", "", folder), RuleFile(tuple(definitions)))
@@ -49,8 +49,8 @@ def find_items(
     counts = np.diff(by_symbol.offsets)
     found, positions = [Ragged(int32([0]), np.empty((0, 3), np.int32))], []
     with LOCK:
-        for observation in Observer(program).observe(tokens or encode(turns)):
-            places, spans = observation.places, observation.spans
+        for scan in PatternScanner(program).scan(tokens or encode(turns)):
+            places, spans = scan.places, scan.spans
             repeats = counts[spans.values[:, b.SYMBOL]]
             firsts = int32(np.append(0, np.cumsum(repeats)))
             span = np.repeat(np.arange(len(repeats)), repeats)

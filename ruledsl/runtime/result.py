@@ -10,12 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from ruledsl.arrays import Array
 from ruledsl.compiler import program as p
+from ruledsl.core.arrays import Array
+from ruledsl.core.turn import BOUNDARY, Turn
 from ruledsl.runtime.explain import Chart, Match, Position
-from ruledsl.runtime.kernels.conclude import OPENS_DIALOGUE, WHO
+from ruledsl.runtime.kernels.evaluate import OPENS_DIALOGUE, WHO
 from ruledsl.runtime.matcher import Decisions, Matcher, probabilities
-from ruledsl.turn import BOUNDARY, Turn
 
 CONTEXT_SHOWN = 20  # how far back `Result.context` looks
 

@@ -10,22 +10,22 @@ from itertools import accumulate, chain, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ruledsl.arrays import Array
-from ruledsl.collector import collector_paused
 from ruledsl.compiler import artefact
 from ruledsl.compiler.program import Program
-from ruledsl.compiler.sources import Source, find_source
-from ruledsl.diagnostics import Span, UtteranceError, fault
+from ruledsl.core.arrays import Array
+from ruledsl.core.collector import collector_paused
+from ruledsl.core.diagnostics import Span, UtteranceError, fault
+from ruledsl.core.turn import BOUNDARY, CONTINUATION, Turn
 from ruledsl.features.mecab import LOCK
-from ruledsl.features.tokens import Tokens, encode
+from ruledsl.features.tokens import TokenBatch, encode
+from ruledsl.ir.sources import Source, find_source
 from ruledsl.runtime.inputs import TurnLike, as_list, as_turn, as_turns, dialogue_rows
 from ruledsl.runtime.kernels.buffers import ENTRY
 from ruledsl.runtime.matcher import Decisions, Matcher
 from ruledsl.runtime.result import Decided, Result
-from ruledsl.turn import BOUNDARY, CONTINUATION, Turn
 
 if TYPE_CHECKING:
-    from ruledsl.compiler.linker import Linked
+    from ruledsl.ir.linker import Linked
     from ruledsl.syntax.tree import RuleFile
 
 
@@ -42,7 +42,7 @@ def load(rules: str | os.PathLike[str] = "fig2") -> Rules:
 
 
 def _link(source: Source, tree: RuleFile | None = None) -> Linked:
-    from ruledsl.compiler.linker import link  # the parser is slow to import
+    from ruledsl.ir.linker import link  # the parser is slow to import
 
     return link(source, tree)
 
@@ -132,7 +132,7 @@ class Rules:
         self,
         turns: Sequence[Turn | str],
         starts: Sequence[int] | Array | None = None,
-        tokens: Tokens | None = None,
+        tokens: TokenBatch | None = None,
     ) -> list[Result]:
         """`starts` has the first row of each dialogue. Without it, each row stands alone.
 
@@ -144,32 +144,32 @@ class Rules:
         self,
         turns: Sequence[Turn | str],
         starts: Sequence[int] | Array | None = None,
-        tokens: Tokens | None = None,
+        tokens: TokenBatch | None = None,
     ) -> Decided:
         matcher = self.matcher
-        table = matcher.describe(turns, starts)
-        decisions = matcher.conclude(table, matcher.find_facts(turns, table, tokens))
+        table = matcher.speaker_table(turns, starts)
+        decisions = matcher.evaluate_rules(table, matcher.find_facts(turns, table, tokens))
         return Decided(matcher, turns, table, decisions)
 
     def decide(
         self,
         turns: Sequence[Turn | str],
         starts: Sequence[int] | Array | None = None,
-        tokens: Tokens | None = None,
+        tokens: TokenBatch | None = None,
     ) -> Decisions:
         """As `results`, in arrays."""
         return self._decided(turns, starts, tokens).decisions
 
     def feature_lists(
-        self, turns: Sequence[Turn | str], tokens: Tokens | None = None
+        self, turns: Sequence[Turn | str], tokens: TokenBatch | None = None
     ) -> list[list[str]]:
         """Each row's features, under a feature set that derives them."""
         tokens = tokens or encode(turns)
         lists = []
         with LOCK:
             names = self.program.features + [word.surface for word in tokens.vocabulary.morphemes]
-            for observation in self.matcher.observer.observe(tokens):
-                offsets, places = observation.places
+            for scan in self.matcher.scanner.scan(tokens):
+                offsets, places = scan.places
                 flat = list(map(names.__getitem__, places[:, ENTRY].tolist()))
                 edges = offsets.tolist()
                 lists += [flat[start + 1 : end] for start, end in pairwise(edges)]

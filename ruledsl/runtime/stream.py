@@ -5,12 +5,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from ruledsl.arrays import Array, Ragged, int32, stack
+from ruledsl.core.arrays import Array, Ragged, int32, stack
+from ruledsl.core.turn import Turn
 from ruledsl.runtime.inputs import TurnLike, as_turns
-from ruledsl.runtime.kernels.conclude import OPENS_DIALOGUE, WHO
+from ruledsl.runtime.kernels.evaluate import OPENS_DIALOGUE, WHO
 from ruledsl.runtime.result import CONTEXT_SHOWN, Decided, Result
 from ruledsl.runtime.rules import Rules
-from ruledsl.turn import Turn
 
 _NO_FACTS = Ragged(int32([0]), int32([]))
 _NO_ROWS = np.empty((0, 2), np.int64)
@@ -47,12 +47,12 @@ class DialogueStream:
         live = [*self._pending, *arrived]
         # `repeats` needs the words of the row before.
         overlap = self._turns[-1:] if rules.program.measures else []
-        table = matcher.describe(overlap + live, [0])
+        table = matcher.speaker_table(overlap + live, [0])
         facts = matcher.find_facts(overlap + live, table).rows(len(overlap), len(table))
         settled = len(self._turns)
         table = np.concatenate([self._table, table[len(overlap) :]])
         table[1:, OPENS_DIALOGUE] = False
-        decisions = matcher.conclude(table, stack([self._facts, facts]), settled)
+        decisions = matcher.evaluate_rules(table, stack([self._facts, facts]), settled)
         decided = Decided(matcher, self._turns + live, table, decisions, self._boundaries)
         if not last:
             self._boundaries += int(np.count_nonzero(decided.boundaries[: settled + ready]))

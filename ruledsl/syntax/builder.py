@@ -9,12 +9,12 @@ from json import JSONDecodeError
 from typing import Any, NamedTuple, get_args, get_type_hints
 from unicodedata import normalize
 
-from ruledsl.diagnostics import Diagnostic, Span, did_you_mean
+from ruledsl.core.diagnostics import Diagnostic, Span, did_you_mean
+from ruledsl.core.turn import Turn
 from ruledsl.syntax import tree
 from ruledsl.syntax.automaton import Action
 from ruledsl.syntax.scanner import Tokens
 from ruledsl.syntax.spelling import KEYWORDS, OTHER_QUOTES, SEPARATORS, quote, spell, unquote
-from ruledsl.turn import Turn
 
 MAX_NUMBER = 1_000_000
 SURROGATE = re.compile("[\ud800-\udfff]")

@@ -1,6 +1,6 @@
 """Text to canonical text, for `fmt` and for editors."""
 
-from ruledsl.diagnostics import Span, fault
+from ruledsl.core.diagnostics import Span, fault
 from ruledsl.syntax.parser import parse, parse_leniently
 from ruledsl.syntax.printer import format_file
 

@@ -1,7 +1,7 @@
 """Text to tree, a statement at a time, so that every error in a file is found."""
 
-from ruledsl.collector import collector_paused
-from ruledsl.diagnostics import Diagnostic, RuledslError, Span
+from ruledsl.core.collector import collector_paused
+from ruledsl.core.diagnostics import Diagnostic, RuledslError, Span
 from ruledsl.syntax.automaton import RejectedError, automaton
 from ruledsl.syntax.builder import SURROGATE, Builder
 from ruledsl.syntax.comments import Placed, attach_comments

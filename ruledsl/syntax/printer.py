@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
+from ruledsl.core.turn import Turn
 from ruledsl.syntax import tree
 from ruledsl.syntax.layout import Form, Part, Word, comment_lines, lay_out, one_line, words_of
 from ruledsl.syntax.spelling import anchors, quote, spell
-from ruledsl.turn import Turn
 
 
 def format_node(node: tree.Node) -> str:

@@ -2,7 +2,7 @@
 
 from itertools import accumulate
 
-from ruledsl.diagnostics import Diagnostic, did_you_mean
+from ruledsl.core.diagnostics import Diagnostic, did_you_mean
 from ruledsl.syntax.automaton import ATOM, END, PUNCTUATION, STRING, RejectedError, automaton
 from ruledsl.syntax.repairs import find_repair
 from ruledsl.syntax.scanner import OPEN_STRING, Tokens, pair_brackets

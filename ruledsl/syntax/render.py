@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from rich.cells import cell_len
 
-from ruledsl.diagnostics import Diagnostic, Span
+from ruledsl.core.diagnostics import Diagnostic, Span
 from ruledsl.syntax.spelling import plain_lines, visible
 
 _CONTEXT = 60  # characters of a long line shown before the fault, of it, and after it

@@ -5,7 +5,7 @@ from itertools import accumulate, compress, repeat
 from operator import not_, sub
 from typing import NamedTuple
 
-from ruledsl.diagnostics import Span
+from ruledsl.core.diagnostics import Span
 from ruledsl.syntax.automaton import ATOM, PUNCTUATION, STRING, automaton
 from ruledsl.syntax.spelling import plain_lines
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Literal as OneOf
 from typing import NamedTuple
 
-from ruledsl.diagnostics import NOWHERE, Span
-from ruledsl.turn import END, Turn
+from ruledsl.core.diagnostics import NOWHERE, Span
+from ruledsl.core.turn import END, Turn
 
 
 class Note(NamedTuple):

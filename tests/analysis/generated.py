@@ -2,10 +2,10 @@
 
 from itertools import product
 
-from ruledsl.compiler.linker import link
-from ruledsl.compiler.sources import Source
+from ruledsl.core.turn import Turn
+from ruledsl.ir.linker import link
+from ruledsl.ir.sources import Source
 from ruledsl.runtime.rules import Rules
-from ruledsl.turn import Turn
 
 FEATURES = ["a", "b", "c"]
 FEATURE_SET = '(positions features) (word a "犬") (word b "猫") (word c "馬")\n'

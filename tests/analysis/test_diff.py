@@ -3,9 +3,9 @@ from random import Random
 
 import pytest
 
-from ruledsl.analysis.difference import diff
-from ruledsl.compiler.sources import find_source
+from ruledsl.analysis.diff.difference import diff
 from ruledsl.features.tokens import encode
+from ruledsl.ir.sources import find_source
 from ruledsl.runtime.rules import Rules
 from ruledsl.syntax.parser import parse
 from ruledsl.syntax.printer import format_node

@@ -5,11 +5,11 @@ from random import Random
 
 import pytest
 
-from ruledsl.analysis import shadowing
-from ruledsl.analysis.warnings import find_warnings
+from ruledsl.analysis.lint import shadowing
+from ruledsl.analysis.lint.warnings import find_warnings
+from ruledsl.core.turn import Turn
 from ruledsl.features.tokens import encode
 from ruledsl.runtime.rules import Rules
-from ruledsl.turn import Turn
 from tests.analysis import generated
 from tests.analysis.generated import FEATURE_SET, linked
 

@@ -1,13 +1,12 @@
-from importlib.resources import files
-
 import pytest
 
-from ruledsl.analysis import shadowing
-from ruledsl.analysis.checking import check
-from ruledsl.analysis.warnings import find_warnings
+from ruledsl.analysis.lint import shadowing
+from ruledsl.analysis.lint.checking import check
+from ruledsl.analysis.lint.warnings import find_warnings
+from ruledsl.ir.sources import shipped_files
 from tests.analysis.generated import FEATURE_SET, linked, source
 
-SHIPPED = sorted(f.name[:-6] for f in files("ruledsl.rules").iterdir() if f.name.endswith(".rules"))
+SHIPPED = list(shipped_files())
 WORDS = "(use words) "
 
 

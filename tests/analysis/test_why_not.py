@@ -1,9 +1,9 @@
 import pytest
 
-from ruledsl.analysis.literals import describe_literal
-from ruledsl.analysis.why_not import WhyNot
-from ruledsl.diagnostics import RuledslError
-from ruledsl.turn import Turn
+from ruledsl.analysis.explain.literals import describe_literal
+from ruledsl.analysis.explain.why_not import WhyNot
+from ruledsl.core.diagnostics import RuledslError
+from ruledsl.core.turn import Turn
 from tests.analysis.generated import source
 
 RULES = source("""(use words)

@@ -10,8 +10,8 @@ import pytest
 
 import ruledsl as api
 from ruledsl.cli.streaming import jobs, stream
+from ruledsl.core.turn import Turn
 from ruledsl.corpus import lines
-from ruledsl.turn import Turn
 from tests.cli.support import child, jsonl, read_until, rows_of, ruledsl
 
 TEXTS = ["予約", "はい", "現金ですか", "では", "どうも"]

@@ -1,9 +1,9 @@
 import pytest
 
+from ruledsl.core.diagnostics import RuledslError
 from ruledsl.corpus.batch import Batch
 from ruledsl.corpus.options import ReadOptions
 from ruledsl.corpus.reader import open_input
-from ruledsl.diagnostics import RuledslError
 
 
 @pytest.fixture(scope="session")

@@ -1,10 +1,10 @@
 import pandas as pd
 import pytest
 
+from ruledsl.core.diagnostics import RuledslError
+from ruledsl.core.turn import Turn
 from ruledsl.corpus.datasets import MAX_PROBLEMS, as_dataset, read_dataset
 from ruledsl.corpus.options import ReadOptions
-from ruledsl.diagnostics import RuledslError
-from ruledsl.turn import Turn
 
 
 def errors(data, **arguments):

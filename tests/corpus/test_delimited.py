@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ruledsl.core.turn import Turn
 from ruledsl.corpus import lines
 from ruledsl.corpus.reader import open_input
-from ruledsl.turn import Turn
 
 ROWS = [["はい", "007"], ["あ,\nい", "NA"]]
 

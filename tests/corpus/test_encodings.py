@@ -2,8 +2,8 @@ import gzip
 
 import pytest
 
+from ruledsl.core.files import decode
 from ruledsl.corpus import lines
-from ruledsl.files import decode
 
 TEXTS = ["予約を取り消したいです", "はい", "表示の予定は十時です", "スクロールできません"]
 LEGACY = ["cp932", "euc_jp"]

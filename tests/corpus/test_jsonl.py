@@ -1,6 +1,6 @@
 import pytest
 
-from ruledsl.turn import Turn
+from ruledsl.core.turn import Turn
 
 GOOD = '{"text": "はい"}\n'
 

@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ruledsl.core.turn import Turn
 from ruledsl.corpus import lines
 from ruledsl.corpus.batch import Batch
 from ruledsl.corpus.plain import split_speaker
-from ruledsl.turn import Turn
 
 
 def test_blank_lines_end_a_dialogue(read):

@@ -5,9 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from ruledsl.core.diagnostics import RuledslError
 from ruledsl.corpus import lines
 from ruledsl.corpus.reader import Survey, open_input
-from ruledsl.diagnostics import RuledslError
 
 
 @pytest.fixture

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ruledsl.core.turn import CONNECTIVE, DISCOURSE_MARKER, FILLER, UNCLEAR, TranscriptWord
 from ruledsl.corpus.ipadic import unidic_path
 from ruledsl.corpus.markup import strip_marks
 from ruledsl.corpus.writers import JsonlWriter
-from ruledsl.turn import CONNECTIVE, DISCOURSE_MARKER, FILLER, UNCLEAR, Word
 
 TIMED = """---
 
@@ -100,10 +100,10 @@ def test_morphemes(read):
     assert (batch.format, batch.faults) == ("morphemes", [])
     assert batch.texts == ["あのすみません", "14登録"]
     assert [word for turn in batch.turns for word in turn.words] == [
-        Word("あの", ("感動詞", "フィラー")),
-        Word("すみません", ("感動詞", "一般")),
-        Word("14", ("名詞", "数詞")),
-        Word("登録", ("名詞", "普通名詞", "サ変可能")),
+        TranscriptWord("あの", ("感動詞", "フィラー")),
+        TranscriptWord("すみません", ("感動詞", "一般")),
+        TranscriptWord("14", ("名詞", "数詞")),
+        TranscriptWord("登録", ("名詞", "普通名詞", "サ変可能")),
     ]
     assert (column(batch, "strength"), column(batch, "mark")) == ([2, None], ["x", "-"])
 

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ruledsl.core.diagnostics import RuledslError
 from ruledsl.corpus import workbook_scan
-from ruledsl.diagnostics import RuledslError
 
 TABLE = [["text", "label"], ["はい", "同意"]]
 

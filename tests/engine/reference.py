@@ -5,8 +5,8 @@ from functools import cache
 from itertools import pairwise, product
 
 from ruledsl.compiler.literals import Spelling, read_literal
+from ruledsl.core.text import fold
 from ruledsl.features.morpheme import MATCHES_BY_BASE
-from ruledsl.features.text import fold
 from ruledsl.features.tokens import morphemes
 from ruledsl.syntax import tree as t
 

@@ -2,8 +2,8 @@
 
 from hypothesis import strategies as st
 
+from ruledsl.core.turn import Turn
 from ruledsl.syntax import tree as t
-from ruledsl.turn import Turn
 
 PIECES = [*"、。？「\n三時かした", "はい", "予約", "ます", "子ども", "分かっ", "二十"]
 LITERALS = ["はい", "予約", "する", "予約する", "子供", "わかる", "わかった", "ますか"]

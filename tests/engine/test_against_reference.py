@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import ruledsl
 from ruledsl.compiler import artefact
-from ruledsl.compiler.sources import find_source
+from ruledsl.ir.sources import find_source
 from ruledsl.runtime import stream
 from ruledsl.syntax.printer import format_file
 

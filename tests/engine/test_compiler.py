@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import ruledsl
 from ruledsl.compiler import artefact
-from ruledsl.compiler.sources import find_source
+from ruledsl.ir.sources import find_source
 
 DOUBLING = "(class c0 任意)" + "".join(f"(class c{n + 1} (c{n} c{n}))" for n in range(40))
 CHAIN = "".join(f"(class c{n} c{n + 1})" for n in range(2000)) + "(class c2000 名詞)"

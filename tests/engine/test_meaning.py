@@ -3,7 +3,7 @@
 import pytest
 
 from ruledsl import DialogueStream, Match, Rules, Turn
-from ruledsl.turn import Cue, Word
+from ruledsl.core.turn import Cue, TranscriptWord
 
 pytestmark = pytest.mark.usefixtures("both_modes")
 
@@ -114,8 +114,8 @@ def test_segments_are_numbered_and_never_start_on_the_first_utterance():
 
 def test_a_transcript_s_own_tags_and_words_are_what_rules_see():
     rules = Rules.from_text('(use words)(((接続標識)) cue)(((フィラー "分かりました")) words)')
-    words = [Word("えと", ("感動詞", "フィラー")), Word("分かる", ("動詞",))]
-    words += [Word("ます", ("助動詞",)), Word("た", ("助動詞",))]
+    words = [TranscriptWord("えと", ("感動詞", "フィラー")), TranscriptWord("分かる", ("動詞",))]
+    words += [TranscriptWord("ます", ("助動詞",)), TranscriptWord("た", ("助動詞",))]
     turns = [
         Turn("では次", cues=(Cue("接続標識", 0, 2),)),
         Turn("では次"),

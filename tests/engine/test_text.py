@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ruledsl
+from ruledsl.core.text import prepare, typed_extents
 from ruledsl.features import tokens
-from ruledsl.features.text import prepare, typed_extents
 
 QUESTIONS = (Path(__file__).parents[2] / "examples" / "helpdesk.csv").read_text("utf-8-sig")
 messy = st.text(

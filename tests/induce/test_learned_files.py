@@ -9,10 +9,10 @@ from collections import Counter
 import pytest
 
 import ruledsl
-from ruledsl.analysis.checking import check
+from ruledsl.analysis.lint.checking import check
 from ruledsl.analysis.testing import run_tests
+from ruledsl.core.diagnostics import RuledslError
 from ruledsl.corpus.datasets import as_dataset, read_dataset
-from ruledsl.diagnostics import RuledslError
 from ruledsl.induce.finish import finish
 from ruledsl.induce.learn import learn
 from ruledsl.induce.methods import METHODS

@@ -4,13 +4,13 @@ from itertools import product
 import numpy as np
 import pytest
 
+from ruledsl.core.diagnostics import RuledslError
+from ruledsl.core.turn import Turn
 from ruledsl.corpus.datasets import as_dataset
-from ruledsl.diagnostics import RuledslError
 from ruledsl.induce.decision_list import kernels, thinning
 from ruledsl.induce.decision_list.learner import MAX_LABELS
 from ruledsl.induce.learn import learn
 from ruledsl.induce.task import Task
-from ruledsl.turn import Turn
 
 
 def rows_of(pairs):

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ruledsl.core.diagnostics import RuledslError
 from ruledsl.corpus.datasets import read_dataset
-from ruledsl.diagnostics import RuledslError
 from ruledsl.induce import paper
 from ruledsl.induce.learn import learn
 from ruledsl.induce.task import Task

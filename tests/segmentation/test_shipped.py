@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 
 import ruledsl
-from ruledsl.compiler.sources import shipped_names
+from ruledsl.ir.sources import shipped_files
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
-SEGMENTERS = sorted(set(shipped_names()) - {"paper", "words", "fig2", "cues"})
+SEGMENTERS = sorted(set(shipped_files()) - {"paper", "words", "fig2", "cues"})
 SO_FAR = ["エアコンが動かないのですが。", "電池を替えてみてください。"]
 
 

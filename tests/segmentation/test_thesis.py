@@ -6,8 +6,8 @@ The figures are excerpts, so each has an utterance added before and after it.
 import pytest
 
 import ruledsl
+from ruledsl.core.turn import Turn
 from ruledsl.corpus.reader import open_input
-from ruledsl.turn import Turn
 
 FIG_3_1_1 = r"""
 00:00:000-00:00:100 0000 R:もしもし

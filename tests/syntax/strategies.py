@@ -2,11 +2,11 @@
 
 from hypothesis import strategies as st
 
+from ruledsl.core.turn import Turn
 from ruledsl.syntax import tree
 from ruledsl.syntax.automaton import automaton
 from ruledsl.syntax.scanner import Tokens
 from ruledsl.syntax.spelling import KEYWORDS, OTHER_QUOTES, SEPARATORS, is_atom
-from ruledsl.turn import Turn
 
 AWKWARD = ' \t\n\r\x00\x1b\x85\u2028\u3000\ufeff()";:\\（）：；“”＂😀予約a0.-'
 

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from ruledsl.diagnostics import Diagnostic, RuledslError, Span
+from ruledsl.core.diagnostics import Diagnostic, RuledslError, Span
 from ruledsl.syntax import tree
 from ruledsl.syntax.automaton import automaton
 from ruledsl.syntax.parser import MAX_CHARACTERS, MAX_ERRORS, parse, parse_leniently

@@ -1,16 +1,16 @@
-from importlib.resources import files
 from pathlib import Path
 
 import pytest
 
-from ruledsl.diagnostics import RuledslError
+from ruledsl.core.diagnostics import RuledslError
+from ruledsl.core.turn import Turn
+from ruledsl.ir.sources import shipped_files
 from ruledsl.syntax import tree
 from ruledsl.syntax.formatter import reformat
 from ruledsl.syntax.printer import format_file, format_node
-from ruledsl.turn import Turn
 
 LAYOUT = Path(__file__).with_name("layout")
-SHIPPED = [file for file in files("ruledsl.rules").iterdir() if file.name.endswith(".rules")]
+SHIPPED = list(shipped_files().values())
 
 
 def test_the_canonical_layout():

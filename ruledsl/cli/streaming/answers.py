@@ -6,13 +6,13 @@ from collections.abc import Iterable, Sequence
 from itertools import repeat
 from typing import TYPE_CHECKING, NamedTuple
 
-from ruledsl.diagnostics import Span, UtteranceError
+from ruledsl.core.diagnostics import Span, UtteranceError
+from ruledsl.core.turn import Turn
 from ruledsl.runtime.result import Result
 from ruledsl.runtime.stream import DialogueStream
-from ruledsl.turn import Turn
 
 if TYPE_CHECKING:
-    from ruledsl.analysis.why_not import Explanation, WhyNot
+    from ruledsl.analysis.explain.why_not import Explanation, WhyNot
     from ruledsl.corpus.batch import Batch
     from ruledsl.runtime.rules import Rules
 
@@ -51,9 +51,10 @@ class Question(NamedTuple):
             if given:
                 self.rules.decide([batch.turns[row] for row in given])
         except UtteranceError as error:
-            faults = {given[fault.span.line - 1]: fault for fault in error.diagnostics}
-            for row, fault in faults.items():
-                faults[row] = fault._replace(span=Span(batch.file, batch.lines[row]))
+            faults = {
+                row: fault._replace(span=Span(batch.file, batch.lines[row]))
+                for row, fault in error.moved(given).faults.items()
+            }
             return self.without_refused(batch.without(faults))
         return batch
 

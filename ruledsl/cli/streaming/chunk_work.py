@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from ruledsl.cli.streaming.answers import Answer, Question
+from ruledsl.core.diagnostics import Diagnostic
+from ruledsl.core.text import fold
 from ruledsl.corpus.batch import Batch
-from ruledsl.diagnostics import Diagnostic
-from ruledsl.features.text import fold
 
 if TYPE_CHECKING:
     from ruledsl.corpus.chunk import Chunk

@@ -16,7 +16,7 @@ from queue import Queue
 from threading import Lock, Thread
 from typing import Any, TypeVar
 
-from ruledsl.diagnostics import fault
+from ruledsl.core.diagnostics import fault
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")

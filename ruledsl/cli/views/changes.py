@@ -3,11 +3,11 @@
 import json
 from collections import Counter
 
-from ruledsl.analysis.changes import Change, Example
-from ruledsl.analysis.difference import Difference
+from ruledsl.analysis.diff.changes import Change, Example
+from ruledsl.analysis.diff.difference import Difference
 from ruledsl.analysis.naming import shown
 from ruledsl.cli.terminal import echo
-from ruledsl.diagnostics import counted
+from ruledsl.core.diagnostics import counted
 
 COLOURS = {"fixed": "green", "broken": "red", "equivalent": "green", "unknown": "yellow"}
 

@@ -10,7 +10,7 @@ from rich.cells import cell_len
 
 from ruledsl.cli.terminal import safe
 from ruledsl.cli.views.screen import Screen
-from ruledsl.turn import Turn
+from ruledsl.core.turn import Turn
 
 if TYPE_CHECKING:
     from ruledsl.corpus.batch import Batch

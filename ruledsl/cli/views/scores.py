@@ -5,10 +5,10 @@ from __future__ import annotations
 from ruledsl.cli.terminal import safe
 from ruledsl.cli.views.grid import grid
 from ruledsl.cli.views.screen import Screen
+from ruledsl.core.diagnostics import counted
 from ruledsl.corpus.batch import Batch
 from ruledsl.corpus.reader import Survey
 from ruledsl.corpus.writers import CsvWriter, JsonlWriter
-from ruledsl.diagnostics import counted
 from ruledsl.evaluation.outcome import Evaluation
 from ruledsl.evaluation.system import System
 from ruledsl.evaluation.tables import (

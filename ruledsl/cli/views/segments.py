@@ -9,7 +9,7 @@ from ruledsl.cli.views.columns import InputColumns, utterance
 from ruledsl.cli.views.evidence import highlight, name_words
 from ruledsl.cli.views.screen import Screen
 from ruledsl.cli.views.trace import Tracer
-from ruledsl.turn import BOUNDARY
+from ruledsl.core.turn import BOUNDARY
 
 if TYPE_CHECKING:
     from ruledsl.cli.streaming.answers import Answer

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from ruledsl.arrays import Array, Ragged
+from ruledsl.core.arrays import Array, Ragged
 from ruledsl.induce.decision_list.native import native
 
 WORTH_MASK = 255

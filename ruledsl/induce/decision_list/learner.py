@@ -7,8 +7,9 @@ from operator import attrgetter
 
 import numpy as np
 
-from ruledsl.arrays import Array
-from ruledsl.diagnostics import Span, fault
+from ruledsl.core.arrays import Array
+from ruledsl.core.diagnostics import Span, fault
+from ruledsl.core.turn import BOUNDARY
 from ruledsl.induce.candidates import SCOPES, Candidates, find_candidates
 from ruledsl.induce.decision_list.sample import draw_sample
 from ruledsl.induce.decision_list.search import Search
@@ -18,7 +19,6 @@ from ruledsl.induce.decision_list.variants import Splicer
 from ruledsl.induce.decision_list.wording import group_numbers, rules_of
 from ruledsl.induce.task import ALWAYS, Task
 from ruledsl.syntax.tree import Rule, RuleFile
-from ruledsl.turn import BOUNDARY
 
 MAX_LABELS = 2000
 TERMS = 5000

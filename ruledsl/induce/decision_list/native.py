@@ -1,6 +1,6 @@
 """Compiling the learner's inner loops."""
 
-from ruledsl.native import F, KernelCompiler, compile_function
+from ruledsl.jit.native import F, KernelCompiler, compile_function
 
 
 def native(function: F) -> F:

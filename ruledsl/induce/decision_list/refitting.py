@@ -9,7 +9,7 @@ from random import Random
 
 import numpy as np
 
-from ruledsl.arrays import Array
+from ruledsl.core.arrays import Array
 from ruledsl.induce.decision_list import kernels
 from ruledsl.induce.decision_list.drafts import MAX_PART, VETO, Draft, Prices
 from ruledsl.induce.decision_list.sample import Sample

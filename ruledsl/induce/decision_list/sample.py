@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ruledsl.arrays import Array, Ragged
+from ruledsl.core.arrays import Array, Ragged
 from ruledsl.induce.decision_list.kernels import fill_columns
 from ruledsl.induce.decision_list.teacher import CERTAIN, Teacher
 from ruledsl.induce.decision_list.variants import STRETCHES, Splicer

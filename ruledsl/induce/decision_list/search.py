@@ -8,7 +8,7 @@ from operator import attrgetter
 
 import numpy as np
 
-from ruledsl.arrays import Array
+from ruledsl.core.arrays import Array
 from ruledsl.induce.decision_list import kernels
 from ruledsl.induce.decision_list.drafts import VETO, Draft, Prices
 from ruledsl.induce.decision_list.kernels import LEVEL_SHIFT, LEVELS, MAX_NUMBER, WORTH_MASK

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ruledsl.arrays import Array, Ragged
+from ruledsl.core.arrays import Array, Ragged
 from ruledsl.induce.decision_list.native import native
 from ruledsl.induce.decision_list.variants import STRETCHES, Splicer
 

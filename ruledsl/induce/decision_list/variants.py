@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ruledsl.arrays import Array, Ragged, stack
+from ruledsl.core.arrays import Array, Ragged, stack
 from ruledsl.induce.candidates import Candidates
 from ruledsl.induce.decision_list.native import native
 from ruledsl.induce.information import row_counts

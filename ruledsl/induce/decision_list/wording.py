@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from ruledsl.arrays import Array
+from ruledsl.core.arrays import Array
 from ruledsl.induce.candidates import Candidate, Candidates
 from ruledsl.induce.decision_list.drafts import VETO, Draft
 from ruledsl.induce.information import row_counts

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 
-from ruledsl.arrays import Array
+from ruledsl.core.arrays import Array
 from ruledsl.induce.boundary_model import is_boundary, weigh
 from ruledsl.induce.context import speaker_numbers
 from ruledsl.induce.information import highest, row_counts

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
-from ruledsl.arrays import Array
+from ruledsl.core.arrays import Array
 from ruledsl.induce.boundary_model import matches, shipped_features
 from ruledsl.induce.candidates import MAX_SPEAKERS, Candidate
 from ruledsl.induce.context import in_scope

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ruledsl.arrays import Array
+from ruledsl.core.arrays import Array
 from ruledsl.induce.context import dialogue_numbers
 from ruledsl.induce.task import Task
 

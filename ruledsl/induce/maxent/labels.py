@@ -13,7 +13,7 @@ from scipy.special import log_softmax
 from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
-from ruledsl.arrays import Array
+from ruledsl.core.arrays import Array
 from ruledsl.induce.candidates import Candidate, find_candidates
 from ruledsl.induce.context import Scope
 from ruledsl.induce.information import highest, row_counts

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from ruledsl.arrays import Array
+from ruledsl.core.arrays import Array
 
 
 def scale_columns(matrix: csr_array, widths: Array) -> csr_array:

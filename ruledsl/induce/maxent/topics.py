@@ -14,7 +14,7 @@ from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
-from ruledsl.arrays import Array, Ragged
+from ruledsl.core.arrays import Array, Ragged
 from ruledsl.induce.information import highest, presence, row_counts
 from ruledsl.induce.maxent.folds import FOLDS
 from ruledsl.induce.task import Task

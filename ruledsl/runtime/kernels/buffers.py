@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ruledsl.arrays import Array
+from ruledsl.core.arrays import Array
 
 FULL = -1
 

@@ -4,8 +4,8 @@ Starts are taken from right to left, so all that can follow a span is already in
 The work depends on what the utterance holds, not on how many symbols there are.
 """
 
-from ruledsl.arrays import Array
 from ruledsl.compiler import program as p
+from ruledsl.core.arrays import Array
 from ruledsl.features import morpheme as m
 from ruledsl.jit import helper, inlined
 from ruledsl.runtime.kernels.buffers import (

@@ -6,7 +6,7 @@ starts as zeros.
 
 from math import sqrt
 
-from ruledsl.arrays import Array
+from ruledsl.core.arrays import Array
 from ruledsl.jit import Kernel, helper
 
 

@@ -1,7 +1,7 @@
 """Lays out an utterance's positions: its morphemes between anchors, or the features of those."""
 
-from ruledsl.arrays import Array
 from ruledsl.compiler import program as p
+from ruledsl.core.arrays import Array
 from ruledsl.features import morpheme as m
 from ruledsl.features.vocabulary import SENTENCE_END, SENTENCE_START, UTTERANCE_END, UTTERANCE_START
 from ruledsl.jit import helper, inlined

@@ -1,0 +1,62 @@
+"""A rule file as both its source and its program."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from os import PathLike, fspath
+
+from ruledsl.analysis.prover.meaning import Meaning
+from ruledsl.core.dataset import Dataset
+from ruledsl.core.diagnostics import NOWHERE, Span, fault
+from ruledsl.corpus.datasets import as_dataset
+from ruledsl.corpus.options import ReadOptions
+from ruledsl.ir.linker import link
+from ruledsl.ir.sources import Source, find_source
+from ruledsl.runtime.rules import Rules
+from ruledsl.syntax.tree import Rule, RuleFile, Statement, Test
+
+RulesName = str | PathLike[str] | Source  # a path, a shipped file's name, or text already read
+
+
+class AnalysedFile:
+    def __init__(self, rules: RulesName) -> None:
+        if isinstance(rules, Rules):
+            raise TypeError("this works on a rule file's source: give its path, not loaded rules")
+        self.source = rules if isinstance(rules, Source) else find_source(rules)
+        self.linked = link(self.source)
+        self.rules = self.linked.tree.rules
+
+    @cached_property
+    def program(self) -> Rules:
+        """Raises `RuledslError` if the file has errors."""
+        return Rules.from_linked(self.linked)
+
+    @cached_property
+    def meaning(self) -> Meaning:
+        return Meaning(self.linked)
+
+    @cached_property
+    def definitions(self) -> tuple[Statement, ...]:
+        return tuple(s for s in self.linked.tree.statements if not isinstance(s, Rule | Test))
+
+    @cached_property
+    def tests(self) -> list[tuple[Test, int | None]]:
+        """Each test in order of line, with the number of the rule that it is in."""
+        tests: list[tuple[Test, int | None]] = [
+            (test, number) for number, rule in enumerate(self.rules) for test in rule.tests
+        ]
+        tests += [(s, None) for s in self.linked.tree.statements if isinstance(s, Test)]
+        return sorted(tests, key=lambda pair: pair[0].span)
+
+    def with_only(self, rule: Rule) -> Rules:
+        return Rules.from_linked(link(self.source, RuleFile((*self.definitions, rule))))
+
+
+def read_for(versions: Sequence[AnalysedFile], data: object, options: ReadOptions) -> Dataset:
+    """Data to run these files on. Its labels or boundaries are optional."""
+    programs = [version.program for version in versions]
+    in_dialogue = any(program.speakers or program.uses_context for program in programs)
+    dataset = as_dataset(data, options._replace(expect_speakers=in_dialogue))
+    if not dataset:
+        place = Span(fspath(data)) if isinstance(data, str | PathLike) else NOWHERE
+        raise fault("no-data", "there are no rows", place)
+    return dataset

@@ -1,0 +1,100 @@
+"""How a literal is read, and the longer words that hold it without matching it."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import accumulate, pairwise
+
+from ruledsl.analysis.references import literals_under, reachable_definitions
+from ruledsl.compiler.literals import read_literal
+from ruledsl.core.arrays import Ragged
+from ruledsl.core.text import fold
+from ruledsl.core.turn import Turn
+from ruledsl.features.morpheme import ANY_FORM, POTENTIAL, UNKNOWN
+from ruledsl.features.tokens import TokenBatch
+from ruledsl.ir.linker import Linked
+from ruledsl.runtime.probe import find_items
+from ruledsl.syntax.spelling import quote
+from ruledsl.syntax.tree import Definition, Literal, Node, Use
+
+# Particles and the like turn up inside other words all the time, and are never meant to.
+_is_too_short = re.compile("[ぁ-ゖa-z]{0,2}|[^一-龥]").fullmatch
+
+
+def describe_literal(text: str) -> str:
+    """Such as `"取り消す" is read as 取り消す (動詞, in any form)`."""
+    reading = read_literal(text)
+    words = []
+    for word, spelling in zip(reading.words, reading.spellings, strict=True):
+        notes = ["not in the dictionary" if UNKNOWN in word.tags else word.tags[0]]
+        if POTENTIAL in word.tags:
+            notes.append(POTENTIAL)
+        elif (lemma := word.lemma.partition("-")[0]) != word.text and UNKNOWN not in word.tags:
+            notes.append(f"lemma {lemma}")
+        if spelling.form:
+            notes.append("in any form" if spelling.form == ANY_FORM else f"only in {spelling.form}")
+        words.append(f"{word.text} ({', '.join(notes)})")
+    return f"{quote(text)} is read as {' + '.join(words) or 'nothing'}"
+
+
+def own_literals(linked: Linked, roots: Iterable[Node]) -> dict[str, Literal]:
+    """The literals that match words, in `roots` and in the user's definitions that they name."""
+    own = {name: each for name, each in linked.definitions.items() if not linked.is_shipped(each)}
+    nodes = [*roots]
+    nodes += reachable_definitions(nodes, own).values()
+    if linked.positions == "features":  # where a literal in a rule or a class names a feature
+        nodes = [n for n in nodes if isinstance(n, Definition) and n.kind != "class"]
+    return {text: n for text, n in literals_under(nodes).items() if not linked.is_shipped(n)}
+
+
+def find_longer_words(
+    literals: Sequence[str],
+    turns: Sequence[Turn],
+    tokens: TokenBatch,
+    matters: Callable[[str, int], bool] | None = None,
+) -> dict[str, Counter[str]]:
+    """For each literal, what contains its characters in utterances that it does not match.
+
+    `matters(literal, row)` says which of those utterances count.
+    """
+    suspects = [
+        (literal, row, word)
+        for literal, row, word in _parts_of_words(literals, tokens)
+        if matters is None or matters(literal, row)
+    ]
+    if not suspects:
+        return {}
+    items = list(dict.fromkeys(literal for literal, _, _ in suspects))
+    found = find_items([Literal(text) for text in items], [Use("words")], turns, tokens)
+    rows = Ragged(found.offsets, found.item).owners().tolist()
+    matched = {(items[item], row) for item, row in zip(found.item.tolist(), rows, strict=True)}
+    longer: dict[str, Counter[str]] = {}
+    for literal, row, word in dict.fromkeys(suspects):
+        if (literal, row) not in matched:
+            longer.setdefault(literal, Counter())[word] += 1
+    return longer
+
+
+def _parts_of_words(literals: Sequence[str], tokens: TokenBatch) -> Iterator[tuple[str, int, str]]:
+    """Each literal, row and run of words where the literal starts or ends inside a word."""
+    spelt = {fold(text): text for text in literals if not _is_too_short(fold(text))}
+    lengths: dict[str, set[int]] = {}
+    for text in spelt:
+        lengths.setdefault(text[:2], set()).add(len(text))
+    morphemes, ids = tokens.vocabulary.morphemes, tokens.ids.tolist()
+    for row, (first, last) in enumerate(pairwise(tokens.offsets.tolist()) if spelt else ()):
+        words = [morphemes[each].text for each in ids[first:last]]
+        # So that no literal is found across two English words.
+        words = [f"{word} " if word.isascii() and word.isalpha() else word for word in words]
+        text, edges = "".join(words), list(accumulate(map(len, words), initial=0))
+        for start in range(len(text)):
+            for length in {
+                *lengths.get(text[start], ()),
+                *lengths.get(text[start : start + 2], ()),
+            }:
+                piece = text[start : start + length]
+                if len(piece) == length and piece in spelt:
+                    low, high = bisect_right(edges, start) - 1, bisect_left(edges, start + length)
+                    if (whole := text[edges[low] : edges[high]].rstrip()) != piece:
+                        yield spelt[piece], row, whole

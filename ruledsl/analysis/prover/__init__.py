@@ -1,0 +1,1 @@
+"""Decides what rules can match, from the rules alone."""

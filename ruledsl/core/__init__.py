@@ -1,0 +1,1 @@
+"""What every layer shares: diagnostics, turns, dialogues, arrays and files."""

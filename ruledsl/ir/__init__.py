@@ -1,0 +1,1 @@
+"""Syntax tree to typed rules, with every name resolved."""

@@ -1,0 +1,99 @@
+"""Runs the pattern matcher over tokens, in buffers that it reuses."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ruledsl.compiler.program import KEPT, Program
+from ruledsl.core.arrays import Array, Ragged
+from ruledsl.core.diagnostics import Diagnostic, UtteranceError, did_you_mean
+from ruledsl.features.tokens import TokenBatch
+from ruledsl.runtime.entries import EntryTable
+from ruledsl.runtime.kernels import buffers as b
+from ruledsl.runtime.kernels.scan import scan_patterns
+
+CHUNK_ROWS = 1024  # few enough for the processor's cache
+_FIRST_ROOM = 1 << 16
+_LASTING_ROOM = 1 << 18  # larger buffers serve one call, so that one odd utterance holds no memory
+MAX_SPANS = 1 << 24  # in one utterance
+EVERY_SPAN = -1
+
+
+class Scan(NamedTuple):
+    """Some rows' part of the buffers. It is valid under `LOCK`, until the next one is made."""
+
+    work: b.Work
+    rows: int
+    table: EntryTable
+
+    def part(self, array: Array, column: int) -> Ragged:
+        offsets = self.work.rows[: self.rows + 1, column].copy()
+        return Ragged(offsets, array[: offsets[-1]])
+
+    @property
+    def places(self) -> Ragged:
+        return self.part(self.work.places, b.FIRST_PLACE)
+
+    @property
+    def spans(self) -> Ragged:
+        return self.part(self.work.spans, b.FIRST_SPAN)
+
+    def copy_facts(self) -> Ragged:
+        offsets, facts = self.part(self.work.facts, b.FIRST_FACT)
+        return Ragged(offsets, facts.copy())
+
+
+class PatternScanner:
+    def __init__(self, program: Program, keep: int = KEPT) -> None:
+        """`keep` is KEPT, or EVERY_SPAN for an explanation."""
+        self.program = program
+        self._keep = keep
+        self._table: EntryTable | None = None
+        self._work = self._buffers(_FIRST_ROOM)
+
+    def _buffers(self, room: int) -> b.Work:
+        shapes = [(CHUNK_ROWS + 1, 3), (room, b.PLACE_COLUMNS), (room, 4), (room, 4), (room,)]
+        symbols = len(self.program.patterns.symbols)
+        return b.Work._make(np.zeros(shape, np.int32) for shape in (*shapes, symbols))
+
+    def scan(self, tokens: TokenBatch) -> Iterator[Scan]:
+        """Call it under `LOCK`."""
+        program, keep = self.program, self._keep
+        if self._table is None or self._table.vocabulary is not tokens.vocabulary:
+            self._table = EntryTable(program, tokens.vocabulary, keep)
+        entries = self._table.current()
+        if self._table.unknown_features:
+            self._refuse_unknown_features(tokens, self._table.unknown_features)
+        offsets, work = tokens.offsets, self._work
+        while len(offsets) > 1:
+            count = scan_patterns(
+                program.patterns, entries, work, offsets, tokens.ids, len(program.features), keep
+            )
+            if count:
+                yield Scan(work, count, self._table)
+                offsets = offsets[count:]
+            elif len(work.chart) < MAX_SPANS:
+                work = self._buffers(4 * len(work.chart))
+                if len(work.chart) <= _LASTING_ROOM:
+                    self._work = work
+            else:
+                row = len(tokens.offsets) - len(offsets)
+                message = f"the rules match more than {MAX_SPANS:,} stretches of this utterance"
+                raise UtteranceError({row: Diagnostic("too-many-matches", message)})
+
+    def _refuse_unknown_features(self, tokens: TokenBatch, unknown: dict[int, str]) -> None:
+        found = np.flatnonzero(np.isin(tokens.ids, list(unknown)))
+        rows = np.searchsorted(tokens.offsets, found, "right") - 1
+        names = dict(
+            zip(rows.tolist(), map(unknown.__getitem__, tokens.ids[found].tolist()), strict=True)
+        )
+        hints = {name: did_you_mean(name, self.program.features[1:]) for name in {*names.values()}}
+        message = "the rules' feature set has no feature {}".format
+        if names:
+            raise UtteranceError(
+                {
+                    row: Diagnostic("unknown-feature", message(name), hint=hints[name])
+                    for row, name in names.items()
+                }
+            )

@@ -1,0 +1,150 @@
+"""One version of a file in an editor: its faults, and the part that each of its words plays."""
+
+import re
+from bisect import bisect_right
+from enum import Enum, auto
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from ruledsl.analysis.lint.warnings import find_warnings
+from ruledsl.compiler.items import SOME_FORM, builtin_names
+from ruledsl.compiler.passes import compile_linked
+from ruledsl.core.diagnostics import Diagnostic, RuledslError, Span
+from ruledsl.features.vocabulary import ANCHORS
+from ruledsl.ir.linker import Linked, link
+from ruledsl.ir.sources import Source, is_shipped
+from ruledsl.syntax import tree
+from ruledsl.syntax.automaton import PUNCTUATION, STRING
+from ruledsl.syntax.scanner import OPEN_STRING, Tokens
+from ruledsl.syntax.usage import USAGE
+from ruledsl.syntax.walk import walk
+
+_NUMBER = re.compile(r"[-+−]?[\d.]+(e[-+]?\d+)?", re.IGNORECASE)
+
+
+class Role(Enum):
+    KEYWORD = auto()
+    COMMENT = auto()
+    LITERAL = auto()
+    TEXT = auto()  # any other string
+    NUMBER = auto()
+    RULE = auto()
+    LABEL = auto()
+    CLASS = auto()
+    FEATURE = auto()
+    FILE = auto()
+
+
+class Word(NamedTuple):
+    span: Span
+    role: Role
+    text: str
+
+
+class Document:
+    """Everything is worked out when it is first asked for, and once."""
+
+    def __init__(self, uri: str, text: str, path: Path | None) -> None:
+        self.uri = uri
+        # Spans do not count a byte order mark, but an editor that sends one does.
+        text = text.replace("\ufeff", " ", text.startswith("\ufeff"))
+        shipped = path is not None and is_shipped(path)
+        self.source = Source(str(path or uri), text, path and path.parent, shipped)
+        self._lines: dict[str, list[str]] = {}
+
+    @cached_property
+    def linked(self) -> Linked:
+        return link(self.source)
+
+    @cached_property
+    def tokens(self) -> Tokens:
+        return Tokens(self.source.text, self.source.name)
+
+    def lines(self, file: str) -> list[str]:
+        """Of this file or one that it uses, each ending in a line feed, even the last."""
+        if file not in self._lines:
+            source = self.source if file == self.source.name else self.linked.files[file]
+            self._lines[file] = [f"{line}\n" for line in re.split("\r\n?|\n", source.text)]
+        return self._lines[file]
+
+    def path_of(self, file: str) -> Path:
+        return self.linked.files[file].path or Path(file)
+
+    def diagnostics(self) -> list[Diagnostic]:
+        """As `check` finds them, each placed in this file."""
+        try:
+            compile_linked(self.linked)
+        except RuledslError as error:
+            return [self._placed_here(fault) for fault in error.diagnostics]
+        return [self._placed_here(warning) for warning in find_warnings(self.linked)]
+
+    def _placed_here(self, fault: Diagnostic) -> Diagnostic:
+        """A fault in another file shows at the `use` that leads to it."""
+        if fault.span.file == self.source.name:
+            return fault
+        reached, names = {fault.span.file}, set()
+        for user, name, used in reversed(self.linked.uses):
+            if used.name in reached:
+                reached.add(user.name)
+                names |= {name} if user is self.source else set()
+        uses = [node for node in self.linked.tree.statements if isinstance(node, tree.Use)]
+        span = next((use.span for use in uses if use.name in names), Span(self.source.name))
+        related = ((fault.span, fault.message), *fault.related)
+        return fault._replace(span=span, message=f"{fault.span}: {fault.message}", related=related)
+
+    @cached_property
+    def builtins(self) -> frozenset[str]:
+        """The names that rules here can use without a definition."""
+        if self.linked.positions == "features":
+            return frozenset([*ANCHORS, SOME_FORM])
+        return builtin_names()
+
+    def role_of_name(self, name: str) -> Role:
+        definition = self.linked.definitions.get(name)
+        return Role.CLASS if definition and definition.kind == "class" else Role.FEATURE
+
+    @cached_property
+    def words(self) -> list[Word]:
+        """Every token but brackets and colons, in order, in broken statements too."""
+        tokens, file = self.tokens, self.source.name
+        known: dict[tuple[int, int], Role] = {}
+        for node in walk(self.linked.tree):
+            if isinstance(node, tree.Name):
+                known[node.span[1:3]] = self.role_of_name(node.text)
+            elif isinstance(node, tree.Literal | tree.Weight):
+                known[node.span[1:3]] = Role.LABEL if type(node) is tree.Weight else Role.LITERAL
+        words = [
+            Word(span := tokens.span(at, at), known.get(span[1:3]) or self._guess(at), text)
+            for at, text in enumerate(tokens.words)
+            if text not in PUNCTUATION
+        ]
+        for text, line, column, _ in tokens.comments:
+            span = Span(file, line, column, line, column + 1 + len(text))
+            words.append(Word(span, Role.COMMENT, text))
+        return sorted(words, key=lambda word: word.span)
+
+    def _guess(self, at: int) -> Role:
+        """For a word that is no node of the tree, from the tokens around it."""
+        kinds, text = self.tokens.kinds, self.tokens.words[at]
+        before = ["", "", *kinds[max(at - 2, 0) : at]][-2:]
+        if kinds[at + 1 : at + 2] == [":"]:
+            return Role.RULE
+        if before == ["(", "use"]:
+            return Role.FILE
+        if before[1] == "(" and text in USAGE:
+            return Role.KEYWORD
+        if before[1] == ")" or before == ["test", STRING]:
+            return Role.LABEL
+        if kinds[at] in (STRING, OPEN_STRING):
+            return Role.TEXT
+        if _NUMBER.fullmatch(text):
+            return Role.NUMBER
+        return Role.KEYWORD if {"measure", "positions"} & {*before} else self.role_of_name(text)
+
+    def word_at(self, line: int, column: int) -> Word | None:
+        """The word under a cursor, or just before it."""
+        at = bisect_right(self.words, (line, column), key=lambda word: word.span[1:3]) - 1
+        if at >= 0 and self.words[at].span[3:] >= (line, column):
+            return self.words[at]
+        return None

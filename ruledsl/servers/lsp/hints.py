@@ -1,0 +1,129 @@
+"""What an editor shows at the cursor: completions, hover text and where a name is defined."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+from ruledsl.analysis.explain.literals import describe_literal
+from ruledsl.compiler.items import builtin_names
+from ruledsl.compiler.literals import MAX_LITERAL_CHARACTERS
+from ruledsl.core.diagnostics import RuledslError, Span
+from ruledsl.ir.sources import SUFFIX, find_used, shipped_files
+from ruledsl.servers.lsp.document import Document, Role, Word
+from ruledsl.syntax import tree
+from ruledsl.syntax.automaton import ATOM, END, STRING, RejectedError, automaton
+from ruledsl.syntax.printer import format_file
+from ruledsl.syntax.scanner import Tokens
+from ruledsl.syntax.spelling import DEFINITION_KEYWORDS, spell, unquote
+from ruledsl.syntax.usage import USAGE
+
+_HOVER_LINES = 15
+
+
+class Offer(NamedTuple):
+    text: str
+    role: Role
+    detail: str
+
+
+def completions(document: Document, line: int, column: int) -> tuple[Span, list[Offer]]:
+    """The part of a word that has been typed, and what could stand in its place."""
+    word = document.word_at(line, column)
+    start = word.span.column if word else column
+    typed = Span(document.source.name, line, start, line, column)
+    last = document.word_at(line, len(document.lines(document.source.name)[line - 1].rstrip()))
+    in_comment = last is not None and last.role is Role.COMMENT and last.span.column < column
+    if in_comment or (word and word.text.startswith('"') and start < column):
+        return typed, []
+    tokens = document.tokens
+    places = range(len(tokens.kinds))
+    place = bisect_left(
+        places, (line, start), key=lambda at: (tokens.lines[at], tokens.columns[at])
+    )
+    return typed, list(_offers(document, place))
+
+
+def _offers(document: Document, place: int) -> Iterator[Offer]:
+    kinds = document.tokens.kinds
+    *_, opener, previous = ["", "", *kinds[max(place - 2, 0) : place]]
+    head = previous if opener == "(" else ""
+    expected = _expected(document.tokens, place)
+    for keyword in sorted(expected.intersection(USAGE)):
+        yield Offer(keyword, Role.KEYWORD, USAGE[keyword].form)
+    if ATOM not in expected or END in expected or head in DEFINITION_KEYWORDS:
+        return
+    linked = document.linked
+    if head == "use":
+        folder, own = document.source.folder, document.source.path
+        beside = (
+            [path for path in folder.glob(f"*{SUFFIX}") if path.resolve() != own] if folder else []
+        )
+        files = dict.fromkeys(shipped_files(), "shipped") | {p.stem: p.name for p in beside}
+        yield from (Offer(spell(name), Role.FILE, where) for name, where in files.items())
+    elif head == "holds":
+        yield from (Offer(name, Role.FEATURE, "measure") for name in linked.measures)
+    elif head == "weights" or (previous in (")", STRING) and ")" not in expected):
+        labels = [word.text for word in document.words if word.role is Role.LABEL]
+        yield from (Offer(label, Role.LABEL, "label") for label in dict.fromkeys(labels))
+    elif STRING in expected or head in ("features", "inflect", ""):
+        for name, definition in linked.definitions.items():
+            if not linked.is_private(definition):
+                yield Offer(name, document.role_of_name(name), definition.kind)
+        for name in sorted(linked.tree.broken_names.difference(linked.definitions)):
+            yield Offer(name, Role.CLASS, "class")
+        for name in sorted(document.builtins.difference(linked.definitions)):
+            yield Offer(name, Role.FEATURE, "built in")
+
+
+def _expected(tokens: Tokens, place: int) -> frozenset[str]:
+    """What the grammar allows here, reading from the last line that starts at the margin."""
+    starts = (at for at in range(place - 1, -1, -1) if tokens.columns[at] == 1)
+    first = next(starts, 0)
+    try:
+        automaton().run([*tokens.kinds[first:place], "cursor"], first)
+    except RejectedError as rejection:
+        if rejection.place == place:
+            return rejection.expected
+    after_bracket = tokens.kinds[place - 1] == "("
+    return frozenset([ATOM, STRING, ")", *(USAGE if after_bracket else ())])
+
+
+def hover_text(document: Document, word: Word) -> str | None:
+    if word.role is Role.KEYWORD and word.text in USAGE:
+        return "\n".join(USAGE[word.text])
+    if word.role is Role.LITERAL and len(text := unquote(word.text)) <= MAX_LITERAL_CHARACTERS:
+        return describe_literal(text)
+    if word.role is Role.FILE and (span := definition_of(document, word)):
+        return str(document.path_of(span.file))
+    if word.role not in (Role.CLASS, Role.FEATURE):
+        return None
+    if node := _definition(document, word):
+        lines = format_file(tree.RuleFile((replace(node, trivia=None),))).splitlines()
+        lines[_HOVER_LINES:] = ["…"] * (len(lines) > _HOVER_LINES)
+        return "\n".join([*lines, "", f"Defined in {node.span.file}, line {node.span.line}"])
+    return f"{word.text} is built in" if word.text in builtin_names() else None
+
+
+def definition_of(document: Document, word: Word) -> Span | None:
+    if word.role is Role.FILE:
+        with suppress(RuledslError, ValueError):  # the diagnostics say what is wrong
+            path = find_used(unquote(word.text), document.source).path
+            files = document.linked.files
+            return next((Span(name) for name, used in files.items() if used.path == path), None)
+    if word.role in (Role.CLASS, Role.FEATURE) and (node := _definition(document, word)):
+        return node.name.span
+    return None
+
+
+def _definition(document: Document, word: Word) -> tree.Definition | tree.Measure | None:
+    linked = document.linked
+    node = linked.definitions.get(word.text)
+    if node is None:
+        return linked.measures.get(word.text)
+    # Inside a definition, its own name means the one that it overrides.
+    is_inside = node.name.span < word.span and word.span[3:] < node.span[3:]
+    if is_inside and node.span.file == word.span.file:
+        return linked.overridden.get(id(node), node)
+    return node
