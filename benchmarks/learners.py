@@ -28,7 +28,7 @@ from ruledsl.core.turn import BOUNDARY
 from ruledsl.corpus.datasets import read_dataset
 from ruledsl.features.tokens import morphemes
 from ruledsl.features.vocabulary import ANCHORS
-from ruledsl.induce.information import most_informative
+from ruledsl.induce.candidates.matrices import most_informative
 from ruledsl.induce.task import Task
 from ruledsl.syntax.parser import parse
 from ruledsl.syntax.tree import Literal, Name, NewSpeaker, Speaker

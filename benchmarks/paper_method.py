@@ -9,8 +9,8 @@ from pathlib import Path
 
 from benchmarks.common import timed
 from ruledsl.corpus.datasets import read_dataset
-from ruledsl.induce import paper
 from ruledsl.induce.learn import learn
+from ruledsl.induce.methods.paper import learner as paper
 from ruledsl.induce.task import Task
 from tests.induce import plain_paper
 

@@ -16,8 +16,8 @@ from ruledsl.core.diagnostics import RuledslError
 from ruledsl.corpus.datasets import as_dataset, read_dataset
 from ruledsl.evaluation.label_scores import chance_accuracy
 from ruledsl.evaluation.occupancy import occupancy
-from ruledsl.induce import paper
 from ruledsl.induce.estimator import RuleClassifier
+from ruledsl.induce.methods.paper import learner as paper
 from ruledsl.induce.task import Task
 
 HELPDESK = Path(__file__).with_name("helpdesk.csv")

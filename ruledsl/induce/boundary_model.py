@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from ruledsl.core.turn import BOUNDARY, CONTINUATION
-from ruledsl.induce.tally import Tally
+from ruledsl.induce.finishing.tally import Tally
 from ruledsl.induce.task import ALWAYS, Task
 from ruledsl.ir.sources import find_source, shipped_files
 from ruledsl.syntax.parser import parse

@@ -7,7 +7,7 @@ from scipy.sparse import csc_array, csr_array
 
 from ruledsl.core.arrays import Array
 from ruledsl.core.dataset import Dataset
-from ruledsl.induce.information import presence
+from ruledsl.induce.candidates.matrices import presence
 
 # "first" is here and in no earlier utterance.
 Scope = Literal["prev", "next", "prev-turn", "earlier", "first"]

@@ -9,7 +9,7 @@ from typing import Any
 from ruledsl.core.diagnostics import Span, UtteranceError, fault
 from ruledsl.corpus.datasets import as_dataset, placed_in_data
 from ruledsl.induce.feature_sets import find_origins, require_usable_from, use_from
-from ruledsl.induce.finish import finish
+from ruledsl.induce.finishing.finish import finish
 from ruledsl.induce.learned import Learned
 from ruledsl.induce.methods import Method, choose_method
 from ruledsl.induce.task import ALWAYS, Progress, Task, quietly
@@ -75,5 +75,5 @@ def _draft(task: Task, method: Method) -> RuleFile:
     labels = set(task.answers.values())
     if len(labels) == 1:
         return RuleFile((Rule(None, ALWAYS, labels.pop()),))
-    draft: RuleFile = import_module(f"ruledsl.induce.{method.module}").induce(task)
+    draft: RuleFile = import_module(f"ruledsl.induce.methods.{method.module}").induce(task)
     return draft

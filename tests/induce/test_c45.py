@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
 from ruledsl.corpus.datasets import read_dataset
-from ruledsl.induce import c45
-from ruledsl.induce.decision_tree import TreeLearner, estimated_errors
 from ruledsl.induce.learn import learn
+from ruledsl.induce.methods.c45 import learner as c45
+from ruledsl.induce.methods.c45.tree import TreeLearner, estimated_errors
 from ruledsl.induce.task import Task
 from ruledsl.syntax.tree import Condition, Rule, Use
 

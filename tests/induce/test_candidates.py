@@ -6,10 +6,10 @@ from scipy.sparse import csr_array
 from sklearn.metrics import mutual_info_score
 
 from ruledsl.corpus.datasets import as_dataset
-from ruledsl.induce.candidates import SCOPES, find_candidates
-from ruledsl.induce.information import information
+from ruledsl.induce.candidates.columns import SCOPES, find_candidates
+from ruledsl.induce.candidates.matrices import information
+from ruledsl.induce.candidates.terms import find_terms
 from ruledsl.induce.task import Task
-from ruledsl.induce.terms import find_terms
 from ruledsl.syntax.printer import format_node
 from ruledsl.syntax.tree import Rule, Use
 

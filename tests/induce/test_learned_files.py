@@ -13,7 +13,7 @@ from ruledsl.analysis.lint.checking import check
 from ruledsl.analysis.testing import run_tests
 from ruledsl.core.diagnostics import RuledslError
 from ruledsl.corpus.datasets import as_dataset, read_dataset
-from ruledsl.induce.finish import finish
+from ruledsl.induce.finishing.finish import finish
 from ruledsl.induce.learn import learn
 from ruledsl.induce.methods import METHODS
 from ruledsl.induce.task import Task

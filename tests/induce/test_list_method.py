@@ -7,9 +7,9 @@ import pytest
 from ruledsl.core.diagnostics import RuledslError
 from ruledsl.core.turn import Turn
 from ruledsl.corpus.datasets import as_dataset
-from ruledsl.induce.decision_list import kernels, thinning
-from ruledsl.induce.decision_list.learner import MAX_LABELS
 from ruledsl.induce.learn import learn
+from ruledsl.induce.methods.decision_list import kernels, thinning
+from ruledsl.induce.methods.decision_list.learner import MAX_LABELS
 from ruledsl.induce.task import Task
 
 

@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from ruledsl.core.diagnostics import RuledslError
 from ruledsl.corpus.datasets import read_dataset
-from ruledsl.induce import paper
 from ruledsl.induce.learn import learn
+from ruledsl.induce.methods.paper import learner as paper
 from ruledsl.induce.task import Task
 from tests.induce import plain_paper
 

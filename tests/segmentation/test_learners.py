@@ -9,9 +9,9 @@ from sklearn.linear_model import LogisticRegression
 import ruledsl
 from ruledsl.corpus.datasets import as_dataset
 from ruledsl.induce.boundary_model import is_boundary, matches
-from ruledsl.induce.maxent import boundaries
-from ruledsl.induce.maxent.evidence import Seen, gather_evidence
-from ruledsl.induce.maxent.folds import fold_numbers
+from ruledsl.induce.methods.maxent import boundaries
+from ruledsl.induce.methods.maxent.evidence import Seen, gather_evidence
+from ruledsl.induce.methods.maxent.folds import fold_numbers
 from ruledsl.induce.task import Task
 from ruledsl.syntax.tree import Definition, Use
 

@@ -9,8 +9,8 @@ from scipy.sparse import csr_array
 
 from ruledsl.core.arrays import Array
 from ruledsl.core.turn import END
-from ruledsl.induce.information import information
-from ruledsl.induce.proposals import Proposal, propose
+from ruledsl.induce.candidates.matrices import information
+from ruledsl.induce.candidates.proposals import Proposal, propose
 from ruledsl.induce.task import Task
 from ruledsl.ir.linker import link
 from ruledsl.ir.sources import Source

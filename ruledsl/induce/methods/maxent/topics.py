@@ -15,10 +15,10 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
 from ruledsl.core.arrays import Array, Ragged
-from ruledsl.induce.information import highest, presence, row_counts
-from ruledsl.induce.maxent.folds import FOLDS
+from ruledsl.induce.candidates.matrices import highest, presence, row_counts
+from ruledsl.induce.candidates.terms import Terms
+from ruledsl.induce.methods.maxent.folds import FOLDS
 from ruledsl.induce.task import Task
-from ruledsl.induce.terms import Terms
 from ruledsl.syntax.tree import Definition, Literal, Name
 
 CLUSTER_COUNTS = (4, 8, 16)

@@ -10,13 +10,13 @@ import numpy as np
 from ruledsl.core.arrays import Array
 from ruledsl.core.diagnostics import Span, fault
 from ruledsl.core.turn import BOUNDARY
-from ruledsl.induce.candidates import SCOPES, Candidates, find_candidates
-from ruledsl.induce.decision_list.sample import draw_sample
-from ruledsl.induce.decision_list.search import Search
-from ruledsl.induce.decision_list.teacher import CERTAIN, Teacher
-from ruledsl.induce.decision_list.thinning import thinned
-from ruledsl.induce.decision_list.variants import Splicer
-from ruledsl.induce.decision_list.wording import group_numbers, rules_of
+from ruledsl.induce.candidates.columns import SCOPES, Candidates, find_candidates
+from ruledsl.induce.methods.decision_list.sample import draw_sample
+from ruledsl.induce.methods.decision_list.search import Search
+from ruledsl.induce.methods.decision_list.teacher import CERTAIN, Teacher
+from ruledsl.induce.methods.decision_list.thinning import thinned
+from ruledsl.induce.methods.decision_list.variants import Splicer
+from ruledsl.induce.methods.decision_list.wording import group_numbers, rules_of
 from ruledsl.induce.task import ALWAYS, Task
 from ruledsl.syntax.tree import Rule, RuleFile
 

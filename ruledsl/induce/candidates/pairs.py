@@ -4,8 +4,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ruledsl.core.arrays import Array, Ragged
-from ruledsl.induce.information import highest, information, row_counts
-from ruledsl.induce.terms import Terms
+from ruledsl.induce.candidates.matrices import highest, information, row_counts
+from ruledsl.induce.candidates.terms import Terms
 
 WORDS = 400  # the most informative ones are paired
 MIN_ROWS = 3

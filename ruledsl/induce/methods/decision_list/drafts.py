@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ruledsl.core.arrays import Array
-from ruledsl.induce.decision_list.kernels import LEVEL_SHIFT, NUMBER_SHIFT
+from ruledsl.induce.methods.decision_list.kernels import LEVEL_SHIFT, NUMBER_SHIFT
 
 VETO = 3  # the index of the last part, and so the number of the others
 MAX_PART = 12

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ruledsl.analysis.cases import batch_of
 from ruledsl.core.turn import Turn
-from ruledsl.induce.tally import Tally
+from ruledsl.induce.finishing.tally import Tally
 from ruledsl.induce.task import Task
 from ruledsl.syntax.tree import Rule, Test
 

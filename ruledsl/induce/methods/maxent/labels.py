@@ -14,11 +14,11 @@ from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
 from ruledsl.core.arrays import Array
-from ruledsl.induce.candidates import Candidate, find_candidates
+from ruledsl.induce.candidates.columns import Candidate, find_candidates
+from ruledsl.induce.candidates.matrices import highest, row_counts
 from ruledsl.induce.context import Scope
-from ruledsl.induce.information import highest, row_counts
-from ruledsl.induce.maxent.folds import FOLDS, fold_numbers, splits
-from ruledsl.induce.maxent.scaling import scale_columns
+from ruledsl.induce.methods.maxent.folds import FOLDS, fold_numbers, splits
+from ruledsl.induce.methods.maxent.scaling import scale_columns
 from ruledsl.induce.task import ALWAYS, Task
 from ruledsl.syntax.tree import Rule, RuleFile, Weight
 

@@ -12,11 +12,11 @@ from itertools import count
 import numpy as np
 
 from ruledsl.analysis.lint.warnings import find_warnings
+from ruledsl.induce.finishing.quoting import quote_examples
+from ruledsl.induce.finishing.tally import Tally
+from ruledsl.induce.finishing.trimming import trim
 from ruledsl.induce.learned import Score
-from ruledsl.induce.quoting import quote_examples
-from ruledsl.induce.tally import Tally
 from ruledsl.induce.task import ALWAYS, Task
-from ruledsl.induce.trimming import trim
 from ruledsl.ir.linker import link
 from ruledsl.ir.sources import Source
 from ruledsl.syntax.printer import format_file

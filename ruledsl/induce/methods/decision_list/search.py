@@ -9,12 +9,12 @@ from operator import attrgetter
 import numpy as np
 
 from ruledsl.core.arrays import Array
-from ruledsl.induce.decision_list import kernels
-from ruledsl.induce.decision_list.drafts import VETO, Draft, Prices
-from ruledsl.induce.decision_list.kernels import LEVEL_SHIFT, LEVELS, MAX_NUMBER, WORTH_MASK
-from ruledsl.induce.decision_list.refitting import Refitter, Step
-from ruledsl.induce.decision_list.sample import Sample
-from ruledsl.induce.decision_list.teacher import CERTAIN
+from ruledsl.induce.methods.decision_list import kernels
+from ruledsl.induce.methods.decision_list.drafts import VETO, Draft, Prices
+from ruledsl.induce.methods.decision_list.kernels import LEVEL_SHIFT, LEVELS, MAX_NUMBER, WORTH_MASK
+from ruledsl.induce.methods.decision_list.refitting import Refitter, Step
+from ruledsl.induce.methods.decision_list.sample import Sample
+from ruledsl.induce.methods.decision_list.teacher import CERTAIN
 
 KEPT_CLAIMS = 8
 # However many examples there are, a word that puts only a row or two right is there by chance.

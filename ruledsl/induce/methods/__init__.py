@@ -15,8 +15,8 @@ class Method(NamedTuple):
 
 FOR_LABELS = {
     "list": Method("list", "decision_list.learner", reads_words=True),
-    "paper": Method("paper", "paper", reads_words=False),
-    "c45": Method("c45", "c45", reads_words=False),
+    "paper": Method("paper", "paper.learner", reads_words=False),
+    "c45": Method("c45", "c45.learner", reads_words=False),
     "maxent": Method("maxent", "maxent.learner", reads_words=True),
 }
 FOR_SEGMENTS = {**FOR_LABELS, "paper": Method("paper", "ogura", reads_words=True)}

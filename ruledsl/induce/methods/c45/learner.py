@@ -15,9 +15,9 @@ from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
 from ruledsl.core.turn import END, START
-from ruledsl.induce.decision_tree import MIN_CASES, Tree, TreeLearner
+from ruledsl.induce.candidates.terms import examples_of
+from ruledsl.induce.methods.c45.tree import MIN_CASES, Tree, TreeLearner
 from ruledsl.induce.task import ALWAYS, Task
-from ruledsl.induce.terms import examples_of
 from ruledsl.runtime.probe import find_items
 from ruledsl.syntax.tree import Condition, Item, Literal, Name, Pattern, Rule, RuleFile, Scoped
 

@@ -12,11 +12,11 @@ from sklearn.metrics import log_loss
 
 from ruledsl.core.arrays import Array
 from ruledsl.induce.boundary_model import is_boundary, weigh
+from ruledsl.induce.candidates.matrices import highest, row_counts
 from ruledsl.induce.context import speaker_numbers
-from ruledsl.induce.information import highest, row_counts
-from ruledsl.induce.maxent.evidence import gather_evidence
-from ruledsl.induce.maxent.folds import fold_numbers, splits
-from ruledsl.induce.maxent.scaling import scale_columns
+from ruledsl.induce.methods.maxent.evidence import gather_evidence
+from ruledsl.induce.methods.maxent.folds import fold_numbers, splits
+from ruledsl.induce.methods.maxent.scaling import scale_columns
 from ruledsl.induce.task import Task
 from ruledsl.syntax.tree import RuleFile
 

@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 from ruledsl.core.arrays import Array, Ragged, ragged
 from ruledsl.core.turn import END, START
 from ruledsl.features.morpheme import FULL_STOP, MATCHES_BY_BASE, PUNCTUATION, Morpheme
-from ruledsl.induce.information import highest, row_counts
+from ruledsl.induce.candidates.matrices import highest, row_counts
 from ruledsl.induce.task import Task
 from ruledsl.syntax.tree import Item, Literal, Name, Pattern
 

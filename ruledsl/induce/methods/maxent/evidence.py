@@ -12,12 +12,12 @@ from scipy.sparse import csr_array, hstack
 
 from ruledsl.core.arrays import Array
 from ruledsl.induce.boundary_model import matches, shipped_features
-from ruledsl.induce.candidates import MAX_SPEAKERS, Candidate
+from ruledsl.induce.candidates.columns import MAX_SPEAKERS, Candidate
+from ruledsl.induce.candidates.matrices import presence, row_counts
+from ruledsl.induce.candidates.terms import find_terms
 from ruledsl.induce.context import in_scope
-from ruledsl.induce.information import presence, row_counts
-from ruledsl.induce.maxent.topics import find_topics
+from ruledsl.induce.methods.maxent.topics import find_topics
 from ruledsl.induce.task import ALWAYS, Task
-from ruledsl.induce.terms import find_terms
 from ruledsl.runtime.probe import find_items
 from ruledsl.syntax.tree import (
     Clause,

@@ -10,11 +10,17 @@ import numpy as np
 from scipy.sparse import csr_array, hstack
 
 from ruledsl.core.arrays import Array
+from ruledsl.induce.candidates.matrices import (
+    highest,
+    information,
+    most_informative,
+    presence,
+    row_counts,
+)
+from ruledsl.induce.candidates.pairs import find_pairs
+from ruledsl.induce.candidates.terms import Terms, examples_of, find_terms
 from ruledsl.induce.context import Scope, has_new_speaker, in_scope, speaker_numbers
-from ruledsl.induce.information import highest, information, most_informative, presence, row_counts
-from ruledsl.induce.pairs import find_pairs
 from ruledsl.induce.task import Task
-from ruledsl.induce.terms import Terms, examples_of, find_terms
 from ruledsl.syntax.tree import Clause, Condition, Item, NewSpeaker, Pattern, Scoped, Speaker
 
 SCOPES: tuple[Scope, ...] = ("prev", "prev-turn", "earlier", "first", "next")

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from ruledsl.core.arrays import Array
-from ruledsl.induce.candidates import Candidate, Candidates
-from ruledsl.induce.decision_list.drafts import VETO, Draft
-from ruledsl.induce.information import row_counts
+from ruledsl.induce.candidates.columns import Candidate, Candidates
+from ruledsl.induce.candidates.matrices import row_counts
+from ruledsl.induce.methods.decision_list.drafts import VETO, Draft
 from ruledsl.induce.task import ALWAYS
 from ruledsl.syntax.tree import Clause, Condition, Group, Rule, Scoped, Speaker
 

@@ -10,9 +10,9 @@ from random import Random
 import numpy as np
 
 from ruledsl.core.arrays import Array
-from ruledsl.induce.decision_list import kernels
-from ruledsl.induce.decision_list.drafts import MAX_PART, VETO, Draft, Prices
-from ruledsl.induce.decision_list.sample import Sample
+from ruledsl.induce.methods.decision_list import kernels
+from ruledsl.induce.methods.decision_list.drafts import MAX_PART, VETO, Draft, Prices
+from ruledsl.induce.methods.decision_list.sample import Sample
 
 KEPT_SHARE = 0.6  # of a part's words, from which it is grown again
 PLAUSIBLE = 0.3  # of the best label's worth

@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from ruledsl.core.arrays import Array, Ragged
-from ruledsl.induce.decision_list.native import native
-from ruledsl.induce.decision_list.variants import STRETCHES, Splicer
+from ruledsl.induce.methods.decision_list.native import native
+from ruledsl.induce.methods.decision_list.variants import STRETCHES, Splicer
 
 CERTAIN = 255  # probabilities are bytes
 EPOCHS = 20

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ruledsl.core.arrays import Array, Ragged
-from ruledsl.induce.decision_list.kernels import fill_columns
-from ruledsl.induce.decision_list.teacher import CERTAIN, Teacher
-from ruledsl.induce.decision_list.variants import STRETCHES, Splicer
+from ruledsl.induce.methods.decision_list.kernels import fill_columns
+from ruledsl.induce.methods.decision_list.teacher import CERTAIN, Teacher
+from ruledsl.induce.methods.decision_list.variants import STRETCHES, Splicer
 
 MAX_CELLS = 100_000_000  # rows times labels
 MAX_ROWS_PER_EXAMPLE = 100

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ruledsl.core.diagnostics import fault
 from ruledsl.core.turn import END
-from ruledsl.induce.ngram_ranking import THRESHOLD, Features, NgramRanking
+from ruledsl.induce.methods.paper.ngram_ranking import THRESHOLD, Features, NgramRanking
 from ruledsl.induce.task import Progress, Task, quietly
 from ruledsl.syntax.tree import Condition, Name, Pattern, Rule, RuleFile
 

@@ -11,7 +11,7 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from ruledsl.core.arrays import Array, Ragged
-from ruledsl.induce.decision_list.native import native
+from ruledsl.induce.methods.decision_list.native import native
 
 WORTH_MASK = 255
 NUMBER_SHIFT = 8  # a priority is a level, and the rule's number to break ties

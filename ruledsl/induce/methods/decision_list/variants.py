@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ruledsl.core.arrays import Array, Ragged, stack
-from ruledsl.induce.candidates import Candidates
-from ruledsl.induce.decision_list.native import native
-from ruledsl.induce.information import row_counts
+from ruledsl.induce.candidates.columns import Candidates
+from ruledsl.induce.candidates.matrices import row_counts
+from ruledsl.induce.methods.decision_list.native import native
 
 TICKS = 32  # every utterance is this long, so that stretches of any two line up
 STRETCHES = 4

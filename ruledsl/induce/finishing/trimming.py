@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ruledsl.induce.tally import Tally
+from ruledsl.induce.finishing.tally import Tally
 from ruledsl.induce.task import ALWAYS
 from ruledsl.syntax.tree import Rule
 

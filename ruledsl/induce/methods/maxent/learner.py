@@ -2,8 +2,8 @@
 
 from threadpoolctl import threadpool_limits
 
-from ruledsl.induce.maxent.boundaries import learn_boundaries
-from ruledsl.induce.maxent.labels import learn_labels
+from ruledsl.induce.methods.maxent.boundaries import learn_boundaries
+from ruledsl.induce.methods.maxent.labels import learn_labels
 from ruledsl.induce.task import Task
 from ruledsl.syntax.tree import RuleFile
 

@@ -1,0 +1,1 @@
+"""The conditions that a learner chooses from, as the columns of a sparse matrix."""

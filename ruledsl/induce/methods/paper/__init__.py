@@ -1,0 +1,1 @@
+"""`--method paper`: the n-gram rules of Kumamoto and Ito (1999)."""
