@@ -1,4 +1,4 @@
-"""An editor's diagnostics against one compile, and parsing against Lark's own loop.
+"""An editor's diagnostics against one compile, and parsing against Lark's generic tree.
 
 python -m benchmarks.editor DATA
 """
@@ -10,6 +10,8 @@ from contextlib import redirect_stderr
 from io import StringIO
 from pathlib import Path
 
+from lark import Lark
+
 from benchmarks.checking import generated_files, quoted_sentences
 from benchmarks.common import seconds
 from ruledsl.cli.compile import command
@@ -17,7 +19,7 @@ from ruledsl.compiler.passes import compile_linked
 from ruledsl.ir.linker import link
 from ruledsl.ir.sources import find_source
 from ruledsl.servers.lsp.document import Document
-from ruledsl.syntax.automaton import grammar
+from ruledsl.syntax.grammar import grammar
 from ruledsl.syntax.parser import parse
 from ruledsl.syntax.printer import format_file
 
@@ -34,7 +36,7 @@ def time_diagnostics(name, text, path):
 
 def time_syntax(name, text):
     """Lark stops at its own generic tree, while ours is the finished one, with spans."""
-    lark, tree = grammar(), parse(text)
+    lark, tree = Lark(grammar().lark.source_grammar, parser="lalr"), parse(text)
     ours, theirs = seconds(lambda: parse(text)), seconds(lambda: lark.parse(text))
     printing = seconds(lambda: format_file(tree))
     print(f"{name:<22}{ours:>14.3f}{ours / theirs:>12.2f}{printing:>12.3f}")

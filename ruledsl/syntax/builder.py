@@ -1,20 +1,23 @@
-"""One method for each rule of the grammar, making its node and checking its numbers and words.
+"""The parser's semantic actions: a method for each grammar rule, which builds and checks its node.
 
-A method gets its children and the places of its first and last tokens. A child that is an atom or
-a string comes as its place.
+A method gets all the children of its rule, with brackets and keywords, since they give the span.
 """
 
 import re
+import threading
+from bisect import bisect_left
 from json import JSONDecodeError
+from operator import attrgetter
 from typing import Any, NamedTuple, get_args, get_type_hints
 from unicodedata import normalize
 
+from lark import Transformer, Tree
+
 from ruledsl.core.diagnostics import Diagnostic, Span, did_you_mean
-from ruledsl.core.turn import Turn
+from ruledsl.core.turn import END, Turn
 from ruledsl.syntax import tree
-from ruledsl.syntax.automaton import Action
-from ruledsl.syntax.scanner import Tokens
-from ruledsl.syntax.spelling import KEYWORDS, OTHER_QUOTES, SEPARATORS, quote, spell, unquote
+from ruledsl.syntax.spelling import OTHER_QUOTES, RESERVED, SEPARATORS, quote, spell, unquote
+from ruledsl.syntax.tokens import Token
 
 MAX_NUMBER = 1_000_000
 SURROGATE = re.compile("[\ud800-\udfff]")
@@ -29,67 +32,87 @@ class Within(NamedTuple):
     span: Span
 
 
-class Builder:
-    def __init__(self, tokens: Tokens) -> None:
-        self._words: list[Any] = tokens.words
-        self._span = tokens.span
-        self.errors: list[Diagnostic] = []
-        names = [name for name in vars(Builder) if not name.startswith("_")]
-        self.actions: dict[str, Action] = {name: getattr(self, name) for name in names}
+class TreeBuilder(Transformer[Token, Any], threading.local):
+    """Lark keeps one builder for all parses, so its state is local to the thread."""
 
-    def rule(self, children: Children, first: int, last: int) -> tree.Rule:
-        name = children.pop(0) if type(children[0]) is str else None
-        body, outcome, *rest = children
-        tests = tuple([part for part in rest if type(part) is tree.Test]) if rest else ()
+    def reset(self, tokens: list[Token], file: str) -> None:
+        self._tokens, self._file = tokens, file
+        self.errors: list[Diagnostic] = []
+
+    def __default__(self, rule: str, children: Children, meta: object) -> Any:
+        """`(keyword field…)` builds the class that has its rule's name."""
+        if rule.startswith("_"):  # a repetition, which Lark splices into its parent
+            return Tree(rule, children)
+        node = getattr(tree, rule.title().replace("_", ""))
+        return node(*children[2:-1], span=self._span(*children))
+
+    def items(self, children: Children) -> tuple[Any, ...]:
+        return tuple(children)
+
+    start = names = items
+
+    def terms(self, children: Children) -> tuple[Any, ...]:
+        return tuple(children[2:-1])
+
+    then = terms
+
+    def name_list(self, children: Children) -> tuple[tree.Name, ...]:
+        return tuple(children[1:-1])
+
+    def string(self, children: Children) -> str:
+        return self._text(children[0])
+
+    label = string
+
+    def rule(self, children: Children) -> tree.Rule:
+        name_token, _, opener, body, outcome, *rest, closer = children
+        tests = tuple([part for part in rest if type(part) is tree.Test])
         if len(tests) < len(rest):
             self._add_clauses(body, [part for part in rest if type(part) is not tree.Test])
         if not body.patterns:
             if not body.clauses:
                 hint = "the body ((文末)) matches every utterance"
                 self._error("empty-rule", "this rule has no pattern or clause", body.span, hint)
-            body.patterns = (tree.Pattern((tree.Name("文末", span=body.span),), span=body.span),)
+            body.patterns = (tree.Pattern((tree.Name(END, span=body.span),), span=body.span),)
+        name = name_token and self._text(name_token)
         label, weights = (outcome, ()) if type(outcome) is str else (None, outcome)
-        return tree.Rule(name, body, label, weights, tests, span=self._span(first, last))
+        span = self._span(name_token or opener, closer)
+        return tree.Rule(name, body, label, weights, tests, span=span)
 
-    def body(self, children: Children, first: int, last: int) -> tree.Condition:
-        return tree.Condition(tuple(children), span=self._span(first, last))
+    def body(self, children: Children) -> tree.Condition:
+        return tree.Condition(tuple(children[1:-1]), span=self._span(*children))
 
-    def label(self, children: Children, first: int, last: int) -> str:
-        return self._text(first)
-
-    rule_name = label
-
-    def weights(self, children: Children, first: int, last: int) -> tuple[tree.Weight, ...]:
+    def weights(self, children: Children) -> tuple[tree.Weight, ...]:
         seen = set()
-        for weight in children:
+        for weight in children[2:-1]:
             if weight.label in seen:
                 message = f"this rule weighs {spell(weight.label)} twice"
                 self._error("repeated-weight", message, weight.span, "add the two into one")
             seen.add(weight.label)
-        return tuple(children)
+        return tuple(children[2:-1])
 
-    def weight(self, children: Children, first: int, last: int) -> tree.Weight:
-        value = self._decimal(last, "a weight")
-        return tree.Weight(self._text(first), value, span=self._span(first, last))
+    def weight(self, children: Children) -> tree.Weight:
+        value = self._decimal(children[1], "a weight")
+        return tree.Weight(self._text(children[0]), value, span=self._span(*children))
 
-    def lone_group(self, children: Children, first: int, last: int) -> tree.Pattern:
-        return self.sequence(children, first, last)
+    def lone_group(self, children: Children) -> tree.Pattern:
+        return tree.Pattern(tuple(children), span=children[0].span)
 
-    def sequence(self, children: Children, first: int, last: int) -> tree.Pattern:
-        return tree.Pattern(tuple(children), span=self._span(first, last))
+    def sequence(self, children: Children) -> tree.Pattern:
+        return tree.Pattern(tuple(children[1:-1]), span=self._span(*children))
 
-    def group(self, children: Children, first: int, last: int) -> tree.Group:
-        return tree.Group(self._words[first + 1], tuple(children), span=self._span(first, last))
+    def group(self, children: Children) -> tree.Group:
+        return tree.Group(children[1].value, tuple(children[2:-1]), span=self._span(*children))
 
-    def lookahead(self, children: Children, first: int, last: int) -> tree.Lookahead:
-        negated = self._words[first + 1] == "not-before"
-        return tree.Lookahead(tuple(children), negated, span=self._span(first, last))
+    def lookahead(self, children: Children) -> tree.Lookahead:
+        negated = children[1] == "not-before"
+        return tree.Lookahead(tuple(children[2:-1]), negated, span=self._span(*children))
 
-    def name(self, children: Children, first: int, last: int) -> tree.Name:
-        word, span = self._words[first], self._span(first, first)
-        if word in KEYWORDS:
+    def name(self, children: Children) -> tree.Name:
+        word, span = children[0].value, self._span(*children)
+        if word in RESERVED:
             message = f"`{word}` is a keyword, so it cannot name a class or feature"
-            self._error("keyword-as-name", message, span, _keyword_hint(word, self._words, first))
+            self._error("keyword-as-name", message, span, self._keyword_hint(children[0]))
         elif word in SEPARATORS:
             hint = "put only spaces between items; for any one of them, write (or ITEM…)"
             self._error("stray-separator", f"`{word}` does not separate items", span, hint)
@@ -98,83 +121,55 @@ class Builder:
             self._error("wrong-quotes", "a word needs double quotes", span, f"write {words}")
         return tree.Name(word, span=span)
 
-    def literal(self, children: Children, first: int, last: int) -> tree.Literal:
-        return tree.Literal(self._text(first), span=self._span(first, first))
+    def literal(self, children: Children) -> tree.Literal:
+        return tree.Literal(self._text(children[0]), span=self._span(*children))
 
-    def within(self, children: Children, first: int, last: int) -> Within:
-        return Within(self._whole(children[0], "`within`", 0), self._span(first, last))
+    def within(self, children: Children) -> Within:
+        return Within(self._whole(children[2], "`within`", 0), self._span(*children))
 
-    def scoped(self, children: Children, first: int, last: int) -> tree.Scoped:
-        reach = self._whole(children[0], "`earlier`", 1) if len(children) > 1 else None
-        kind = self._words[first + 1]
-        return tree.Scoped(kind, children[-1], reach, span=self._span(first, last))
+    def scoped(self, children: Children) -> tree.Scoped:
+        _, keyword, *number, condition, _ = children
+        reach = self._whole(number[0], "`earlier`", 1) if number else None
+        return tree.Scoped(keyword.value, condition, reach, span=self._span(*children))
 
-    def condition(self, children: Children, first: int, last: int) -> tree.Condition:
-        patterns = [child for child in children if type(child) is tree.Pattern]
-        condition = self.body(patterns, first, last)
+    def condition(self, children: Children) -> tree.Condition:
+        patterns = tuple([child for child in children if type(child) is tree.Pattern])
+        span = Span(*children[0].span[:3], *children[-1].span[3:])
+        condition = tree.Condition(patterns, span=span)
         self._add_clauses(condition, children[len(patterns) :])
         return condition
 
-    def speaker(self, children: Children, first: int, last: int) -> tree.Speaker:
-        return tree.Speaker(self._text(children[0]), span=self._span(first, last))
-
-    def new_speaker(self, children: Children, first: int, last: int) -> tree.NewSpeaker:
-        return tree.NewSpeaker(span=self._span(first, last))
-
-    def only(self, children: Children, first: int, last: int) -> tree.Only:
-        return tree.Only(tuple(children), span=self._span(first, last))
-
-    def repeats(self, children: Children, first: int, last: int) -> tree.Repeats:
-        return tree.Repeats(tuple(children), span=self._span(first, last))
-
-    def holds(self, children: Children, first: int, last: int) -> tree.Holds:
-        return tree.Holds(children[0], span=self._span(first, last))
-
-    def file_test(self, children: Children, first: int, last: int) -> tree.Test:
-        said, *label = children
+    def file_test(self, children: Children) -> tree.Test:
+        said, *label = children[2:-1]
         turns, subject = ((said,), 0) if type(said) is Turn else said
-        return tree.Test(turns, subject, *label, span=self._span(first, last))
+        return tree.Test(turns, subject, *label, span=self._span(*children))
 
     rule_test = file_test
 
-    def dialogue(self, children: Children, first: int, last: int) -> tuple[tuple[Turn, ...], int]:
-        later = () if type(children[-1]) is Turn else children.pop()
-        return (*children, *later), len(children) - 1
+    def dialogue(self, children: Children) -> tuple[tuple[Turn, ...], int]:
+        *turns, later = children[2:-1]
+        return (*turns, *(later or ())), len(turns) - 1
 
-    def spoken(self, children: Children, first: int, last: int) -> Turn:
-        turn: Turn = children[1]
-        return turn._replace(speaker=self._text(children[0]))
+    def spoken(self, children: Children) -> Turn:
+        turn: Turn = children[2]
+        return turn._replace(speaker=self._text(children[1]))
 
-    def utterance(self, children: Children, first: int, last: int) -> Turn:
-        return Turn(self._text(first))
+    def utterance(self, children: Children) -> Turn:
+        return Turn(self._text(children[0]))
 
-    def feature_list(self, children: Children, first: int, last: int) -> Turn:
-        return Turn(features=tuple(map(self._text, children)))
+    def feature_list(self, children: Children) -> Turn:
+        return Turn(features=tuple(map(self._text, children[2:-1])))
 
-    def use(self, children: Children, first: int, last: int) -> tree.Use:
-        return tree.Use(self._text(children[0]), span=self._span(first, last))
+    def definition(self, children: Children) -> tree.Definition:
+        return tree.Definition(children[1].value, *children[2:-1], span=self._span(*children))
 
-    def definition(self, children: Children, first: int, last: int) -> tree.Definition:
-        kind, (name, *items) = self._words[first + 1], children
-        return tree.Definition(kind, name, tuple(items), span=self._span(first, last))
+    def positions(self, children: Children) -> tree.Positions:
+        kind = self._choice(children[2], tree.Positions, "kind")
+        return tree.Positions(kind, span=self._span(*children))
 
-    def positions(self, children: Children, first: int, last: int) -> tree.Positions:
-        kind = self._choice(children[0], tree.Positions, "kind")
-        return tree.Positions(kind, span=self._span(first, last))
-
-    def inflect(self, children: Children, first: int, last: int) -> tree.Inflect:
-        return tree.Inflect(tuple(children), span=self._span(first, last))
-
-    def rewrite(self, children: Children, first: int, last: int) -> tree.Rewrite:
-        return tree.Rewrite(*children, span=self._span(first, last))
-
-    def names(self, children: Children, first: int, last: int) -> tuple[Any, ...]:
-        return tuple(children)
-
-    terms = then = names
-
-    def measure(self, children: Children, first: int, last: int) -> tree.Measure:
-        name, method, terms, block, smooth, c = children
+    def measure(self, children: Children) -> tree.Measure:
+        name, method, terms = children[2:5]
+        block, smooth, c = children[7::4]  # each is the third token of `(keyword value)`
         node = tree.Measure(
             name,
             self._choice(method, tree.Measure, "method"),
@@ -182,12 +177,17 @@ class Builder:
             self._whole(block, "`block`", 1),
             self._whole(smooth, "`smooth`", 1),
             self._decimal(c, "`c`"),
-            span=self._span(first, last),
+            span=self._span(*children),
         )
         if node.smooth % 2 == 0:
             hint = "it is the width of a centred window: 1 for no smoothing, or 3, 5, …"
-            self._error("bad-number", "`smooth` must be odd", self._span(smooth, smooth), hint)
+            self._error("bad-number", "`smooth` must be odd", self._span(smooth), hint)
         return node
+
+    def _span(self, *children: Any) -> Span:
+        first, last = children[0], children[-1]
+        span = self._file, first.line, first.column, last.line, last.column + len(last)
+        return tuple.__new__(Span, span)  # twice as fast as Span(…)
 
     def _add_clauses(self, condition: tree.Condition, clauses: Children) -> None:
         condition.clauses = tuple([clause for clause in clauses if type(clause) is not Within])
@@ -204,13 +204,13 @@ class Builder:
                 self._error("repeated-within", message, within.span, hint)
             condition.within = within.gap
 
-    def _text(self, place: int) -> str:
-        word: str = self._words[place]
+    def _text(self, token: Token) -> str:
+        word: str = token.value
         try:
             text = unquote(word)
         except JSONDecodeError as error:
             at = word.rindex("\\", 0, error.pos + 1)
-            span = self._span(place, place)
+            span = self._span(token)
             span = span._replace(column=span.column + at, end_column=span.column + at + 2)
             hint = r"write \\ for a backslash; the escapes are JSON's, such as \" \n \u3042"
             self._error("bad-escape", f"`{word[at : at + 2]}` is not a valid escape", span, hint)
@@ -218,43 +218,43 @@ class Builder:
         if "\\u" in word and (half := SURROGATE.search(text)):
             message = f"\\u{ord(half[0]):04x} is half of a character (a lone surrogate)"
             hint = r"type the character itself, or give both halves, as in \ud83d\ude00"
-            self._error("bad-escape", message, self._span(place, place), hint)
+            self._error("bad-escape", message, self._span(token), hint)
         return text
 
-    def _whole(self, place: int, what: str, least: int) -> int:
-        word = normalize("NFKC", self._words[place])
+    def _whole(self, token: Token, what: str, least: int) -> int:
+        word = normalize("NFKC", token.value)
         if _WHOLE.fullmatch(word) and least <= int(word) <= MAX_NUMBER:
             return int(word)
         message = f"{what} needs a whole number from {least} to {MAX_NUMBER:,}"
         hint = "write it in digits, such as 3"
         if what == "`earlier`" and word[0].isalpha():
             hint = f"a pattern needs brackets: (earlier ({word}))"
-        self._error("bad-number", message, self._span(place, place), hint)
+        self._error("bad-number", message, self._span(token), hint)
         return least
 
-    def _decimal(self, place: int, what: str) -> float:
-        word = normalize("NFKC", self._words[place]).replace("−", "-")
+    def _decimal(self, token: Token, what: str) -> float:
+        word = normalize("NFKC", token.value).replace("−", "-")
         if _DECIMAL.fullmatch(word) and abs(float(word)) <= MAX_NUMBER:
             return float(word)
         message = f"{what} must be a number from -{MAX_NUMBER:,} to {MAX_NUMBER:,}"
-        self._error("bad-number", message, self._span(place, place), "such as 2, -0.35 or 1e-3")
+        self._error("bad-number", message, self._span(token), "such as 2, -0.35 or 1e-3")
         return 0.0
 
-    def _choice(self, place: int, node: type[tree.Node], field: str) -> Any:
-        word, choices = self._words[place], get_args(get_type_hints(node)[field])
+    def _choice(self, token: Token, node: type[tree.Node], field: str) -> Any:
+        word, choices = token.value, get_args(get_type_hints(node)[field])
         if word not in choices:
             message = f"expected {' or '.join(f'`{choice}`' for choice in choices)}"
             hint = did_you_mean(word, choices) or f"`{word}` is neither"
-            self._error("unknown-option", message, self._span(place, place), hint)
+            self._error("unknown-option", message, self._span(token), hint)
         return word
 
     def _error(self, code: str, message: str, span: Span, hint: str) -> None:
         self.errors.append(Diagnostic(code, message, span, hint))
 
-
-def _keyword_hint(word: str, words: list[str], place: int) -> str:
-    if words[place - 1] != "(":
-        return f'choose another name, or write "{word}" to match the word itself'
-    if word in ("before", "not-before"):
-        return f'it follows an item in a pattern: ("か" ({word} 文末))'
-    return f"a pattern cannot hold ({word} …); clauses and tests go after the rule's label"
+    def _keyword_hint(self, token: Token) -> str:
+        at = bisect_left(self._tokens, token.start_pos, key=attrgetter("start_pos"))
+        if self._tokens[at - 1] != "(":
+            return f'choose another name, or write "{token}" to match the word itself'
+        if token in ("before", "not-before"):
+            return f'it follows an item in a pattern: ("か" ({token} 文末))'
+        return f"a pattern cannot hold ({token} …); clauses and tests go after the rule's label"

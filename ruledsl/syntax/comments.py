@@ -1,24 +1,24 @@
-"""Hangs each comment and blank line on a statement, where the printer will find it."""
+"""Attaches each comment and blank line to a statement, where the printer will find it."""
 
 from collections.abc import Iterable, Sequence
 
-from ruledsl.syntax.automaton import PUNCTUATION
-from ruledsl.syntax.scanner import Comment, Tokens
-from ruledsl.syntax.spelling import anchors
+from ruledsl.syntax.scanner import Comment, TokenList
+from ruledsl.syntax.spelling import occurrence_keys
+from ruledsl.syntax.tokens import PUNCTUATION
 from ruledsl.syntax.tree import Note, RuleFile, Statement, Trivia
 
-Placed = tuple[Statement, int, int]  # with the places of its first and last tokens
+ParsedStatement = tuple[Statement, int, int]  # with the positions of its first and last tokens
 _PLAIN, _SPACED = Trivia(), Trivia(spaced=True)
 
 
-def attach_comments(tree: RuleFile, placed: Sequence[Placed], tokens: Tokens) -> None:
-    waiting = tokens.comments[::-1]
+def attach_comments(tree: RuleFile, parsed: Sequence[ParsedStatement], tokens: TokenList) -> None:
+    pending = tokens.comments[::-1]
     above: list[Comment] = []
     previous_line = 0
-    for statement, first, last in placed:
-        while waiting and waiting[-1].place <= first:
-            above.append(waiting.pop())
-        line, end_line = tokens.lines[first], tokens.lines[last]
+    for statement, first, last in parsed:
+        while pending and pending[-1].position <= first:
+            above.append(pending.pop())
+        line, end_line = tokens[first].line, tokens[last].line
         spaced = (above[0].line if above else line) > previous_line + 1
         statement.trivia = _SPACED if spaced else _PLAIN
         if above:
@@ -27,21 +27,21 @@ def attach_comments(tree: RuleFile, placed: Sequence[Placed], tokens: Tokens) ->
                 tree.comments = paragraphs.pop(0)
             statement.trivia = Trivia(spaced, tuple(paragraphs))
         inside = []
-        while waiting and _belongs(waiting[-1], last, end_line):
-            inside.append(waiting.pop())
-        if len(inside) == 1 and inside[0].place > last:
+        while pending and _belongs(pending[-1], last, end_line):
+            inside.append(pending.pop())
+        if len(inside) == 1 and inside[0].position > last:
             statement.remark = inside[0].text
         elif inside:
             notes = tuple(_notes(inside, tokens, first, last))
             statement.trivia = statement.trivia._replace(notes=notes)
         above, previous_line = [], end_line
-    if waiting:
-        spaced = waiting[-1].line > previous_line + 1
-        tree.trivia = Trivia(spaced, tuple(_paragraphs(waiting[::-1], 0)[:-1]))
+    if pending:
+        spaced = pending[-1].line > previous_line + 1
+        tree.trivia = Trivia(spaced, tuple(_paragraphs(pending[::-1], 0)[:-1]))
 
 
 def _belongs(comment: Comment, last: int, end_line: int) -> bool:
-    return comment.place <= last or (comment.place == last + 1 and comment.line == end_line)
+    return comment.position <= last or (comment.position == last + 1 and comment.line == end_line)
 
 
 def _paragraphs(comments: Iterable[Comment], next_line: int) -> list[tuple[str, ...]]:
@@ -58,15 +58,15 @@ def _paragraphs(comments: Iterable[Comment], next_line: int) -> list[tuple[str, 
     return [tuple(run) for run in runs]
 
 
-def _notes(comments: Iterable[Comment], tokens: Tokens, first: int, last: int) -> Iterable[Note]:
+def _notes(comments: Iterable[Comment], tokens: TokenList, first: int, last: int) -> Iterable[Note]:
     """Ties comments to words, since brackets move when a statement is laid out afresh."""
-    places = [at for at in range(first, last) if tokens.kinds[at] not in PUNCTUATION]
-    words = anchors(tokens.words[at] for at in places)
+    positions = [at for at in range(first, last) if tokens.kinds[at] not in PUNCTUATION]
+    words = occurrence_keys(tokens[at].value for at in positions)
     following = 0
     for comment in comments:
-        while following < len(places) and places[following] < comment.place:
+        while following < len(positions) and positions[following] < comment.position:
             following += 1
-        before = comment.place - 1
-        ends_line = tokens.lines[before] == comment.line and tokens.kinds[before] != "("
-        after = ends_line or following == len(places)
+        before = comment.position - 1
+        ends_line = tokens[before].line == comment.line and tokens.kinds[before] != "("
+        after = ends_line or following == len(positions)
         yield Note(comment.text, *words[following - after], after)

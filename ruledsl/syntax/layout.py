@@ -13,7 +13,7 @@ _MAX_INDENT = 60
 
 
 @dataclass(slots=True)
-class Word:
+class CommentedWord:
     """A word with comments. A word with none is a plain `str`."""
 
     text: str
@@ -39,7 +39,7 @@ class Form:
     brackets: tuple[str, str] = ("(", ")")
 
 
-Part = str | Word | Form
+Part = str | CommentedWord | Form
 
 
 def one_line(part: Part) -> str:
@@ -67,11 +67,11 @@ def comment_lines(comments: Iterable[str]) -> list[str]:
 
 
 def lay_out(form: Form, commented: bool) -> list[str]:
-    page = _Page(commented)
-    page.above(form, 0)
-    page.write(form, 0)
-    page.new_line(0)
-    return page.lines
+    writer = _LineWriter(commented)
+    writer.above(form, 0)
+    writer.write(form, 0)
+    writer.new_line(0)
+    return writer.lines
 
 
 def _width(text: str) -> int:
@@ -84,13 +84,13 @@ def _starts_line(form: Form, index: int, follows_tall: bool) -> bool:
     return index >= form.stacked or (follows_tall and isinstance(form.parts[index], Form))
 
 
-def _edge(part: Part, end: int) -> Word | None:
+def _edge(part: Part, end: int) -> CommentedWord | None:
     while isinstance(part, Form) and part.parts:
         part = part.parts[end]
-    return part if isinstance(part, Word) else None
+    return part if isinstance(part, CommentedWord) else None
 
 
-class _Page:
+class _LineWriter:
     def __init__(self, commented: bool) -> None:
         self.lines: list[str] = []
         self._commented = commented
@@ -155,7 +155,7 @@ def _interrupted(form: Form) -> bool:
     first, last = _edge(form, 0), _edge(form, -1)
     for owner, index in words_of(form):
         word = owner.parts[index]
-        if isinstance(word, Word) and (
+        if isinstance(word, CommentedWord) and (
             (word.above and word is not first) or (word.after and word is not last)
         ):
             return True

@@ -1,12 +1,14 @@
 """Text to tree, a statement at a time, so that every error in a file is found."""
 
+from lark import UnexpectedToken
+
 from ruledsl.core.collector import collector_paused
 from ruledsl.core.diagnostics import Diagnostic, RuledslError, Span
-from ruledsl.syntax.automaton import RejectedError, automaton
-from ruledsl.syntax.builder import SURROGATE, Builder
-from ruledsl.syntax.comments import Placed, attach_comments
-from ruledsl.syntax.recovery import MAX_NESTING, Recovery, nesting_error
-from ruledsl.syntax.scanner import Tokens
+from ruledsl.syntax.builder import SURROGATE
+from ruledsl.syntax.comments import ParsedStatement, attach_comments
+from ruledsl.syntax.grammar import grammar
+from ruledsl.syntax.recovery import Recovery, nesting_error
+from ruledsl.syntax.scanner import TokenList
 from ruledsl.syntax.spelling import DEFINITION_KEYWORDS, plain_lines
 from ruledsl.syntax.tree import RuleFile
 
@@ -27,7 +29,7 @@ def parse_leniently(text: str, file: str = "<rules>") -> tuple[RuleFile, list[Di
     if refusal := _refusal(text, file):
         return RuleFile((), span=Span(file)), [refusal]
     with collector_paused():
-        return _parse_tokens(Tokens(text, file))
+        return _parse_tokens(TokenList(text, file))
 
 
 def _refusal(text: str, file: str) -> Diagnostic | None:
@@ -42,33 +44,33 @@ def _refusal(text: str, file: str) -> Diagnostic | None:
     return None
 
 
-def _parse_tokens(tokens: Tokens) -> tuple[RuleFile, list[Diagnostic]]:
-    builder, recovery, run = Builder(tokens), Recovery(tokens), automaton().run
-    kinds, errors = tokens.kinds, builder.errors
-    placed: list[Placed] = []
+def _parse_tokens(tokens: TokenList) -> tuple[RuleFile, list[Diagnostic]]:
+    recovery, kinds = Recovery(tokens), tokens.kinds
+    errors: list[Diagnostic] = []
+    parsed: list[ParsedStatement] = []
     broken: set[str] = set()
     first = 0
     while first < len(kinds) and len(errors) <= MAX_ERRORS:
-        known = len(errors)
         last = tokens.end_of_statement(first)
         try:
-            (statement,) = run(kinds[first : last + 1], first, builder.actions)
-        except RejectedError:
+            statements, faults = grammar().parse(tokens[first : last + 1], tokens.file)
+        except UnexpectedToken:
             error, last = recovery.explain(first)
-            errors[known:] = [error]
+            faults = [error]
         else:
-            if tokens.depth > MAX_NESTING and (too_deep := nesting_error(tokens, first, last)):
-                errors[known:] = [too_deep]
-        if len(errors) == known:
-            placed.append((statement, first, last))
+            if too_deep := nesting_error(tokens, first, last):
+                faults = [too_deep]
+        errors += faults
+        if not faults:
+            parsed.append((statements[0], first, last))
         elif first + 2 <= last and kinds[first + 1] in DEFINITION_KEYWORDS:
-            broken.add(tokens.words[first + 2])
+            broken.add(tokens[first + 2].value)
         first = last + 1
     errors.sort(key=lambda error: error.span)
     if len(errors) > MAX_ERRORS:
         message, span = f"stopped after {MAX_ERRORS:,} errors", errors[MAX_ERRORS].span
         errors[MAX_ERRORS:] = [Diagnostic("too-many-errors", message, span, "is this a rule file?")]
-    statements = tuple([statement for statement, _, _ in placed])
-    tree = RuleFile(statements, frozenset(broken), span=Span(tokens.file))
-    attach_comments(tree, placed, tokens)
+    statements = [statement for statement, _, _ in parsed]
+    tree = RuleFile(tuple(statements), frozenset(broken), span=Span(tokens.file))
+    attach_comments(tree, parsed, tokens)
     return tree, errors

@@ -1,16 +1,26 @@
 """Tree to text, in the one canonical layout."""
 
+import re
 from collections.abc import Iterable, Sequence
+from dataclasses import fields
 
 from ruledsl.core.turn import Turn
 from ruledsl.syntax import tree
-from ruledsl.syntax.layout import Form, Part, Word, comment_lines, lay_out, one_line, words_of
-from ruledsl.syntax.spelling import anchors, quote, spell
+from ruledsl.syntax.layout import (
+    CommentedWord,
+    Form,
+    Part,
+    comment_lines,
+    lay_out,
+    one_line,
+    words_of,
+)
+from ruledsl.syntax.spelling import occurrence_keys, quote, spell
 
 
 def format_node(node: tree.Node) -> str:
     """On one line, without comments."""
-    return one_line(_Forms().of(node))
+    return one_line(_FormBuilder().of(node))
 
 
 def format_file(file: tree.RuleFile) -> str:
@@ -38,7 +48,7 @@ def _add_paragraphs(lines: list[str], trivia: tree.Trivia) -> None:
 
 
 def _statement_lines(statement: tree.Statement) -> list[str]:
-    forms = _Forms()
+    forms = _FormBuilder()
     form = forms.bare(statement)
     assert isinstance(form, Form)
     notes = statement.trivia.notes if statement.trivia else ()
@@ -53,20 +63,20 @@ def _statement_lines(statement: tree.Statement) -> list[str]:
 def _place_notes(form: Form, notes: Iterable[tree.Note]) -> None:
     places = list(words_of(form))
     texts = [one_line(owner.parts[index]).removesuffix(":") for owner, index in places]
-    found = dict(zip(anchors(texts), places, strict=True))
+    found = dict(zip(occurrence_keys(texts), places, strict=True))
     for note in notes:
         word = _word_at(*found.get((note.word, note.nth), places[-1]))
         (word.after if note.after else word.above).append(note.text)
 
 
-def _word_at(form: Form, index: int) -> Word:
+def _word_at(form: Form, index: int) -> CommentedWord:
     word = form.parts[index]
-    if not isinstance(word, Word):
-        word = form.parts[index] = Word(one_line(word))
+    if not isinstance(word, CommentedWord):
+        word = form.parts[index] = CommentedWord(one_line(word))
     return word
 
 
-def _headed(head: str, parts: Iterable[Part], stacked: int | None = None) -> Form:
+def _form(head: str, parts: Iterable[Part], stacked: int | None = None) -> Form:
     """`(head part…)`, with later lines under the first part."""
     return Form([head, *parts], len(head) + 2, stacked)
 
@@ -77,9 +87,7 @@ def _number(value: float) -> str:
 
 def _turn(turn: Turn) -> Part:
     said = (
-        quote(turn.text)
-        if turn.features is None
-        else _headed("features", map(spell, turn.features))
+        quote(turn.text) if turn.features is None else _form("features", map(spell, turn.features))
     )
     return said if turn.speaker is None else Form([quote(turn.speaker), said])
 
@@ -89,12 +97,12 @@ def _test(test: tree.Test) -> Form:
     said = turns[0]
     if len(turns) > 1 or test.turns[0].speaker is not None:
         later = turns[test.subject + 1 :]
-        turns[test.subject + 1 :] = [_headed("then", later, stacked=2)] if later else []
-        said = _headed("dialogue", turns, stacked=2)
-    return _headed("test", [said] if test.label is None else [said, spell(test.label)], stacked=3)
+        turns[test.subject + 1 :] = [_form("then", later, stacked=2)] if later else []
+        said = _form("dialogue", turns, stacked=2)
+    return _form("test", [said] if test.label is None else [said, spell(test.label)], stacked=3)
 
 
-class _Forms:
+class _FormBuilder:
     """Turns nodes into forms, and notes whether any node had a comment."""
 
     commented = False
@@ -123,7 +131,7 @@ class _Forms:
             case tree.Pattern():
                 return Form(self.all(_spliced(node.items)))
             case tree.Group():
-                return _headed(node.kind, self.all(node.items))
+                return _form(node.kind, self.all(node.items))
             case tree.Rule():
                 return self._rule(node)
             case tree.Test():
@@ -138,42 +146,40 @@ class _Forms:
                 form.brackets = ("", "")
                 return form
             case tree.Lookahead():
-                return _headed("not-before" if node.negated else "before", self.all(node.items))
-            case tree.Speaker():
-                return _headed("speaker", [quote(node.name)])
-            case tree.NewSpeaker():
-                return _headed("new-speaker", [])
-            case tree.Only():
-                return _headed("only", self.all(node.items))
-            case tree.Repeats():
-                return _headed("repeats", self.all(node.items))
-            case tree.Holds():
-                return _headed("holds", [self.of(node.measure)])
+                return _form("not-before" if node.negated else "before", self.all(node.items))
             case tree.Use():
-                return _headed("use", [spell(node.name)])
+                return _form("use", [spell(node.name)])
             case tree.Positions():
-                return _headed("positions", [node.kind])
+                return _form("positions", [node.kind])
             case tree.Definition():
                 return Form([node.kind, self.of(node.name), *self.all(node.items)], 2, heading=2)
-            case tree.Inflect():
-                return _headed("inflect", self.all(node.names))
             case tree.Rewrite():
                 previous, result = Form(self.all(node.previous)), Form(self.all(node.result))
-                return _headed("rewrite", [previous, self.of(node.item), result], stacked=2)
+                return _form("rewrite", [previous, self.of(node.item), result], stacked=2)
             case tree.Measure():
                 settings = {"block": node.block, "smooth": node.smooth, "c": node.c}
-                parts = [self.of(node.name), node.method, _headed("terms", self.all(node.terms))]
-                parts += [_headed(name, [_number(value)]) for name, value in settings.items()]
+                parts = [
+                    self.of(node.name),
+                    node.method,
+                    _form("terms", self.all(node.terms)),
+                ]
+                parts += [_form(name, [_number(value)]) for name, value in settings.items()]
                 return Form(["measure", *parts], indent=2, stacked=3)
-        raise TypeError(f"cannot print {type(node).__name__} on one line")
+        return self._fields(node)
+
+    def _fields(self, node: tree.Node) -> Form:
+        """`(keyword field…)`, where a class such as `NewSpeaker` has the keyword `new-speaker`."""
+        parts: list[Part] = []
+        for value in (getattr(node, field.name) for field in fields(node) if field.compare):
+            for each in value if isinstance(value, tuple) else [value]:
+                parts.append(quote(each) if isinstance(each, str) else self.of(each))
+        return _form(re.sub(r"\B(?=[A-Z])", "-", type(node).__name__).lower(), parts)
 
     def _rule(self, rule: tree.Rule) -> Form:
         patterns = self.all(rule.condition.patterns or tree.CATCH_ALL_BODY)
         body = Form(patterns, tight=range(1, len(patterns)))
         weighted = rule.label is None
-        outcome = (
-            _headed("weights", self.all(rule.weights)) if weighted else spell(rule.label or "")
-        )
+        outcome = _form("weights", self.all(rule.weights)) if weighted else spell(rule.label or "")
         parts = [body, outcome, *self._clauses(rule.condition), *self.all(rule.tests)]
         form = Form(parts, stacked=2, tall=bool(rule.tests))
         if rule.name is None:
@@ -189,7 +195,7 @@ class _Forms:
         return Form(parts, indent, max(end, len(head) + 1), range(len(head) + 1, end))
 
     def _clauses(self, condition: tree.Condition) -> list[Part]:
-        within = [] if condition.within is None else [_headed("within", [str(condition.within)])]
+        within = [] if condition.within is None else [_form("within", [str(condition.within)])]
         return [*within, *self.all(condition.clauses)]
 
 

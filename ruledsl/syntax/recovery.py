@@ -1,12 +1,13 @@
-"""Says what is wrong with a statement that the grammar rejects, and where the next one starts."""
+"""Error recovery: what is wrong with a rejected statement, and where the next one starts."""
 
 from itertools import accumulate
 
 from ruledsl.core.diagnostics import Diagnostic, did_you_mean
-from ruledsl.syntax.automaton import ATOM, END, PUNCTUATION, STRING, RejectedError, automaton
-from ruledsl.syntax.repairs import find_repair
-from ruledsl.syntax.scanner import OPEN_STRING, Tokens, pair_brackets
-from ruledsl.syntax.spelling import CLAUSE_KEYWORDS, DEFINITION_KEYWORDS, STATEMENT_KEYWORDS, quote
+from ruledsl.syntax.grammar import grammar
+from ruledsl.syntax.repairs import UNCLOSED, find_repair
+from ruledsl.syntax.scanner import TokenList
+from ruledsl.syntax.spelling import DEFINITION_KEYWORDS, quote
+from ruledsl.syntax.tokens import ATOM, END, OPEN_STRING, PUNCTUATION, STRING
 from ruledsl.syntax.usage import USAGE
 
 MAX_NESTING = 64
@@ -15,12 +16,14 @@ _STEP = {"(": 1, ")": -1}
 _RULE = "a rule is name: ((PATTERN…) LABEL CLAUSE…), and a pattern is (ITEM…)"
 
 
-def nesting_error(tokens: Tokens, first: int, last: int) -> Diagnostic | None:
+def nesting_error(tokens: TokenList, first: int, last: int) -> Diagnostic | None:
+    if last - first < MAX_NESTING:
+        return None
     depths = accumulate(_STEP.get(kind, 0) for kind in tokens.kinds[first : last + 1])
     for at, depth in enumerate(depths, first):
         if depth > MAX_NESTING:
             message = f"brackets are nested more than {MAX_NESTING} deep"
-            return Diagnostic("too-deep", message, tokens.span(at, at), "name a part as a class")
+            return Diagnostic("too-deep", message, tokens.span(at), "name a part as a class")
     return None
 
 
@@ -29,31 +32,28 @@ def _short(text: str, limit: int = 30) -> str:
 
 
 class Recovery:
-    def __init__(self, tokens: Tokens) -> None:
+    def __init__(self, tokens: TokenList) -> None:
         self._tokens = tokens
+        self._clauses = grammar().clause_keywords
         self._repairs = 0
 
     def explain(self, first: int) -> tuple[Diagnostic, int]:
-        """The error in the statement that starts at `first`, and the place of its last token."""
+        """The error in the statement that starts at `first`, and the position of its last token."""
         tokens = self._tokens
         last = self._extent(first)
-        fault, expected = last + 1, frozenset([END])
-        try:
-            automaton().run(tokens.kinds[first : last + 1], first)
-        except RejectedError as rejection:
-            fault, expected = rejection.place, rejection.expected
+        fault, expected = grammar().rejection(tokens[first : last + 1]) or (last + 1, {END})
         error = (
             self._open_string(first, last)
             or nesting_error(tokens, first, last)
             or self._stray(first, last)
             or self._repaired(first, last, fault)
-            or self._unclosed(first, last, fault)
+            or self._unclosed(first, last)
             or self._unexpected(first, min(fault, last), expected)
         )
         return error, last
 
-    def _kind(self, place: int) -> str:
-        return self._tokens.kinds[place] if place < len(self._tokens.kinds) else END
+    def _kind(self, position: int) -> str:
+        return self._tokens.kinds[position] if position < len(self._tokens.kinds) else END
 
     def _extent(self, first: int) -> int:
         """The brackets cannot be trusted here, so the layout helps to find the next statement."""
@@ -62,7 +62,7 @@ class Recovery:
         for at in range(first + 1, len(tokens.kinds)):
             depth += _STEP.get(tokens.kinds[at - 1], 0)
             fresh = tokens.starts_line(at)
-            at_margin = fresh and tokens.columns[at] <= tokens.columns[first]
+            at_margin = fresh and tokens[at].column <= tokens[first].column
             if (fresh or depth <= 0) and self._starts_statement(at, depth, at_margin):
                 return at - 1
         return len(tokens.kinds) - 1
@@ -75,18 +75,14 @@ class Recovery:
             return following == ":" or (at_margin and depth <= 0 and following == "(")
         if previous != ")" and not self._tokens.starts_line(at):
             return False
-        defines = following in STATEMENT_KEYWORDS and following != "test"
+        defines = following in grammar().statement_keywords and following != "test"
         if at_margin and (depth <= 0 or defines or following == "(" == self._kind(at + 2)):
             return True
-        return depth <= MAX_NESTING and self._is_statement(at)
+        last = self._tokens.end_of_statement(at)
+        return depth <= MAX_NESTING and not grammar().rejection(self._tokens[at : last + 1])
 
-    def _is_statement(self, first: int) -> bool:
-        return automaton().accepts(
-            self._tokens.kinds[first : self._tokens.end_of_statement(first) + 1]
-        )
-
-    def _error(self, code: str, message: str, place: int, hint: str) -> Diagnostic:
-        return Diagnostic(code, message, self._tokens.span(place, place), hint)
+    def _error(self, code: str, message: str, position: int, hint: str) -> Diagnostic:
+        return Diagnostic(code, message, self._tokens.span(position), hint)
 
     def _open_string(self, first: int, last: int) -> Diagnostic | None:
         tokens = self._tokens
@@ -95,18 +91,18 @@ class Recovery:
         at = tokens.kinds.index(OPEN_STRING, first)
         # With one quote missing, the later ones on the line pair up wrongly, around brackets.
         for earlier in range(first, at):
-            same_line = tokens.lines[earlier] == tokens.lines[at]
-            if same_line and tokens.kinds[earlier] == STRING and tokens.words[earlier][-2] in "( ":
+            same_line = tokens[earlier].line == tokens[at].line
+            if same_line and tokens.kinds[earlier] == STRING and tokens[earlier].value[-2] in "( ":
                 at = earlier
                 break
         hint = r'end it with " on the same line; inside it, write \" for a quote and \n for a break'
-        if "”" in tokens.words[at]:
+        if "”" in tokens[at].value:
             hint = 'it starts with ", so it must end with " and not ”'
         return self._error("unclosed-string", "this string is never closed", at, hint)
 
     def _stray(self, first: int, last: int) -> Diagnostic | None:
         """Something that no statement starts with."""
-        kinds, word = self._tokens.kinds[first : last + 1], self._tokens.words[first]
+        kinds, word = self._tokens.kinds[first : last + 1], self._tokens[first].value
         if kinds[0] == ")":
             hint = "the statement before it is already closed: remove it"
             return self._error("extra-bracket", "this `)` closes nothing", first, hint)
@@ -116,7 +112,7 @@ class Recovery:
         if kinds[1:] == [":"]:
             return self._error("syntax", "no rule follows this name", first, _RULE)
         closed_early = kinds[1:2] == ["test"] and kinds.count(")") > kinds.count("(")
-        if kinds[0] == "(" and (closed_early or self._kind(first + 1) in CLAUSE_KEYWORDS):
+        if kinds[0] == "(" and (closed_early or self._kind(first + 1) in self._clauses):
             message = f"this `{kinds[1]}` is outside any rule"
             hint = "it goes after a rule's label: is there a `)` too many before it?"
             return self._error("misplaced-clause", message, first + 1, hint)
@@ -127,25 +123,21 @@ class Recovery:
         found = self._repairs <= _MAX_REPAIRS and find_repair(self._tokens, first, last, fault)
         if not found:
             return None
-        repair, corrected = found
-        return self._error(
-            repair.code, repair.message, repair.place, f"write {_short(corrected, 200)}"
-        )
+        (code, message), position, corrected = found
+        return self._error(code, message, position, f"write {_short(corrected, 200)}")
 
-    def _unclosed(self, first: int, last: int, fault: int) -> Diagnostic | None:
-        kinds = self._tokens.kinds
-        partners, _ = pair_brackets(kinds[first : last + 1], first)
-        unclosed = [at for at in range(first, last + 1) if kinds[at] == "(" and at not in partners]
+    def _unclosed(self, first: int, last: int) -> Diagnostic | None:
+        unclosed = self._tokens.open_brackets(first, last + 1)
         if not unclosed:
             return None
         hint = f"this statement lacks {len(unclosed)} `)`"
-        return self._error("unclosed-bracket", "this `(` is never closed", unclosed[-1], hint)
+        return self._error(*UNCLOSED, unclosed[-1], hint)
 
-    def _unexpected(self, first: int, fault: int, expected: frozenset[str]) -> Diagnostic:
-        kind, word = self._kind(fault), _short(self._tokens.words[fault])
+    def _unexpected(self, first: int, fault: int, expected: set[str]) -> Diagnostic:
+        kind, word = self._kind(fault), _short(self._tokens[fault].value)
         opened = self._enclosing(first, fault)
         head = self._kind(opened + 1)
-        if "weights" in expected and kind in (*CLAUSE_KEYWORDS, "test"):
+        if "weights" in expected and kind in (*self._clauses, "test"):
             return self._error("missing-label", "this rule has no label", opened, _RULE)
         if kind == ")" and head == "(" and ATOM in expected and opened in (first, first + 2):
             return self._error("missing-label", "this rule has no label", fault, _RULE)
@@ -156,7 +148,7 @@ class Recovery:
             hint = f"write {quote(word)}"
             return self._error("missing-quotes", "this text needs quotes", fault, hint)
         if ATOM not in expected and kind not in (*PUNCTUATION, STRING):
-            keywords = sorted(expected & automaton().keywords)
+            keywords = sorted(expected & grammar().keywords)
             if keywords:
                 return self._wrong_keyword(fault, keywords)
 
@@ -172,7 +164,7 @@ class Recovery:
         elif head == "test" and opened != first and expected == {")"}:
             hint = "inside a rule, a test has one text and no label"
             hint += f": add another, (test {word})" if kind == STRING else ""
-        elif (outer := self._kind(self._enclosing(first, opened) + 1)) in CLAUSE_KEYWORDS and (
+        elif (outer := self._kind(self._enclosing(first, opened) + 1)) in self._clauses and (
             head not in USAGE and not self._has_label(first, opened)
         ):
             hint = f"({outer} …) is a clause, and goes after the rule's label"
@@ -180,11 +172,11 @@ class Recovery:
         return self._error("syntax", message, fault, hint)
 
     def _wrong_keyword(self, fault: int, keywords: list[str]) -> Diagnostic:
-        word = _short(self._tokens.words[fault])
+        word = _short(self._tokens[fault].value)
         hint = did_you_mean(word, keywords)
         if word in USAGE:
             code, message = "misplaced-clause", f"`{word}` cannot stand here"
-            hint = "move it out of the rule" if word in STATEMENT_KEYWORDS else None
+            hint = "move it out of the rule" if word in grammar().statement_keywords else None
         else:
             code, message = "unknown-keyword", f"`{word}` is not a keyword"
         if not hint:
@@ -192,15 +184,10 @@ class Recovery:
             hint = f"{hint}, or a rule: ((PATTERN…) LABEL)" if "class" in keywords else hint
         return self._error(code, message, fault, hint)
 
-    def _has_label(self, first: int, place: int) -> bool:
-        """Whether the rule's body is closed before `place`. Other statements have no body."""
+    def _has_label(self, first: int, position: int) -> bool:
+        """Whether the rule's body is closed before `position`. Other statements have no body."""
         body = first + (1 if self._kind(first) == "(" else 3)
-        return self._kind(body) != "(" or self._tokens.end_of_statement(body) < place
+        return self._kind(body) != "(" or self._tokens.end_of_statement(body) < position
 
-    def _enclosing(self, first: int, place: int) -> int:
-        depth = 0
-        for at in range(place - 1, first - 1, -1):
-            depth += _STEP.get(self._tokens.kinds[at], 0)
-            if depth > 0:
-                return at
-        return first
+    def _enclosing(self, first: int, position: int) -> int:
+        return max(self._tokens.open_brackets(first, position), default=first)

@@ -1,50 +1,50 @@
 """Finds the smallest change of brackets that makes a broken statement right."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
-from typing import NamedTuple
 
-from ruledsl.syntax.automaton import RejectedError, automaton
-from ruledsl.syntax.builder import Builder
+from lark import UnexpectedToken
+
+from ruledsl.syntax.grammar import grammar
 from ruledsl.syntax.printer import format_node
-from ruledsl.syntax.scanner import Tokens, pair_brackets
+from ruledsl.syntax.scanner import TokenList
+from ruledsl.syntax.tokens import Token
 
+# Larger limits repair more statements, and make a hopeless file fail more slowly.
 _EFFORT = 50_000  # tokens to try for one statement, beyond the first few candidates
-_MAX_BRACKETS = 8
+_MAX_BRACKETS = 8  # missing or surplus
+
+UNCLOSED = "unclosed-bracket", "this `(` is never closed"
+_UNOPENED = "missing-bracket", "a `(` is missing here"
+_EXTRA = "extra-bracket", "this `)` is one too many"
+_MISSING_PAIR = "missing-bracket", "a pair of brackets is missing here"
+_EXTRA_PAIR = "surplus-brackets", "this pair of brackets is one too many"
+_MISSING_COLON = "missing-colon", "a rule's name needs a colon after it"
+
+Cause = tuple[str, str]  # a diagnostic's code and message
+Edit = tuple[int, int, str]  # replaces the tokens `[start:end]` with this punctuation
+Repair = tuple[Cause, int, list[Edit]]  # with the position of the token to blame
 
 
-class Repair(NamedTuple):
-    """`place` is the token to blame. Each edit replaces `[start:end]` with some brackets."""
-
-    code: str
-    message: str
-    place: int
-    edits: tuple[tuple[int, int, str], ...]
-
-
-def find_repair(tokens: Tokens, first: int, last: int, fault: int) -> tuple[Repair, str] | None:
-    """A repair of the statement that was rejected at `fault`, and the statement after it."""
-    size = last + 1 - first
-    for repair in islice(_candidates(tokens, first, last, fault), _EFFORT // size + 5):
-        kinds, words = tokens.kinds[first : last + 1], tokens.words[first : last + 1]
-        for start, end, added in reversed(repair.edits):
-            kinds[start - first : end - first] = words[start - first : end - first] = list(added)
-        if automaton().accepts(kinds) and (corrected := _printed(" ".join(words))):
-            return repair, corrected
+def find_repair(
+    tokens: TokenList, first: int, last: int, fault: int
+) -> tuple[Cause, int, str] | None:
+    """Why the statement was rejected at `fault`, the token to blame, and the repaired text."""
+    limit = _EFFORT // (last + 1 - first) + 5
+    for cause, blamed, edits in islice(_candidates(tokens, first, last, fault), limit):
+        edited = tokens[first : last + 1]
+        for start, end, added in reversed(edits):
+            marks = [Token(grammar().terminals[mark], mark, start, 0, 0) for mark in added]
+            edited[start - first : end - first] = marks
+        with suppress(UnexpectedToken):
+            statements, errors = grammar().parse(edited, "")
+            if statements and not errors:
+                return cause, blamed, " ".join(map(format_node, statements))
     return None
 
 
-def _printed(text: str) -> str | None:
-    tokens = Tokens(text, "")
-    builder = Builder(tokens)
-    try:
-        statements = automaton().run(tokens.kinds, 0, builder.actions)
-    except RejectedError:
-        return None
-    return None if builder.errors else " ".join(map(format_node, statements))
-
-
-def _candidates(tokens: Tokens, first: int, last: int, fault: int) -> Iterator[Repair]:
+def _candidates(tokens: TokenList, first: int, last: int, fault: int) -> Iterator[Repair]:
     """Likeliest first. A fault shows at or after its cause, so the search goes back from it."""
     kinds = tokens.kinds
     own = kinds[first : last + 1]
@@ -54,27 +54,20 @@ def _candidates(tokens: Tokens, first: int, last: int, fault: int) -> Iterator[R
         return
     if unclosed > 0:
         yield from _closings(tokens, first, last, fault, unclosed)
-        for at in (at for at in backwards if kinds[at] == "("):
-            yield Repair("unclosed-bracket", "this `(` is never closed", at, ((at, at + 1, ""),))
+        yield from ((UNCLOSED, at, [(at, at + 1, "")]) for at in backwards if kinds[at] == "(")
     elif unclosed < 0:
         for at in range(last, first - 1, -1):
             if kinds[at : at - unclosed] == [")"] * -unclosed:
-                yield Repair(
-                    "extra-bracket", "this `)` is one too many", at, ((at, at - unclosed, ""),)
-                )
-        for at in (at for at in backwards if at == first or kinds[at - 1] != "("):
-            yield Repair("missing-bracket", "a `(` is missing here", at, ((at, at, "("),))
+                yield _EXTRA, at, [(at, at - unclosed, "")]
+        for at in backwards:
+            if at == first or kinds[at - 1] != "(":
+                yield _UNOPENED, at, [(at, at, "(")]
     else:
-        yield Repair(
-            "missing-colon",
-            "a rule's name needs a colon after it",
-            first,
-            ((first + 1, first + 1, ":"),),
-        )
-        yield from _pairs(tokens, first, last, backwards)
+        yield _MISSING_COLON, first, [(first + 1, first + 1, ":")]
+        yield from _pairs(tokens, last, backwards)
 
 
-def _closings(tokens: Tokens, first: int, last: int, fault: int, count: int) -> list[Repair]:
+def _closings(tokens: TokenList, first: int, last: int, fault: int, count: int) -> list[Repair]:
     ranked = []
     opened: list[int] = []
     for at in range(first, min(fault, last + 1)):
@@ -88,26 +81,22 @@ def _closings(tokens: Tokens, first: int, last: int, fault: int, count: int) -> 
             outdented = (
                 after <= last
                 and tokens.starts_line(after)
-                and tokens.columns[after] <= tokens.columns[bracket]
+                and tokens[after].column <= tokens[bracket].column
                 and tokens.kinds[after] == "("
             )
-            edits = ((after, after, ")" * count),)
-            repair = Repair("unclosed-bracket", "this `(` is never closed", bracket, edits)
+            repair = UNCLOSED, bracket, [(after, after, ")" * count)]
             ranked.append((not outdented, -at, repair))
     return [repair for *_, repair in sorted(ranked)]
 
 
-def _pairs(tokens: Tokens, first: int, last: int, backwards: range) -> Iterator[Repair]:
-    kinds = tokens.kinds
-    partners, _ = pair_brackets(kinds[first : last + 1], first)
-    for at in (at for at in backwards if at in partners):
-        edits = ((at, at + 1, ""), (partners[at], partners[at] + 1, ""))
-        yield Repair("surplus-brackets", "this pair of brackets is one too many", at, edits)
+def _pairs(tokens: TokenList, last: int, backwards: range) -> Iterator[Repair]:
+    for at in backwards:
+        if (closer := tokens.closers.get(at, last + 1)) <= last:
+            yield _EXTRA_PAIR, at, [(at, at + 1, ""), (closer, closer + 1, "")]
     for at in backwards:
         ends, end = [], at
-        while end <= last and kinds[end] != ")":
-            end = partners.get(end, end) + 1
+        while end <= last and tokens.kinds[end] != ")":
+            end = tokens.closers.get(end, end) + 1
             ends.append(end)
         for end in reversed(ends):
-            edits = ((at, at, "("), (end, end, ")"))
-            yield Repair("missing-bracket", "a pair of brackets is missing here", at, edits)
+            yield _MISSING_PAIR, at, [(at, at, "("), (end, end, ")")]

@@ -1,19 +1,18 @@
-"""Text to tokens, held as parallel lists so that a large file makes no object per token."""
+"""Text to Lark's tokens. Any text can be scanned, so that every error in it can be reported."""
 
 import re
-from itertools import accumulate, compress, repeat
-from operator import not_, sub
+from functools import cache
 from typing import NamedTuple
 
 from ruledsl.core.diagnostics import Span
-from ruledsl.syntax.automaton import ATOM, PUNCTUATION, STRING, automaton
+from ruledsl.syntax.grammar import grammar
 from ruledsl.syntax.spelling import plain_lines
+from ruledsl.syntax.tokens import ATOM, COMMENT, OPEN_STRING, STRING, Token
 
-COMMENT, OPEN_STRING = "COMMENT", "OPEN_STRING"
-
-_TWINS = str.maketrans("（）：；“”＂", '():;"""')
-_HAS_TWIN = re.compile("[（）：；“”＂]")
-_TWIN = re.compile(
+# Punctuation as a Japanese input method types it. Strings and comments keep theirs.
+_TO_ASCII = str.maketrans("（）：；“”＂", '():;"""')
+_HAS_FULL_WIDTH = re.compile("[（）：；“”＂]")
+_FULL_WIDTH = re.compile(
     r"""(?P<kept> "(?:[^"\\\n]|\\.)*+"? | ;.* )
       | [“”＂] (?P<inside> (?:[^"“”＂\\\n]|\\.)*+ ) (?P<close> ["“”＂]? )
       | (?<![^\s\ufeff()（）"“”＂]) ； (?P<comment> .* )
@@ -26,80 +25,64 @@ class Comment(NamedTuple):
     text: str
     line: int
     column: int
-    place: int  # of the token that follows
+    position: int  # of the token that follows
 
 
-def _ascii_twin(match: re.Match[str]) -> str:
+def _to_ascii(match: re.Match[str]) -> str:
     if match["kept"]:
         return match[0]
     if match["inside"] is not None:
-        return '"' + match["inside"] + match["close"].translate(_TWINS)
-    return match[0][0].translate(_TWINS) + (match["comment"] or "")
+        return '"' + match["inside"] + match["close"].translate(_TO_ASCII)
+    return match[0][0].translate(_TO_ASCII) + (match["comment"] or "")
 
 
-class Tokens:
-    """Any text can be scanned. A token is known by its place in the lists."""
+@cache
+def _token_pattern() -> re.Pattern[str]:
+    """The grammar's terminals, and a string left open. Lark's own lexer takes twice as long."""
+    terminal = grammar().lark.get_terminal
+    groups = [f"(?P<{name}>{terminal(name).pattern.value})" for name in (STRING, ATOM, COMMENT)]
+    return re.compile("|".join(["[():]", *groups, f'(?P<{OPEN_STRING}>".*)']))
+
+
+class TokenList(list[Token]):
+    """A file's tokens, without its comments."""
 
     def __init__(self, text: str, file: str) -> None:
         self.file = file
-        text = plain_lines(text)
-        if _HAS_TWIN.search(text):
-            text = _TWIN.sub(_ascii_twin, text)
-        pieces = automaton().token.split(text)  # white space and tokens in turn
-        self.words: list[str] = pieces[1::2]
-        kinds = {word: _kind(word) for word in set(self.words)}
-        self.kinds = list(map(kinds.__getitem__, self.words))
-
-        breaks = map(str.count, pieces[:-1:2], repeat("\n"))
-        self.lines = list(accumulate(breaks, initial=1))[1:]
-        margins = [0, *accumulate((len(line) + 1 for line in text.split("\n")), initial=-1)]
-        offsets = list(accumulate(map(len, pieces)))[:-1:2]
-        self.columns: list[int] = list(map(sub, offsets, map(margins.__getitem__, self.lines)))
-
+        self.kinds: list[str] = []
         self.comments: list[Comment] = []
-        if COMMENT in kinds.values():
-            self._set_comments_aside()
-        self._partners, self.depth = pair_brackets(self.kinds)
+        self.closers: dict[int, int] = {}  # the position of the `)` that matches each `(`
+        text = plain_lines(text)
+        if _HAS_FULL_WIDTH.search(text):
+            text = _FULL_WIDTH.sub(_to_ascii, text)
+        terminals, pattern = grammar().terminals, _token_pattern()
+        opened = []
+        for line, source in enumerate(text.split("\n"), 1):
+            for match in pattern.finditer(source):
+                word, column, at = match[0], match.start() + 1, len(self)
+                kind = word if word in terminals else match.lastgroup or ""
+                if kind == COMMENT:
+                    self.comments.append(Comment(word[1:].rstrip(), line, column, at))
+                    continue
+                if kind == "(":
+                    opened.append(at)
+                elif kind == ")" and opened:
+                    self.closers[opened.pop()] = at
+                self.kinds.append(kind)
+                self.append(Token(terminals.get(kind, kind), word, at, line, column))
 
-    def span(self, first: int, last: int) -> Span:
-        lines, columns = self.lines, self.columns
-        end = columns[last] + len(self.words[last])
-        return tuple.__new__(Span, (self.file, lines[first], columns[first], lines[last], end))
+    def span(self, at: int) -> Span:
+        token = self[at]
+        return Span(self.file, token.line, token.column, token.line, token.column + len(token))
 
     def end_of_statement(self, first: int) -> int:
         """The bracket that closes the one at `first`, or after `name:` there. Else `first`."""
-        return self._partners.get(first if self.kinds[first] == "(" else first + 2, first)
+        return self.closers.get(first if self.kinds[first] == "(" else first + 2, first)
 
-    def starts_line(self, place: int) -> bool:
-        return place == 0 or self.lines[place - 1] < self.lines[place]
+    def open_brackets(self, first: int, end: int) -> list[int]:
+        """Those from `first` on that are still open at `end`, outermost first."""
+        openers = (at for at in range(first, end) if self.kinds[at] == "(")
+        return [at for at in openers if self.closers.get(at, end) >= end]
 
-    def _set_comments_aside(self) -> None:
-        is_comment = list(map(COMMENT.__eq__, self.kinds))
-        for earlier, at in enumerate(compress(range(len(is_comment)), is_comment)):
-            text = self.words[at][1:].rstrip()
-            self.comments.append(Comment(text, self.lines[at], self.columns[at], at - earlier))
-        is_code = list(map(not_, is_comment))
-        self.words, self.kinds = (list(compress(x, is_code)) for x in (self.words, self.kinds))
-        self.lines, self.columns = (list(compress(x, is_code)) for x in (self.lines, self.columns))
-
-
-def pair_brackets(kinds: list[str], first: int = 0) -> tuple[dict[int, int], int]:
-    """Where each opening bracket is closed, if it is, and the greatest depth of a pair."""
-    opened: list[int] = []
-    partners, deepest = {}, 0
-    for place, kind in enumerate(kinds, first):
-        if kind == "(":
-            opened.append(place)
-        elif kind == ")" and opened:
-            if len(opened) > deepest:
-                deepest = len(opened)
-            partners[opened.pop()] = place
-    return partners, deepest
-
-
-def _kind(word: str) -> str:
-    if word[0] == '"':
-        return STRING if automaton().string.fullmatch(word) else OPEN_STRING
-    if word[0] == ";":
-        return COMMENT
-    return word if word in PUNCTUATION or word in automaton().keywords else ATOM
+    def starts_line(self, at: int) -> bool:
+        return at == 0 or self[at - 1].line != self[at].line

@@ -6,15 +6,14 @@ from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 
-ITEM_KEYWORDS = ("or", "and", "except", "before", "not-before")
-CLAUSE_KEYWORDS = (
-    *("within", "also", "not", "prev", "next", "prev-turn", "earlier"),
-    *("speaker", "new-speaker", "only", "repeats", "holds"),
-)
 DEFINITION_KEYWORDS = ("class", "word", "feature", "form", "measure")
-STATEMENT_KEYWORDS = (*DEFINITION_KEYWORDS, "use", "test", "positions", "inflect", "rewrite")
-# No class can have these names. The grammar's other words are special only in their own place.
-KEYWORDS = frozenset({*ITEM_KEYWORDS, *CLAUSE_KEYWORDS, "test", "weights", "use", "class"})
+# No class can have these names. The grammar's other keywords are special only in their own place.
+# Never add to this set: a stored file may have a class of any other name.
+RESERVED = frozenset(
+    {"or", "and", "except", "before", "not-before", "test", "weights", "use", "class"}
+    | {"within", "also", "not", "prev", "next", "prev-turn", "earlier"}
+    | {"speaker", "new-speaker", "only", "repeats", "holds"}
+)
 
 _NEEDS_QUOTES = re.compile(r'[ ()";（）：“”＂]|^[:；]|:$')
 # What other languages put between words and around them. No name looks like these.
@@ -50,7 +49,7 @@ def unquote(word: str) -> str:
     return str(json.loads(word, strict=False)) if "\\" in word else word[1:-1]
 
 
-def anchors(words: Iterable[str]) -> list[tuple[str, int]]:
+def occurrence_keys(words: Iterable[str]) -> list[tuple[str, int]]:
     """A key for each word that outlasts respelling: its meaning, and how often that came before."""
     seen: Counter[str] = Counter()
     keys = []

@@ -14,14 +14,14 @@ def _fields_backwards(kind: type[Node]) -> list[str]:
 
 def walk(node: Node) -> Iterator[Node]:
     """`node`, then all that it holds, depth first in the order of its fields."""
-    waiting = [node]
-    while waiting:
-        node = waiting.pop()
+    stack = [node]
+    while stack:
+        node = stack.pop()
         yield node
         kind: type = type(node)
         for name in _fields_backwards(kind):
             value = getattr(node, name)
             if isinstance(value, Node):
-                waiting.append(value)
+                stack.append(value)
             elif type(value) is tuple and value and isinstance(value[0], Node):
-                waiting += reversed(value)
+                stack += reversed(value)

@@ -4,16 +4,14 @@ from hypothesis import strategies as st
 
 from ruledsl.core.turn import Turn
 from ruledsl.syntax import tree
-from ruledsl.syntax.automaton import automaton
-from ruledsl.syntax.scanner import Tokens
-from ruledsl.syntax.spelling import KEYWORDS, OTHER_QUOTES, SEPARATORS, is_atom
+from ruledsl.syntax.grammar import grammar
+from ruledsl.syntax.scanner import TokenList
+from ruledsl.syntax.spelling import OTHER_QUOTES, RESERVED, SEPARATORS, is_atom
 
 AWKWARD = ' \t\n\r\x00\x1b\x85\u2028\u3000\ufeff()";:\\（）：；“”＂😀予約a0.-'
 
 texts = st.one_of(
-    st.sampled_from(
-        [*sorted(automaton().keywords), "007", "1.50", "nan", "真偽値:OK", "長い" * 20]
-    ),
+    st.sampled_from([*sorted(grammar().keywords), "007", "1.50", "nan", "真偽値:OK", "長い" * 20]),
     st.text(AWKWARD, max_size=4),
     st.text(max_size=4),
 )
@@ -28,7 +26,7 @@ def maybe(strategy):
 
 
 def is_name(text):
-    return is_atom(text) and not (text in KEYWORDS | SEPARATORS or OTHER_QUOTES.fullmatch(text))
+    return is_atom(text) and not (text in RESERVED | SEPARATORS or OTHER_QUOTES.fullmatch(text))
 
 
 names = st.builds(tree.Name, texts.map(lambda text: text if is_name(text) else "名詞"))
@@ -120,5 +118,5 @@ files = st.builds(tree.RuleFile, some(statements, 0))
 
 def scatter(text, gaps, random):
     """The same tokens, with one of `gaps` around each. A `{}` in a gap becomes a serial number."""
-    words = [*Tokens(text, "").words, ""]
+    words = [*TokenList(text, ""), ""]
     return "".join(random.choice(gaps).format(at) + word for at, word in enumerate(words))

@@ -1,14 +1,15 @@
 import pickle
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
 from ruledsl.core.diagnostics import Diagnostic, RuledslError, Span
 from ruledsl.syntax import tree
-from ruledsl.syntax.automaton import automaton
+from ruledsl.syntax.grammar import grammar
 from ruledsl.syntax.parser import MAX_CHARACTERS, MAX_ERRORS, parse, parse_leniently
 from ruledsl.syntax.render import render
-from ruledsl.syntax.spelling import KEYWORDS
+from ruledsl.syntax.spelling import RESERVED
 from ruledsl.syntax.usage import USAGE
 from ruledsl.syntax.walk import walk
 
@@ -27,7 +28,7 @@ def test_the_papers_notation_as_printed():
         assert rule == tree.Rule(name, tree.Condition(patterns), "真偽値:OK")
 
 
-@pytest.mark.parametrize("word", ["007", "1.50", "a:b", "NA", *sorted(automaton().keywords)])
+@pytest.mark.parametrize("word", ["007", "1.50", "a:b", "NA", *sorted(grammar().keywords)])
 def test_labels_and_rule_names_are_always_text(word):
     bare = parse(f'{word}: (((文末)) {word} (not ("a")))\n(test "a" {word})')
     assert bare == parse(f'"{word}": (((文末)) "{word}" (not ("a")))\n(test "a" "{word}")')
@@ -35,14 +36,14 @@ def test_labels_and_rule_names_are_always_text(word):
 
 
 def test_only_keywords_are_refused_as_class_names():
-    for word in automaton().keywords:
+    for word in grammar().keywords:
         found = codes(f'(class {word} "a")')
-        assert found == (["keyword-as-name"] if word in KEYWORDS else [])
+        assert found == (["keyword-as-name"] if word in RESERVED else [])
         assert found or not codes(f"((({word})) x (also ({word} {word})) (only ({word})))")
 
 
 def test_every_keyword_has_its_usage():
-    assert set(USAGE) == automaton().keywords >= KEYWORDS
+    assert set(USAGE) == grammar().keywords >= RESERVED
 
 
 @pytest.mark.parametrize(
@@ -131,3 +132,17 @@ def test_rendering_keeps_escapes_as_text_and_shortens_long_lines():
         "  = note: and here",
         " --> gone:3:1",
     ]
+
+
+def test_keyword_lists_follow_the_grammar():
+    assert grammar().clause_keywords >= {"within", "earlier", "new-speaker", "holds"}
+    assert grammar().statement_keywords >= {"class", "use", "measure", "test"}
+    assert not grammar().clause_keywords & {*grammar().statement_keywords, "or", "weights"}
+
+
+def test_threads_parse_at_once_without_mixing_their_errors():
+    def files_blamed(file):
+        return [error.span.file for error in parse_leniently("(((not)) x)\n" * 900, file)[1]]
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(files_blamed, "abcd")) == [[file] * 900 for file in "abcd"]

@@ -4,28 +4,39 @@ import lark
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ruledsl.syntax.automaton import automaton, grammar
 from ruledsl.syntax.formatter import reformat
+from ruledsl.syntax.grammar import grammar
 from ruledsl.syntax.parser import parse, parse_leniently
 from ruledsl.syntax.printer import format_file, format_node
 from ruledsl.syntax.render import render
-from ruledsl.syntax.scanner import Tokens
+from ruledsl.syntax.scanner import TokenList
 from tests.syntax.strategies import AWKWARD, files, scatter
 
-LARK = grammar(strict=True)
+
+class WholeAtoms(lark.lark.PostLex):
+    """Where no atom is expected, Lark would otherwise read `(usewords)` as `(use words)`."""
+
+    always_accept = ("ATOM",)
+
+    def process(self, stream):
+        return stream
+
+
+# Lark's own contextual lexer, as a reference for the scanner. `strict` refuses any conflict.
+LARK = lark.Lark(grammar().lark.source_grammar, parser="lalr", postlex=WholeAtoms(), strict=True)
 SPACES = [" ", " ", "\n", "\r\n", "\u3000", "\t", "\n\n\n", "\ufeff"]
 COMMENTS = [*SPACES, *" " * 9, ' ; {} "(\n', "\n;;{}\n", "\n\n；{}）\n\n", " ;{} \n;\n"]
-PIECES = [*"((((()))))", ":", '"予約"', "名詞", "3", "\n", *sorted(automaton().keywords), *AWKWARD]
+PIECES = [*"((((()))))", ":", '"予約"', "名詞", "3", "\n", *sorted(grammar().keywords), *AWKWARD]
 
 randoms = st.integers(0, 1 << 32).map(Random)
 
 
 def comments(text):
-    return sorted(comment.text for comment in Tokens(text, "").comments)
+    return sorted(comment.text for comment in TokenList(text, "").comments)
 
 
 def damage(text, random):
-    words = Tokens(text, "").words
+    words = TokenList(text, "")
     for _ in range(random.randint(1, 3)):
         at = random.randint(0, len(words))
         words[at : at + random.randint(0, 2)] = random.choices(PIECES, k=random.randint(0, 2))
@@ -80,7 +91,7 @@ def test_damaged_files_give_only_diagnostics_and_lark_agrees(file, random):
         _, errors = parse_leniently(text, "f")
         assert all(error.hint and "^" in render(error, {"f": text}) for error in errors)
         if not set(text) & set("（）：；“”＂\r"):  # replaced before the grammar sees them
-            accepted = automaton().accepts(Tokens(text, "f").kinds)
+            accepted = not grammar().rejection(TokenList(text, "f"))
             assert accepted == lark_accepts(text)
             assert accepted or errors
 

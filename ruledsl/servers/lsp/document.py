@@ -15,8 +15,8 @@ from ruledsl.features.vocabulary import ANCHORS
 from ruledsl.ir.linker import Linked, link
 from ruledsl.ir.sources import Source, is_shipped
 from ruledsl.syntax import tree
-from ruledsl.syntax.automaton import PUNCTUATION, STRING
-from ruledsl.syntax.scanner import OPEN_STRING, Tokens
+from ruledsl.syntax.scanner import TokenList
+from ruledsl.syntax.tokens import OPEN_STRING, PUNCTUATION, STRING
 from ruledsl.syntax.usage import USAGE
 from ruledsl.syntax.walk import walk
 
@@ -36,7 +36,7 @@ class Role(Enum):
     FILE = auto()
 
 
-class Word(NamedTuple):
+class SemanticToken(NamedTuple):
     span: Span
     role: Role
     text: str
@@ -58,8 +58,8 @@ class Document:
         return link(self.source)
 
     @cached_property
-    def tokens(self) -> Tokens:
-        return Tokens(self.source.text, self.source.name)
+    def tokens(self) -> TokenList:
+        return TokenList(self.source.text, self.source.name)
 
     def lines(self, file: str) -> list[str]:
         """Of this file or one that it uses, each ending in a line feed, even the last."""
@@ -105,7 +105,7 @@ class Document:
         return Role.CLASS if definition and definition.kind == "class" else Role.FEATURE
 
     @cached_property
-    def words(self) -> list[Word]:
+    def words(self) -> list[SemanticToken]:
         """Every token but brackets and colons, in order, in broken statements too."""
         tokens, file = self.tokens, self.source.name
         known: dict[tuple[int, int], Role] = {}
@@ -115,18 +115,20 @@ class Document:
             elif isinstance(node, tree.Literal | tree.Weight):
                 known[node.span[1:3]] = Role.LABEL if type(node) is tree.Weight else Role.LITERAL
         words = [
-            Word(span := tokens.span(at, at), known.get(span[1:3]) or self._guess(at), text)
-            for at, text in enumerate(tokens.words)
-            if text not in PUNCTUATION
+            SemanticToken(
+                span := tokens.span(at), known.get(span[1:3]) or self._guess(at), token.value
+            )
+            for at, token in enumerate(tokens)
+            if token.value not in PUNCTUATION
         ]
         for text, line, column, _ in tokens.comments:
             span = Span(file, line, column, line, column + 1 + len(text))
-            words.append(Word(span, Role.COMMENT, text))
+            words.append(SemanticToken(span, Role.COMMENT, text))
         return sorted(words, key=lambda word: word.span)
 
     def _guess(self, at: int) -> Role:
         """For a word that is no node of the tree, from the tokens around it."""
-        kinds, text = self.tokens.kinds, self.tokens.words[at]
+        kinds, text = self.tokens.kinds, self.tokens[at].value
         before = ["", "", *kinds[max(at - 2, 0) : at]][-2:]
         if kinds[at + 1 : at + 2] == [":"]:
             return Role.RULE
@@ -142,7 +144,7 @@ class Document:
             return Role.NUMBER
         return Role.KEYWORD if {"measure", "positions"} & {*before} else self.role_of_name(text)
 
-    def word_at(self, line: int, column: int) -> Word | None:
+    def word_at(self, line: int, column: int) -> SemanticToken | None:
         """The word under a cursor, or just before it."""
         at = bisect_right(self.words, (line, column), key=lambda word: word.span[1:3]) - 1
         if at >= 0 and self.words[at].span[3:] >= (line, column):

@@ -11,24 +11,25 @@ from ruledsl.compiler.items import builtin_names
 from ruledsl.compiler.literals import MAX_LITERAL_CHARACTERS
 from ruledsl.core.diagnostics import RuledslError, Span
 from ruledsl.ir.sources import SUFFIX, find_used, shipped_files
-from ruledsl.servers.lsp.document import Document, Role, Word
+from ruledsl.servers.lsp.document import Document, Role, SemanticToken
 from ruledsl.syntax import tree
-from ruledsl.syntax.automaton import ATOM, END, STRING, RejectedError, automaton
+from ruledsl.syntax.grammar import grammar
 from ruledsl.syntax.printer import format_file
-from ruledsl.syntax.scanner import Tokens
+from ruledsl.syntax.scanner import TokenList
 from ruledsl.syntax.spelling import DEFINITION_KEYWORDS, spell, unquote
+from ruledsl.syntax.tokens import ATOM, END, STRING
 from ruledsl.syntax.usage import USAGE
 
 _HOVER_LINES = 15
 
 
-class Offer(NamedTuple):
+class Completion(NamedTuple):
     text: str
     role: Role
     detail: str
 
 
-def completions(document: Document, line: int, column: int) -> tuple[Span, list[Offer]]:
+def completions(document: Document, line: int, column: int) -> tuple[Span, list[Completion]]:
     """The part of a word that has been typed, and what could stand in its place."""
     word = document.word_at(line, column)
     start = word.span.column if word else column
@@ -37,21 +38,19 @@ def completions(document: Document, line: int, column: int) -> tuple[Span, list[
     in_comment = last is not None and last.role is Role.COMMENT and last.span.column < column
     if in_comment or (word and word.text.startswith('"') and start < column):
         return typed, []
-    tokens = document.tokens
-    places = range(len(tokens.kinds))
-    place = bisect_left(
-        places, (line, start), key=lambda at: (tokens.lines[at], tokens.columns[at])
+    position = bisect_left(
+        document.tokens, (line, start), key=lambda token: (token.line, token.column)
     )
-    return typed, list(_offers(document, place))
+    return typed, list(_candidates(document, position))
 
 
-def _offers(document: Document, place: int) -> Iterator[Offer]:
+def _candidates(document: Document, position: int) -> Iterator[Completion]:
     kinds = document.tokens.kinds
-    *_, opener, previous = ["", "", *kinds[max(place - 2, 0) : place]]
+    *_, opener, previous = ["", "", *kinds[max(position - 2, 0) : position]]
     head = previous if opener == "(" else ""
-    expected = _expected(document.tokens, place)
+    expected = _expected(document.tokens, position)
     for keyword in sorted(expected.intersection(USAGE)):
-        yield Offer(keyword, Role.KEYWORD, USAGE[keyword].form)
+        yield Completion(keyword, Role.KEYWORD, USAGE[keyword].form)
     if ATOM not in expected or END in expected or head in DEFINITION_KEYWORDS:
         return
     linked = document.linked
@@ -61,36 +60,34 @@ def _offers(document: Document, place: int) -> Iterator[Offer]:
             [path for path in folder.glob(f"*{SUFFIX}") if path.resolve() != own] if folder else []
         )
         files = dict.fromkeys(shipped_files(), "shipped") | {p.stem: p.name for p in beside}
-        yield from (Offer(spell(name), Role.FILE, where) for name, where in files.items())
+        yield from (Completion(spell(name), Role.FILE, where) for name, where in files.items())
     elif head == "holds":
-        yield from (Offer(name, Role.FEATURE, "measure") for name in linked.measures)
+        yield from (Completion(name, Role.FEATURE, "measure") for name in linked.measures)
     elif head == "weights" or (previous in (")", STRING) and ")" not in expected):
         labels = [word.text for word in document.words if word.role is Role.LABEL]
-        yield from (Offer(label, Role.LABEL, "label") for label in dict.fromkeys(labels))
+        yield from (Completion(label, Role.LABEL, "label") for label in dict.fromkeys(labels))
     elif STRING in expected or head in ("features", "inflect", ""):
         for name, definition in linked.definitions.items():
             if not linked.is_private(definition):
-                yield Offer(name, document.role_of_name(name), definition.kind)
+                yield Completion(name, document.role_of_name(name), definition.kind)
         for name in sorted(linked.tree.broken_names.difference(linked.definitions)):
-            yield Offer(name, Role.CLASS, "class")
+            yield Completion(name, Role.CLASS, "class")
         for name in sorted(document.builtins.difference(linked.definitions)):
-            yield Offer(name, Role.FEATURE, "built in")
+            yield Completion(name, Role.FEATURE, "built in")
 
 
-def _expected(tokens: Tokens, place: int) -> frozenset[str]:
+def _expected(tokens: TokenList, position: int) -> set[str]:
     """What the grammar allows here, reading from the last line that starts at the margin."""
-    starts = (at for at in range(place - 1, -1, -1) if tokens.columns[at] == 1)
-    first = next(starts, 0)
-    try:
-        automaton().run([*tokens.kinds[first:place], "cursor"], first)
-    except RejectedError as rejection:
-        if rejection.place == place:
-            return rejection.expected
-    after_bracket = tokens.kinds[place - 1] == "("
-    return frozenset([ATOM, STRING, ")", *(USAGE if after_bracket else ())])
+    starts = (at for at in range(position - 1, -1, -1) if tokens[at].column == 1)
+    prefix = tokens[next(starts, 0) : position]
+    rejected, expected = grammar().rejection(prefix) or (position, {END})
+    if rejected == position:
+        return expected
+    after_bracket = tokens.kinds[position - 1] == "("
+    return {ATOM, STRING, ")", *(USAGE if after_bracket else ())}
 
 
-def hover_text(document: Document, word: Word) -> str | None:
+def hover_text(document: Document, word: SemanticToken) -> str | None:
     if word.role is Role.KEYWORD and word.text in USAGE:
         return "\n".join(USAGE[word.text])
     if word.role is Role.LITERAL and len(text := unquote(word.text)) <= MAX_LITERAL_CHARACTERS:
@@ -106,7 +103,7 @@ def hover_text(document: Document, word: Word) -> str | None:
     return f"{word.text} is built in" if word.text in builtin_names() else None
 
 
-def definition_of(document: Document, word: Word) -> Span | None:
+def definition_of(document: Document, word: SemanticToken) -> Span | None:
     if word.role is Role.FILE:
         with suppress(RuledslError, ValueError):  # the diagnostics say what is wrong
             path = find_used(unquote(word.text), document.source).path
@@ -117,7 +114,7 @@ def definition_of(document: Document, word: Word) -> Span | None:
     return None
 
 
-def _definition(document: Document, word: Word) -> tree.Definition | tree.Measure | None:
+def _definition(document: Document, word: SemanticToken) -> tree.Definition | tree.Measure | None:
     linked = document.linked
     node = linked.definitions.get(word.text)
     if node is None:

@@ -134,16 +134,16 @@ def did_close(params: types.DidCloseTextDocumentParams) -> None:
 @server.feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(trigger_characters=["("]))
 def complete(params: types.CompletionParams) -> list[types.CompletionItem]:
     document, line, column = cursor(params.text_document.uri, params.position)
-    typed, offers = completions(document, line, column)
+    typed, candidates = completions(document, line, column)
     replaced = range_of(typed, document)
     return [
         types.CompletionItem(
-            offer.text,
-            kind=COMPLETION_KINDS[offer.role],
-            detail=offer.detail,
-            text_edit=types.TextEdit(replaced, offer.text),
+            each.text,
+            kind=COMPLETION_KINDS[each.role],
+            detail=each.detail,
+            text_edit=types.TextEdit(replaced, each.text),
         )
-        for offer in offers
+        for each in candidates
     ]
 
 
