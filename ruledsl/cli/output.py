@@ -9,7 +9,7 @@ from ruledsl.cli import terminal
 from ruledsl.core.diagnostics import Diagnostic, Span, counted
 
 if TYPE_CHECKING:
-    from ruledsl.cli.streaming.chunk_work import Findings
+    from ruledsl.batch.chunks import ReadReport
     from ruledsl.runtime.rules import Rules
 
 
@@ -30,12 +30,12 @@ class Output:
             unwritten = unwritten[sys.stdout.buffer.write(unwritten) :]
         sys.stdout.buffer.flush()
 
-    def take_note(self, findings: Findings) -> None:
-        self.rows += findings.rows
-        self._bad_rows += len(findings.problems)
-        self._speakers |= findings.speakers
-        if findings.problems:
-            terminal.report(findings.problems)
+    def record(self, report: ReadReport) -> None:
+        self.rows += report.rows
+        self._bad_rows += len(report.problems)
+        self._speakers |= report.speakers
+        if report.problems:
+            terminal.report(report.problems)
 
     def finish(self, rules: Rules) -> None:
         """Exits with status 1 if any row was left out."""

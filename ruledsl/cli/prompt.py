@@ -1,14 +1,12 @@
 """Typing utterances at a terminal, with the rules read again whenever they have been edited."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Iterator
 
+from ruledsl.batch.labeller import Labeller, OpenDialogue
 from ruledsl.cli import terminal
 from ruledsl.cli.output import Output
 from ruledsl.cli.request import Request
-from ruledsl.cli.streaming.answers import OpenDialogue, Question
 from ruledsl.core.diagnostics import RuledslError
 from ruledsl.corpus.batch import Batch
 from ruledsl.corpus.columns import Columns
@@ -18,7 +16,7 @@ from ruledsl.corpus.reader import Survey
 PROMPT = "> "
 
 
-class Conversation:
+class Session:
     def __init__(self, request: Request) -> None:
         self._request = request
         self._output = Output(request.format)
@@ -27,14 +25,14 @@ class Conversation:
         self._answered = 0
         self._header = b""
         self._has_speakers = False
-        self._adopt(request.question())
+        self._use(request.labeller())
 
-    def hear(self, line: str, number: int) -> None:
+    def answer_line(self, line: str, number: int) -> None:
         self._reload()
         batch = PlainChunk("<stdin>", f"{line}\n", number, self._number, self._has_speakers).parse()
         terminal.report(batch.problems)
         self._rows = Batch.join([self._rows, batch])
-        self._answer(last=not self._question.needs_dialogues)
+        self._answer(last=not self._labeller.needs_dialogues)
         if self._answered < len(self._rows):
             terminal.note("The rules look ahead: go on, or end the dialogue with a blank line.")
 
@@ -45,7 +43,7 @@ class Conversation:
 
     def _answer(self, last: bool) -> None:
         """From the start, since the rules may have changed. Typed dialogues are short."""
-        answers = OpenDialogue(self._question).feed(self._rows.turns, last)[self._answered :]
+        answers = OpenDialogue(self._labeller).feed(self._rows.turns, last)[self._answered :]
         rows = self._rows.take(range(self._answered, self._answered + len(answers)))
         self._output.write(self._view.format(rows, answers))
         self._answered += len(answers)
@@ -54,37 +52,37 @@ class Conversation:
 
     def _reload(self) -> None:
         try:
-            question = self._request.question()
+            labeller = self._request.labeller()
         except RuledslError as error:
             terminal.report(error.diagnostics, error.sources)
             terminal.note("Still using the rules as they were before this edit.")
             return
-        if question.rules.sources != self._question.rules.sources:
+        if labeller.rules.sources != self._labeller.rules.sources:
             terminal.note(f"Reloaded {self._request.rules}")
-            self._adopt(question)
+            self._use(labeller)
 
-    def _adopt(self, question: Question) -> None:
-        self._question = question
-        if (question.segments or question.needs_speakers) and not self._has_speakers:
+    def _use(self, labeller: Labeller) -> None:
+        self._labeller = labeller
+        if labeller.expects_speakers and not self._has_speakers:
             self._has_speakers = True
             terminal.note("Type `speaker: utterance`. A blank line ends the dialogue.")
         fields = ("dialogue", "speaker", "text") if self._has_speakers else ("text",)
         sample = Batch("", [dict.fromkeys(fields)])
-        self._view = self._request.view(question, Columns(), sample, Survey(fields))
+        self._view = self._request.view(labeller, Columns(), sample, Survey(fields))
         if self._request.format == "csv" and self._view.header() != self._header:
             self._header = self._view.header()
             self._output.write(self._header)
 
 
 def prompt(request: Request) -> None:
-    conversation = Conversation(request)
+    session = Session(request)
     terminal.note("Each line is answered by the rules as last saved. Ctrl-D quits.")
     for number, line in enumerate(_typed_lines(), 1):
         if line.strip():
-            conversation.hear(line, number)
+            session.answer_line(line, number)
         else:
-            conversation.end_dialogue()
-    conversation.end_dialogue()
+            session.end_dialogue()
+    session.end_dialogue()
 
 
 def _typed_lines() -> Iterator[str]:

@@ -1,17 +1,14 @@
 """What `run` or `segment` was asked for, turned into rules and a view."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import ruledsl
-from ruledsl.cli.streaming.answers import Question
-from ruledsl.cli.streaming.chunk_work import View
-
-if TYPE_CHECKING:
-    from ruledsl.corpus.batch import Batch
-    from ruledsl.corpus.columns import Columns
-    from ruledsl.corpus.reader import Survey
+from ruledsl.batch.chunks import View
+from ruledsl.batch.labeller import Labeller
+from ruledsl.batch.records import RecordView
+from ruledsl.corpus.batch import Batch
+from ruledsl.corpus.columns import Columns
+from ruledsl.corpus.reader import Survey
 
 
 class Request(NamedTuple):
@@ -22,30 +19,25 @@ class Request(NamedTuple):
     why_not: str | None = None
     bom: bool = False
 
-    def question(self) -> Question:
+    def labeller(self) -> Labeller:
         if self.why_not is not None:
             from ruledsl.analysis.analysed_file import AnalysedFile
             from ruledsl.analysis.explain.why_not import WhyNot
 
-            version = AnalysedFile(self.rules)  # read once: it may be a pipe
-            return Question(version.program, self.segments, WhyNot(version, self.why_not))
+            analysed = AnalysedFile(self.rules)  # read once: it may be a pipe
+            return Labeller(analysed.program, self.segments, WhyNot(analysed, self.why_not))
         rules = ruledsl.load(self.rules)
         if self.segments:
             rules.segment([])  # refuses rules that cannot, before any input is read
-        return Question(rules, self.segments)
+        return Labeller(rules, self.segments)
 
-    def view(self, question: Question, roles: Columns, sample: Batch, fields: Survey) -> View:
+    def view(self, labeller: Labeller, roles: Columns, sample: Batch, fields: Survey) -> View:
         """A table takes its widths from `sample`, and CSV its header from `fields`."""
         if self.format == "table":
-            return self._table(question, roles, sample)
-        from ruledsl.cli.views.records import RecordView, added_fields
-        from ruledsl.corpus.writers import CsvWriter, JsonlWriter
+            return self._table(labeller, roles, sample)
+        return RecordView(labeller, self.trace, fields if self.format == "csv" else None, self.bom)
 
-        added = added_fields(question, self.trace)
-        writer = CsvWriter(added, fields, self.bom) if self.format == "csv" else JsonlWriter(added)
-        return RecordView(writer, added)
-
-    def _table(self, question: Question, roles: Columns, sample: Batch) -> View:
+    def _table(self, labeller: Labeller, roles: Columns, sample: Batch) -> View:
         from ruledsl.cli.views.columns import InputColumns
         from ruledsl.cli.views.screen import Screen
         from ruledsl.cli.views.segments import SegmentView
@@ -53,7 +45,7 @@ class Request(NamedTuple):
         from ruledsl.cli.views.trace import Tracer, TraceView
 
         screen = Screen.of_stdout()
-        tracer = Tracer(question.rules, screen)
+        tracer = Tracer(labeller.rules, screen)
         shown_apart = {roles.text, roles.features, *([roles.dialogue] if self.segments else [])}
         # A dialogue of speakers and their words alone explains itself.
         is_plain = self.segments and set().union(*sample.records) <= {*shown_apart, roles.speaker}
@@ -62,4 +54,4 @@ class Request(NamedTuple):
             return SegmentView(columns, screen, tracer if self.trace else None)
         if self.trace:
             return TraceView(tracer, columns, screen)
-        return TableView(question.rules, columns, screen)
+        return TableView(labeller.rules, columns, screen)

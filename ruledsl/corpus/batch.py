@@ -6,10 +6,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from ruledsl.core.diagnostics import Diagnostic
+from ruledsl.core.diagnostics import Diagnostic, Span
+from ruledsl.core.text import MAX_CHARACTERS, unreadable
 from ruledsl.core.turn import Turn
 
 Record = dict[str, Any]
+
+SURELY_SHORT = MAX_CHARACTERS // 18  # normalising makes at most 18 characters of one
 
 
 @dataclass
@@ -54,6 +57,22 @@ class Batch:
         rest.ended = self.ended
         return rest
 
+    def without_unreadable(
+        self, texts: Sequence[str], faults: dict[int, Diagnostic] | None = None
+    ) -> Batch:
+        """The rows in `faults` and those that the tokeniser would refuse become problems."""
+        faults = faults or {}
+        try:
+            "".join(texts).encode("utf_16")
+            suspects = [row for row, size in enumerate(map(len, texts)) if size > SURELY_SHORT]
+        except UnicodeEncodeError:
+            suspects = list(range(len(texts)))
+        for row in suspects:
+            if reason := unreadable(texts[row]):
+                place = Span(self.file, self.lines[row])
+                faults.setdefault(row, Diagnostic("unreadable-text", reason, place))
+        return self.without(faults)
+
     @staticmethod
     def join(batches: Iterable[Batch]) -> Batch:
         whole = Batch("")
@@ -70,9 +89,7 @@ class Batch:
     @staticmethod
     def of_texts(texts: Sequence[str], name: str = "--text") -> Batch:
         """Each text is a dialogue of its own."""
-        from ruledsl.corpus.chunk import refuse_unreadable
-
         numbers = list(range(1, len(texts) + 1))
         records = [{"text": text} for text in texts]
         batch = Batch(name, records, numbers, list(texts), list(map(str, numbers)))
-        return refuse_unreadable(batch, texts)
+        return batch.without_unreadable(texts)

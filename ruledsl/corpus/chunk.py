@@ -1,23 +1,18 @@
 """A piece of an input that is cheap to cut and to pickle. Any process can then parse it."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from ruledsl.core.diagnostics import Diagnostic, Span
-from ruledsl.core.text import MAX_CHARACTERS, unreadable
 from ruledsl.core.turn import Turn
 from ruledsl.corpus.batch import Batch, Record
 from ruledsl.corpus.cells import as_features, as_name, describe
 from ruledsl.corpus.columns import Columns
 
 Value = TypeVar("Value")
-
-SURELY_SHORT = MAX_CHARACTERS // 18  # normalising makes at most 18 characters of one
 
 
 class Rows(NamedTuple):
@@ -28,25 +23,30 @@ class Rows(NamedTuple):
     problems: list[Diagnostic]
 
 
-class Chunk(Protocol):
+class Chunk(ABC):
+    @abstractmethod
     def parse(self, speakers: bool = True) -> Batch:
         """Without `speakers` the turns may lack them, which is faster."""
 
     def outline(self) -> tuple[list[str], list[str]]:
-        """The names of the fields, and the dialogue of each run of rows."""
+        """The fields that `Reader.fields` may lack, and the dialogue of each run of rows."""
+        return [], _runs(self.parse(speakers=False).dialogues)
 
 
-class Reader(Protocol):
-    """One format's view of an input. `fields` are all the rows' fields, if that is known."""
+class Reader(ABC):
+    """One format's view of an input."""
 
-    columns: Columns
-    fields: tuple[str, ...] | None
+    columns = Columns()
+    fields: tuple[str, ...] = ()  # of the header, or of the first rows
+    more_fields = False  # whether later rows may have others
+    has_dialogue_column = False  # so that a dialogue may come back after another
 
+    @abstractmethod
     def chunks(self) -> Iterator[Chunk]: ...
 
 
 @dataclass
-class RecordChunk(ABC):
+class RecordChunk(Chunk):
     """A chunk of a format that has named fields."""
 
     file: str
@@ -71,13 +71,13 @@ class RecordChunk(ABC):
                 Turn(turn, name) if isinstance(turn, str) else turn._replace(speaker=name)
                 for turn, name in zip(turns, names, strict=True)
             ]
-        return refuse_unreadable(batch, texts, faults)
+        return batch.without_unreadable(texts, faults)
 
     def outline(self) -> tuple[list[str], list[str]]:
         records, lines, _ = self.rows()
         names = convert(Batch(self.file, records, lines), self.columns.dialogue, as_name, {})
         shapes = dict.fromkeys(map(tuple, records))
-        return list(dict.fromkeys(name for shape in shapes for name in shape)), runs(names)
+        return list(dict.fromkeys(name for shape in shapes for name in shape)), _runs(names)
 
     def _read_rows_without_text(
         self, batch: Batch, texts: list[Any], faults: dict[int, Diagnostic]
@@ -102,7 +102,7 @@ class RecordChunk(ABC):
                 faults[row] = Diagnostic("bad-value", message, place)
 
 
-def runs(dialogues: Sequence[str | None]) -> list[str]:
+def _runs(dialogues: Sequence[str | None]) -> list[str]:
     return [name or "" for name, _ in groupby(dialogues)]
 
 
@@ -126,20 +126,3 @@ def convert(
             place = Span(batch.file, batch.lines[row])
             faults.setdefault(row, Diagnostic("bad-value", f'"{column}" {error}', place))
     return values
-
-
-def refuse_unreadable(
-    batch: Batch, texts: Sequence[str], faults: dict[int, Diagnostic] | None = None
-) -> Batch:
-    """The batch without the rows in `faults` and those that the tokeniser would refuse."""
-    faults = faults or {}
-    try:
-        "".join(texts).encode("utf_16")
-        suspects = [row for row, size in enumerate(map(len, texts)) if size > SURELY_SHORT]
-    except UnicodeEncodeError:
-        suspects = list(range(len(texts)))
-    for row in suspects:
-        if reason := unreadable(texts[row]):
-            place = Span(batch.file, batch.lines[row])
-            faults.setdefault(row, Diagnostic("unreadable-text", reason, place))
-    return batch.without(faults)

@@ -94,7 +94,7 @@ def _group(rows: Batch, columns: Columns, options: ReadOptions, need: Need) -> D
     faults: dict[int, Diagnostic] = {}
     labels = convert(rows, columns.label, as_name, {} if need == "boundary" else faults)
     boundaries = convert(rows, columns.boundary, as_boundary, {} if need == "label" else faults)
-    _raise_problems(rows.without(faults))
+    raise_problems(rows.without(faults).problems, rows.file)
     if need and all(value is None for value in (labels if need == "label" else boundaries)):
         _raise_unfilled(rows, getattr(columns, need), need, options)
     if True in boundaries and False not in boundaries:  # only the boundaries were marked
@@ -117,11 +117,10 @@ def _group(rows: Batch, columns: Columns, options: ReadOptions, need: Need) -> D
     )
 
 
-def _raise_problems(rows: Batch) -> None:
-    problems = rows.problems[:MAX_PROBLEMS]
-    if len(rows.problems) > MAX_PROBLEMS:
+def raise_problems(problems: list[Diagnostic], file: str) -> None:
+    if len(problems) > MAX_PROBLEMS:
         message = f"stopped after {MAX_PROBLEMS} bad rows"
-        problems.append(Diagnostic("too-many-errors", message, Span(rows.file)))
+        problems = [*problems[:MAX_PROBLEMS], Diagnostic("too-many-errors", message, Span(file))]
     if problems:
         raise RuledslError(problems)
 

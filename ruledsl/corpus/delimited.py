@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING
 
 from ruledsl.core.diagnostics import Diagnostic, RuledslError, Span
 from ruledsl.corpus.chunk import RecordChunk, Rows
-from ruledsl.corpus.columns import Columns
 from ruledsl.corpus.lines import MAX_LINE, Lines, damage, is_damaged
 from ruledsl.corpus.options import ReadOptions
 from ruledsl.corpus.table import (
     HEAD_ROWS,
     Cells,
     Header,
+    TableReader,
     find_header,
     header_row,
     is_numbered,
@@ -166,7 +166,7 @@ class DelimitedChunk(RecordChunk):
         return rows._replace(problems=sorted(problems + rows.problems, key=lambda each: each.span))
 
 
-class DelimitedReader:
+class DelimitedReader(TableReader):
     def __init__(self, lines: Lines, options: ReadOptions, usual: str) -> None:
         self._lines = lines
         dialect = None
@@ -175,12 +175,9 @@ class DelimitedReader:
             if dialect or lines.head.count("\n") >= HEAD_ROWS or not lines.extend_head():
                 break
         self._dialect = dialect or Dialect(max(usual + SEPARATORS, key=lines.head.count))
-        self._header = find_header(*_head(lines.head, self._dialect), options, lines.name)
-        if is_damaged(names := "".join(self._header.fields)):
+        super().__init__(find_header(*_head(lines.head, self._dialect), options, lines.name))
+        if is_damaged(names := "".join(self.fields)):
             raise RuledslError([damage(names, Span(lines.name, self._header.line))])
-        self.columns: Columns = self._header.columns
-        self.fields: tuple[str, ...] | None = self._header.fields
-        self.spare_fields = self._header.spare
 
     def chunks(self) -> Iterator[DelimitedChunk]:
         line = 1

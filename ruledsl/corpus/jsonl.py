@@ -12,7 +12,7 @@ import msgspec
 from ruledsl.core.diagnostics import RuledslError, Span, fault
 from ruledsl.corpus.batch import Record
 from ruledsl.corpus.cells import describe
-from ruledsl.corpus.chunk import RecordChunk, Rows
+from ruledsl.corpus.chunk import Reader, RecordChunk, Rows
 from ruledsl.corpus.columns import Columns, find_columns
 from ruledsl.corpus.lines import Lines, damage, is_damaged
 from ruledsl.corpus.options import ReadOptions
@@ -89,20 +89,21 @@ def _decode_leniently(line: str, place: Span) -> Record:
     return value
 
 
-class JsonlReader:
+class JsonlReader(Reader):
+    more_fields = has_dialogue_column = True  # any row may bring one
+
     def __init__(self, lines: Lines, options: ReadOptions) -> None:
         self._lines = lines
-        self.fields: tuple[str, ...] | None = None
         if _DOCUMENT_START.match(lines.head):
             message = "this is one JSON document, not JSONL with an object on each line"
             hint = "for an array of objects, `jq -c '.[]'` converts it"
             raise fault("bad-json", message, Span(lines.name, 1), hint)
         self.columns = Columns(*(options.column(role) or role for role in Columns._fields))
-        self.first_fields = tuple(JsonlChunk(lines.name, self.columns, lines.head, 1).outline()[0])
-        if self.first_fields:
+        self.fields = tuple(JsonlChunk(lines.name, self.columns, lines.head, 1).outline()[0])
+        if self.fields:
             # Rows with a label or a boundary may all come later.
             late = filter(None, (options.label_column, options.boundary_column))
-            names = dict.fromkeys([*self.first_fields, *late])
+            names = dict.fromkeys([*self.fields, *late])
             self.columns = find_columns(names, options, Span(lines.name))
 
     def chunks(self) -> Iterator[JsonlChunk]:

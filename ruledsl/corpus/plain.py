@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from ruledsl.core.diagnostics import Span
 from ruledsl.core.turn import Turn
 from ruledsl.corpus.batch import Batch
-from ruledsl.corpus.chunk import refuse_unreadable, runs
-from ruledsl.corpus.columns import Columns
+from ruledsl.corpus.chunk import Chunk, Reader
 from ruledsl.corpus.lines import Lines, damage, is_damaged
 
 _BLANK_LINES = re.compile(r"\n\s*\n")
@@ -37,7 +36,7 @@ def has_speakers(lines: list[str], expected: bool) -> bool:
 
 
 @dataclass
-class PlainChunk:
+class PlainChunk(Chunk):
     file: str
     text: str
     first_line: int
@@ -62,10 +61,7 @@ class PlainChunk:
         else:
             batch.records = [{"text": text} for text in texts]
             batch.turns = list(texts)
-        return refuse_unreadable(batch, texts, faults)
-
-    def outline(self) -> tuple[list[str], list[str]]:
-        return [], runs(self._utterances()[1].dialogues)
+        return batch.without_unreadable(texts, faults)
 
     def _utterances(self) -> tuple[list[str], Batch]:
         lines = self.text.split("\n")[:-1]
@@ -83,14 +79,11 @@ class PlainChunk:
         return texts, batch
 
 
-class PlainReader:
+class PlainReader(Reader):
     def __init__(self, lines: Lines, with_speakers: bool) -> None:
         self._lines = lines
         self._with_speakers = with_speakers
-        self.columns = Columns()
-        self.fields: tuple[str, ...] | None = (
-            ("dialogue", "speaker", "text") if with_speakers else ("text",)
-        )
+        self.fields = ("dialogue", "speaker", "text") if with_speakers else ("text",)
 
     def chunks(self) -> Iterator[PlainChunk]:
         line, dialogue, ended = 1, 0, True

@@ -7,12 +7,13 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from itertools import islice
+from itertools import chain, islice
 from operator import methodcaller
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ruledsl.core.diagnostics import Span, fault
+from ruledsl.corpus.batch import Batch
 from ruledsl.corpus.chunk import Chunk, Reader
 from ruledsl.corpus.columns import NAMES, find_columns
 from ruledsl.corpus.delimited import SEPARATORS, DelimitedReader, table_format
@@ -47,6 +48,7 @@ class Input:
         self.size = _remaining(stream)
         self._lines: Lines | None = None
         self._survey: Survey | None = None
+        self._peeked: Iterator[Chunk] | None = None
         if options.format == "xlsx" or _peek(stream).startswith(WORKBOOK_STARTS):
             from ruledsl.corpus.workbook import WorkbookReader
 
@@ -64,32 +66,29 @@ class Input:
         return self._lines.position if self._lines else self.size or 0
 
     def chunks(self) -> Iterator[Chunk]:
-        return self.reader.chunks()
+        return self._peeked or self.reader.chunks()
+
+    def sample(self) -> Batch:
+        """The first chunk's rows, which `chunks` will still give."""
+        chunks = self.chunks()
+        first = list(islice(chunks, 1))
+        self._peeked = None if self.rereadable else chain(first, chunks)
+        return Batch.join(chunk.parse() for chunk in first)
 
     def columns(self, map: Map = map) -> Survey:
         """For a CSV header. It takes a scan for JSONL, and for a table with spare columns."""
-        fields = self.reader.fields
-        if fields is None:
-            return self.survey(map)
-        if not getattr(self.reader, "spare_fields", ()):
-            return Survey(fields)
-        return self._scan(map) if self.rereadable else Survey(fields, complete=False)
+        return self._scan(map) if self.reader.more_fields else Survey(self.reader.fields)
 
-    def survey(self, map: Map = map) -> Survey:
-        """Scans the input if it must and can, so call it before `chunks`. `map` keeps order."""
-        fields, reader = self.reader.fields, self.reader
-        has_column = self.format in ("jsonl", "csv", "tsv", "xlsx")
-        if fields is not None and not (has_column and reader.columns.dialogue in fields):
-            return Survey(fields, interleaved=False)
-        if not self.rereadable:
-            first_fields = reader.first_fields if isinstance(reader, JsonlReader) else ()
-            return Survey(fields or first_fields, complete=fields is not None)
-        return self._scan(map)
+    def interleaved(self, map: Map = map) -> bool | None:
+        """Whether some dialogue's rows are not together. On a pipe that may be unknown."""
+        return self.reader.has_dialogue_column and self._scan(map).interleaved
 
     def _scan(self, map: Map) -> Survey:
+        """Reads the whole input, so it must come before `chunks`. `map` keeps order."""
+        if not self.rereadable:
+            return Survey(self.reader.fields, complete=not self.reader.more_fields)
         if self._survey is None:
-            outlines = map(methodcaller("outline"), self.chunks())
-            self._survey = _merge(outlines, self.reader.fields or ())
+            self._survey = _merge(map(methodcaller("outline"), self.chunks()), self.reader.fields)
         return self._survey
 
 
@@ -191,7 +190,7 @@ def _text_reader(lines: Lines, format: str, options: ReadOptions) -> Reader:
     else:
         reader = PlainReader(lines, with_speakers=format == "dialogue")
     if lines.head.strip():
-        reader.columns = find_columns(reader.fields or (), options, Span(lines.name))
+        reader.columns = find_columns(reader.fields, options, Span(lines.name))
     return reader
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from ruledsl.core.diagnostics import Diagnostic, RuledslError, Span, counted
-from ruledsl.corpus.chunk import Rows
+from ruledsl.corpus.chunk import Reader, Rows
 from ruledsl.corpus.columns import Columns, find_columns, has_utterances, missing_column
 from ruledsl.corpus.options import ReadOptions
 
@@ -25,6 +25,14 @@ class Header(NamedTuple):
     fields: tuple[str, ...]
     columns: Columns
     spare: tuple[str, ...] = ()
+
+
+class TableReader(Reader):
+    def __init__(self, header: Header) -> None:
+        self._header = header
+        self.columns, self.fields = header.columns, header.fields
+        self.more_fields = bool(header.spare)
+        self.has_dialogue_column = header.columns.dialogue in header.fields
 
 
 def _names(cells: Cells) -> list[str]:

@@ -8,8 +8,7 @@ from typing import ClassVar
 from ruledsl.core.diagnostics import Diagnostic, Span
 from ruledsl.core.turn import TranscriptWord, Turn
 from ruledsl.corpus.batch import Batch, Record
-from ruledsl.corpus.chunk import refuse_unreadable, runs
-from ruledsl.corpus.columns import Columns
+from ruledsl.corpus.chunk import Chunk, Reader
 from ruledsl.corpus.ipadic import unidic_path
 from ruledsl.corpus.lines import MAX_LINE, Lines, damage, is_damaged
 from ruledsl.corpus.markup import strip_marks
@@ -27,7 +26,7 @@ class _Utterance:
     parts: list[str] = field(default_factory=list)
     words: list[TranscriptWord] = field(default_factory=list)
     size: int = 0
-    spoilt: bool = False
+    invalid: bool = False
 
 
 class Transcript:
@@ -53,22 +52,22 @@ class Transcript:
         place = Span(self._batch.file, number)
         if is_damaged(line):
             self._read(line.encode(errors="replace").decode(), number)
-            self._spoil(damage(line, place))
+            self._reject(damage(line, place))
         elif _RULER.fullmatch(line) or (not line and self.ENDS_AT_BLANK):
             self.close()
         elif line and not self._read(line, number):
             message = f"the line is not {self.EXPECTED}"
             hint = "if this is no transcript, give --input-format"
-            self._spoil(Diagnostic("bad-transcript", message, place, hint))
+            self._reject(Diagnostic("bad-transcript", message, place, hint))
 
     def take(self) -> Batch:
         """The utterances completed since the last call."""
         batch, self._batch = self._batch, Batch(self._batch.file)
-        return refuse_unreadable(batch, batch.texts)
+        return batch.without_unreadable(batch.texts)
 
     def close(self) -> None:
         utterance, self._open = self._open, None
-        if utterance is None or utterance.spoilt:
+        if utterance is None or utterance.invalid:
             return
         try:
             turn = self._turn(utterance)
@@ -81,10 +80,10 @@ class Transcript:
         self._batch.turns.append(turn._replace(speaker=utterance.record["speaker"]))
         self._batch.dialogues.append(utterance.record["dialogue"])
 
-    def _spoil(self, problem: Diagnostic) -> None:
+    def _reject(self, problem: Diagnostic) -> None:
         self._batch.problems.append(problem)
         if self._open:
-            self._open.spoilt = True
+            self._open.invalid = True
 
     def _start(self, found: re.Match[str], number: int) -> _Utterance:
         self.close()
@@ -211,7 +210,7 @@ def transcript_format(lines: list[str]) -> str | None:
 
 
 @dataclass
-class TranscriptChunk:
+class TranscriptChunk(Chunk):
     """Already parsed, because an utterance's lines depend on those before them."""
 
     batch: Batch
@@ -219,16 +218,12 @@ class TranscriptChunk:
     def parse(self, speakers: bool = True) -> Batch:
         return self.batch
 
-    def outline(self) -> tuple[list[str], list[str]]:
-        return [], runs(self.batch.dialogues)
 
-
-class TranscriptReader:
+class TranscriptReader(Reader):
     def __init__(self, lines: Lines, format: type[Transcript]) -> None:
         self._lines = lines
         self._format = format
-        self.columns = Columns()
-        self.fields: tuple[str, ...] | None = format.fields()
+        self.fields = format.fields()
 
     def chunks(self) -> Iterator[TranscriptChunk]:
         transcript = self._format(self._lines.name)

@@ -9,7 +9,13 @@ from itertools import islice
 from typing import Any
 from xml.etree.ElementTree import ParseError
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    SheetVisibleEnum,
+)
 
 from ruledsl.core.diagnostics import Span, fault
 from ruledsl.corpus.cells import from_spreadsheet
@@ -19,13 +25,14 @@ from ruledsl.corpus.table import (
     HEAD_ROWS,
     Cells,
     Header,
+    TableReader,
     find_header,
     header_row,
     is_numbered,
     no_header,
     to_records,
 )
-from ruledsl.corpus.workbook_scan import MAX_UNPACKED_BYTES, Shown, scan
+from ruledsl.corpus.workbook_scan import MAX_UNPACKED_BYTES, scan
 
 CHUNK_ROWS = 4000
 
@@ -71,26 +78,23 @@ def _as_text(cell: object) -> str:
     return str(cell).upper() if isinstance(cell, bool) else "" if cell is None else str(cell)
 
 
-class WorkbookReader:
+class WorkbookReader(TableReader):
     def __init__(self, stream: io.BufferedIOBase, name: str, options: ReadOptions) -> None:
         self._name = name
         data = stream.read(MAX_UNPACKED_BYTES + 1)
         try:
-            shown = scan(data, name)
+            formulas = scan(data, name)
             book = CalamineWorkbook.from_filelike(io.BytesIO(data))
             self._sheet = _choose_sheet(book, options, name)
         except _DAMAGE as error:
             hint = "save it from Excel as .xlsx, with no password"
             message = f"not a readable xlsx workbook: {error}"
             raise fault("bad-workbook", message, Span(name), hint) from None
-        self._shown: Shown = shown.get(self._sheet.name, {})
+        self._formulas = formulas.get(self._sheet.name, {})
         self._top, self._left = self._sheet.start or (0, 0)
         head = _head(self._sheet)
         lines = range(self._top + 1, self._top + 1 + len(head))
-        self._header = find_header(head, lines, options, name)
-        self.columns = self._header.columns
-        self.fields: tuple[str, ...] | None = self._header.fields
-        self.spare_fields = self._header.spare
+        super().__init__(find_header(head, lines, options, name))
 
     def chunks(self) -> Iterator[SheetChunk]:
         line = max(self._header.line, self._top) + 1
@@ -103,8 +107,11 @@ class WorkbookReader:
         """From row 1. A cell merged downwards, such as a dialogue's name, is in each row."""
         merged = self._merged_downwards()
         carried: dict[int, tuple[Any, int]] = {}
-        for row, cells in enumerate(self._sheet.iter_rows()):
-            for column, text in self._shown.get(row, {}).items():
+        rows: Iterator[Cells] = self._sheet.iter_rows(preserve_errors=True)
+        for row, cells in enumerate(rows):
+            if CellError in map(type, cells):
+                cells = [cell.value if isinstance(cell, CellError) else cell for cell in cells]
+            for column, text in self._formulas.get(row, {}).items():
                 if 0 <= column - self._left < len(cells):
                     cells[column - self._left] = text
             for column, (value, bottom) in carried.items():
@@ -116,8 +123,7 @@ class WorkbookReader:
 
     def _merged_downwards(self) -> dict[int, list[tuple[int, int]]]:
         """By first row, the column and the last row. An utterance is not said twice."""
-        fields = self._header.fields
-        columns = {at for at, name in enumerate(fields) if name != self.columns.text}
+        columns = {at for at, name in enumerate(self.fields) if name != self.columns.text}
         merged: dict[int, list[tuple[int, int]]] = {}
         for (top, column), (bottom, _) in self._sheet.merged_cell_ranges or ():
             if top >= max(self._header.line, self._top) and column - self._left in columns:

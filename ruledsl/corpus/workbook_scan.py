@@ -1,4 +1,7 @@
-"""A pass over a workbook's XML for what calamine does not tell: its size and valueless cells."""
+"""A pass over a workbook's XML for what calamine does not tell: its size and its formulas.
+
+Calamine allocates a sheet's whole rectangle as it opens it, so the size must be known before.
+"""
 
 import html
 import io
@@ -18,14 +21,13 @@ OVERLAP_BYTES = 1 << 15  # a cell may straddle two blocks
 
 _CELL = rb' r="([A-Z]{1,7})(\d{1,10})"'
 _FILLED = re.compile(_CELL + rb"[^<>/]*>")
-_ERROR = re.compile(_CELL + rb'[^<>/]* t="e"[^<>/]*>(?:<f[^<>]*>(?:[^<]*</f>)?)?<v>([^<]+)</v>')
 _UNCOMPUTED = re.compile(_CELL + rb'(?![^<>]* t="str")[^<>/]*><f>([^<]+)</f>(?!<v>[^<]|<is>)')
 
-Shown = dict[int, dict[int, str]]  # by row and column, from 0
+Formulas = dict[int, dict[int, str]]  # by row and column, from 0
 
 
-def scan(data: bytes, file: str) -> dict[str, Shown]:
-    """Each sheet's errors such as #N/A and formulas never computed, which would read as empty."""
+def scan(data: bytes, file: str) -> dict[str, Formulas]:
+    """Each sheet's formulas that were never computed, which would read as empty."""
     too_large = f"the workbook unpacks to over {MAX_UNPACKED_BYTES >> 30} GiB"
     if len(data) > MAX_UNPACKED_BYTES:
         raise fault("too-large", too_large, Span(file), "save it as CSV")
@@ -63,10 +65,10 @@ def _sheet_parts(archive: zipfile.ZipFile) -> dict[str, str]:
     }
 
 
-def _scan_sheet(sheet: IO[bytes]) -> tuple[int, Shown]:
+def _scan_sheet(sheet: IO[bytes]) -> tuple[int, Formulas]:
     """A sheet takes memory for the whole rectangle out to its furthest cell."""
     height = width = 0
-    shown: Shown = {}
+    formulas: Formulas = {}
     rest = b""
     while xml := rest + (block := sheet.read(BLOCK_BYTES)):
         cut = xml.rfind(b"</c>", -OVERLAP_BYTES) if block else -1
@@ -75,11 +77,10 @@ def _scan_sheet(sheet: IO[bytes]) -> tuple[int, Shown]:
             columns, rows = zip(*cells, strict=True)
             height = max(height, *map(int, set(rows)))
             width = max(width, *map(_column_number, set(columns)))
-        for clue, pattern, prefix in ((b't="e"', _ERROR, ""), (b"</f>", _UNCOMPUTED, "=")):
-            for letters, row, value in pattern.findall(xml) if clue in xml else ():
-                text = prefix + html.unescape(value.decode(errors="replace"))
-                shown.setdefault(int(row) - 1, {})[_column_number(letters) - 1] = text
-    return height * width, shown
+        for letters, row, formula in _UNCOMPUTED.findall(xml) if b"</f>" in xml else ():
+            text = "=" + html.unescape(formula.decode(errors="replace"))
+            formulas.setdefault(int(row) - 1, {})[_column_number(letters) - 1] = text
+    return height * width, formulas
 
 
 def _column_number(letters: bytes) -> int:

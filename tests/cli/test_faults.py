@@ -118,17 +118,18 @@ HALF_AN_OUTCOME = """
 import os
 from contextlib import closing
 from multiprocessing.connection import Connection
-from ruledsl.cli.streaming.workers import Workers
+from ruledsl.batch.pool import Pool
 
 def die_while_sending(item):
-    def send_half(connection, data, *_):
-        os.write(connection.fileno(), data[: len(data) // 2])
+    def send(connection, data, *_):
+        os.write(connection.fileno(), data[:512])  # POSIX never cuts a shorter write
         os._exit(1)
-    Connection._send = send_half
+    Connection._send = send
+    return bytes(1_000_000)
 
 if __name__ == "__main__":
-    with closing(Workers(2)) as workers:
-        list(workers.map(die_while_sending, [1]))
+    with closing(Pool(2)) as pool:
+        list(pool.map(die_while_sending, [1, 2, 3]))
 """
 
 
@@ -139,11 +140,13 @@ def test_worker_that_dies_halfway_through_an_outcome(folder):
 
 
 @pytest.mark.parametrize("ender", [signal.SIGTERM, signal.SIGKILL])
-def test_workers_do_not_outlive_the_command(ender):
-    with child(*RUN, "--jobs", "2") as process:
+def test_workers_and_their_files_do_not_outlive_the_command(folder, ender):
+    with child(*RUN, "--jobs", "2", env=os.environ | {"TMPDIR": str(folder)}) as process:
         answer_one_line(process)
+        assert list(folder.glob("ruledsl-*"))
         process.send_signal(ender)
         assert b"Traceback" not in process.communicate(timeout=PATIENCE)[1]
+    assert not list(folder.glob("ruledsl-*"))
 
 
 def test_nothing_is_writable(folder):

@@ -5,11 +5,14 @@ import random
 import threading
 from contextlib import contextmanager
 from os import mkfifo
+from types import SimpleNamespace
+from unittest.mock import MagicMock
 
 import pytest
 
 import ruledsl as api
-from ruledsl.cli.streaming import jobs, stream
+from ruledsl.batch import chunks, jobs, pipeline
+from ruledsl.batch.files import label_file
 from ruledsl.core.turn import Turn
 from ruledsl.corpus import lines
 from tests.cli.support import child, jsonl, read_until, rows_of, ruledsl
@@ -20,7 +23,7 @@ TEXTS = ["予約", "はい", "現金ですか", "では", "どうも"]
 @pytest.fixture
 def small_chunks(monkeypatch):
     monkeypatch.setattr(lines, "BLOCK_BYTES", 500)
-    monkeypatch.setattr(stream, "MOST_ROWS_WAITING", 20)
+    monkeypatch.setattr(pipeline, "MOST_ROWS_WAITING", 20)
 
 
 def log(order):
@@ -91,11 +94,39 @@ def test_jobs_do_not_change_the_output(folder, small_chunks, command, rules, for
     [(None, 10**5, []), (None, 10**9, [4]), (1, 10**9, []), (3, 10, [3]), (128, 10, [61])],
 )
 def test_large_inputs_use_the_cores(monkeypatch, wanted, size, started):
-    counts = []
     monkeypatch.setattr("joblib.cpu_count", lambda: 4)
-    monkeypatch.setattr("ruledsl.cli.streaming.workers.Workers", counts.append)
-    list(jobs.Jobs(wanted, lambda: size, growing=False).map(str, []))
-    assert counts == started
+    monkeypatch.setattr("ruledsl.batch.pool.Pool", pool := MagicMock())
+    list(jobs.Jobs(wanted, SimpleNamespace(size=size)).map(str, []))
+    assert [call.args[0] for call in pool.call_args_list] == started
+
+
+def test_with_no_temporary_folder_one_process_does_the_work(folder, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(folder / "shop.rules"))
+    assert list(jobs.Jobs(2, SimpleNamespace(size=10)).map(str, [1, 2])) == ["1", "2"]
+
+
+def test_a_dialogue_that_comes_back_on_a_pipe_is_the_only_one_read_again(
+    folder, small_chunks, monkeypatch
+):
+    monkeypatch.setattr(pipeline, "read_chunk", read := MagicMock(wraps=chunks.read_chunk))
+    rows = [{"dialogue": str(n), "speaker": "user", "text": "現金"} for n in range(300)]
+    rows.append({"dialogue": "7", "speaker": "user", "text": "予約"})
+    with offered(folder / "log.jsonl", rows, piped=True) as path:
+        assert list(label_file("looks_back.rules", path))[-1]["rule"] == "again"
+    assert read.call_count == 2  # the last chunk, and the one with dialogue 7
+
+
+@pytest.mark.parametrize("count", [1, 2])
+def test_a_file_from_python(folder, small_chunks, monkeypatch, count):
+    (temporary := folder / "tmp").mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(temporary))
+    rows = log("together")
+    (folder / "log.jsonl").write_text(jsonl(rows[:5]) + "{\n" + jsonl(rows[5:]), encoding="utf_8")
+    found = []
+    with pytest.raises(api.RuledslError, match="jsonl:6"):
+        found.extend(label_file("looks_ahead.rules", "log.jsonl", segments=True, jobs=count))
+    assert found == expected("looks_ahead.rules", rows)
+    assert not list(temporary.iterdir())
 
 
 @pytest.mark.parametrize(

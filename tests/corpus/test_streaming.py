@@ -46,7 +46,7 @@ def test_a_pipe_cannot_be_surveyed(pipe):
     sender, _ = pipe
     sender.write(b'{"text": "a", "id": 1}\n')
     with open_input("-") as source:
-        assert source.survey() == Survey(("text", "id"), complete=False, interleaved=None)
+        assert source.columns() == Survey(("text", "id"), complete=False, interleaved=None)
 
 
 @pytest.mark.parametrize(("names", "interleaved"), [("aaabbbbc", False), ("aabbbbba", True)])
@@ -55,7 +55,7 @@ def test_survey(save, monkeypatch, names, interleaved, size):
     monkeypatch.setattr(lines, "BLOCK_BYTES", size)
     rows = [f'{{"text": "はい", "dialogue": "{name}"}}\n' for name in names]
     with open_input(save("".join(rows) + '{"text": "ええ", "late": 1}')) as source:
-        assert source.survey() == Survey(("text", "dialogue", "late"), True, interleaved)
+        assert source.columns() == Survey(("text", "dialogue", "late"), True, interleaved)
         assert sum(len(chunk.parse()) for chunk in source.chunks()) == len(names) + 1
         assert source.position == source.size
 

@@ -1,19 +1,14 @@
 """The input's own fields as table columns, sized once so that rows can stream."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
 
 from ruledsl.cli.terminal import safe
 from ruledsl.cli.views.screen import Screen
 from ruledsl.core.turn import Turn
-
-if TYPE_CHECKING:
-    from ruledsl.corpus.batch import Batch
+from ruledsl.corpus.batch import Batch
 
 GAP = "  "
 WIDEST = 32  # cells; a longer value pushes its own row aside, and is never cut

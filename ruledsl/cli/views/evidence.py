@@ -1,15 +1,10 @@
 """The words that made a rule fire, as a person reads them."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
 
 from ruledsl.cli.terminal import safe
 from ruledsl.cli.views.screen import Screen
-
-if TYPE_CHECKING:
-    from ruledsl.runtime.explain import Match
+from ruledsl.runtime.explain import Match
 
 
 def highlight(text: str, matches: Sequence[Match], screen: Screen) -> str:

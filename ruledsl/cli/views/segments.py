@@ -1,21 +1,15 @@
 """Dialogues laid out in segments, each boundary with the rule and the words that caused it."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
+from ruledsl.batch.labeller import Answer
 from ruledsl.cli.terminal import safe
 from ruledsl.cli.views.columns import InputColumns, utterance
 from ruledsl.cli.views.evidence import highlight, name_words
 from ruledsl.cli.views.screen import Screen
 from ruledsl.cli.views.trace import Tracer
 from ruledsl.core.turn import BOUNDARY
-
-if TYPE_CHECKING:
-    from ruledsl.cli.streaming.answers import Answer
-    from ruledsl.corpus.batch import Batch
-    from ruledsl.runtime.explain import Match
-    from ruledsl.runtime.result import Result
+from ruledsl.corpus.batch import Batch
+from ruledsl.runtime.explain import Match
+from ruledsl.runtime.result import Result
 
 GUTTER = " " * 4
 

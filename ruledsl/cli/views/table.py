@@ -1,17 +1,11 @@
 """Labels as a table. The utterance comes last, so that no row has to be measured."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
+from ruledsl.batch.labeller import Answer
 from ruledsl.cli.terminal import safe
 from ruledsl.cli.views.columns import GAP, InputColumns, utterance, width_for
 from ruledsl.cli.views.screen import Screen
-
-if TYPE_CHECKING:
-    from ruledsl.cli.streaming.answers import Answer
-    from ruledsl.corpus.batch import Batch
-    from ruledsl.runtime.rules import Rules
+from ruledsl.corpus.batch import Batch
+from ruledsl.runtime.rules import Rules
 
 NOTHING = "-"
 

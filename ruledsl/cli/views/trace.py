@@ -1,24 +1,19 @@
 """Why an utterance got its label: the rule, its matches, and what the rules saw."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING
 
+from ruledsl.batch.labeller import Answer
 from ruledsl.cli.terminal import safe
 from ruledsl.cli.views.columns import GAP, InputColumns, utterance, width_for
 from ruledsl.cli.views.evidence import highlight, name_neighbour, name_words
 from ruledsl.cli.views.screen import Screen, split_indentation
 from ruledsl.cli.views.wrapping import width_of
+from ruledsl.corpus.batch import Batch
+from ruledsl.runtime.result import Result
+from ruledsl.runtime.rules import Rules
 from ruledsl.syntax.spelling import plain_lines
-
-if TYPE_CHECKING:
-    from ruledsl.cli.streaming.answers import Answer
-    from ruledsl.corpus.batch import Batch
-    from ruledsl.runtime.result import Result
-    from ruledsl.runtime.rules import Rules
 
 Line = tuple[str, str]  # aligned cells, and a last one that may wrap
 

@@ -1,30 +1,28 @@
 """Rows of dialogues that may go on, in any interleaving, answered in input order."""
 
-from __future__ import annotations
-
 from collections import defaultdict, deque
 from collections.abc import Iterator
-from itertools import accumulate
+from itertools import accumulate, chain, takewhile
 
-from ruledsl.cli.streaming.answers import Answer, OpenDialogue, Question
+from ruledsl.batch.labeller import Answer, Labeller, OpenDialogue
 from ruledsl.corpus.batch import Batch
 
-MOST_ROWS_AT_ONCE = 4096  # given out together, to bound the size of what is made from them
+MOST_ROWS_AT_ONCE = 4096  # formatted together: more saves calls, and costs memory
 
 
-class Backlog:
+class ReorderBuffer:
     """Rows are numbered from 0 in the order that they are added."""
 
-    def __init__(self, question: Question) -> None:
-        self._question = question
+    def __init__(self, labeller: Labeller) -> None:
+        self._labeller = labeller
         self._open: dict[str, tuple[OpenDialogue, deque[int]]] = {}  # with its unanswered rows
         self._batches: deque[Batch] = deque()
         self._answers: dict[int, Answer] = {}
         self._added = 0
-        self._given = 0
+        self._taken = 0
 
     def __len__(self) -> int:
-        return self._added - self._given
+        return self._added - self._taken
 
     def add(self, batch: Batch, *, last: bool = False) -> None:
         """`last` says that no dialogue goes on after this batch."""
@@ -37,12 +35,14 @@ class Backlog:
                 if last:
                     whole.append(rows)
                     continue
-                self._open[dialogue] = OpenDialogue(self._question), deque()
+                self._open[dialogue] = OpenDialogue(self._labeller), deque()
             stream, unanswered = self._open[dialogue]
             unanswered.extend(self._added + row for row in rows)
-            self._settle(unanswered, stream.feed([batch.turns[row] for row in rows]))
-        if whole:
-            self._answer_whole(batch, whole)
+            self._store(unanswered, stream.feed([batch.turns[row] for row in rows]))
+        if whole:  # one call for them all is much faster than a stream for each
+            rows, starts = list(chain(*whole)), list(accumulate(map(len, whole[:-1]), initial=0))
+            answers = self._labeller.answer([batch.turns[row] for row in rows], starts)
+            self._store(deque(self._added + row for row in rows), answers)
         for start in range(0, len(batch), MOST_ROWS_AT_ONCE):
             self._batches.append(batch.take(range(len(batch))[start : start + MOST_ROWS_AT_ONCE]))
         self._added += len(batch)
@@ -53,28 +53,20 @@ class Backlog:
         for dialogue in self._open.keys() - {but}:
             stream, unanswered = self._open.pop(dialogue)
             if unanswered:
-                self._settle(unanswered, stream.feed([], last=True))
+                self._store(unanswered, stream.feed([], last=True))
 
     def take_answered(self) -> Iterator[tuple[Batch, list[Answer]]]:
         """Every row up to the first that still waits."""
-        while self._given in self._answers:
+        while self._taken in self._answers:
             batch = self._batches.popleft()
-            answers: list[Answer] = []
-            for row in range(self._given, self._given + len(batch)):
-                if row not in self._answers:
-                    self._batches.appendleft(batch.take(range(len(answers), len(batch))))
-                    batch = batch.take(range(len(answers)))
-                    break
-                answers.append(self._answers.pop(row))
-            self._given += len(answers)
+            rows = range(self._taken, self._taken + len(batch))
+            answers = list(map(self._answers.pop, takewhile(self._answers.__contains__, rows)))
+            if len(answers) < len(batch):
+                self._batches.appendleft(batch.take(range(len(answers), len(batch))))
+                batch = batch.take(range(len(answers)))
+            self._taken += len(answers)
             yield batch, answers
 
-    def _answer_whole(self, batch: Batch, dialogues: list[list[int]]) -> None:
-        rows = [row for dialogue in dialogues for row in dialogue]
-        starts = list(accumulate(map(len, dialogues[:-1]), initial=0))
-        answers = self._question.answer([batch.turns[row] for row in rows], starts)
-        self._settle(deque(self._added + row for row in rows), answers)
-
-    def _settle(self, unanswered: deque[int], answers: list[Answer]) -> None:
+    def _store(self, unanswered: deque[int], answers: list[Answer]) -> None:
         for answer in answers:
             self._answers[unanswered.popleft()] = answer

@@ -1,4 +1,4 @@
-"""Asking the rules about rows, all at once or as a dialogue arrives."""
+"""Applying the rules to rows, all at once or as a dialogue arrives."""
 
 from __future__ import annotations
 
@@ -8,20 +8,20 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ruledsl.core.diagnostics import Span, UtteranceError
 from ruledsl.core.turn import Turn
+from ruledsl.corpus.batch import Batch
 from ruledsl.runtime.result import Result
+from ruledsl.runtime.rules import Rules
 from ruledsl.runtime.stream import DialogueStream
 
 if TYPE_CHECKING:
     from ruledsl.analysis.explain.why_not import Explanation, WhyNot
-    from ruledsl.corpus.batch import Batch
-    from ruledsl.runtime.rules import Rules
 
 # A row's result, and why the rule of `--why-not` did not give it.
 Answer = tuple[Result, "Explanation | None"]
 
 
-class Question(NamedTuple):
-    """What is asked of every row."""
+class Labeller(NamedTuple):
+    """Rules, and what is wanted of them for every row."""
 
     rules: Rules
     segments: bool = False
@@ -35,6 +35,11 @@ class Question(NamedTuple):
     def needs_speakers(self) -> bool:
         return self.rules.uses_context or bool(self.rules.speakers)
 
+    @property
+    def expects_speakers(self) -> bool:
+        """Whether plain text is likely to be `speaker: utterance` lines."""
+        return self.segments or self.needs_speakers
+
     def answer(self, turns: Sequence[Turn | str], starts: list[int] | None = None) -> list[Answer]:
         """`starts` has the first row of each dialogue. Without it, every row stands alone."""
         reasons = self.why_not.explain_all(turns, starts) if self.why_not else repeat(None)
@@ -44,9 +49,13 @@ class Question(NamedTuple):
                 results[start].rule = None  # no rule decides a dialogue's first utterance
         return list(zip(results, reasons, strict=False))
 
-    def without_refused(self, batch: Batch) -> Batch:
-        """A reader cannot judge a row's own feature list: only the rules know the features."""
-        given = [row for row, turn in enumerate(batch.turns) if _has_features(turn)]
+    def check_features(self, batch: Batch) -> Batch:
+        """Rows with a bad feature list become problems. Only the rules know the features."""
+        given = [
+            row
+            for row, turn in enumerate(batch.turns)
+            if not isinstance(turn, str) and turn.features is not None
+        ]
         try:
             if given:
                 self.rules.decide([batch.turns[row] for row in given])
@@ -55,27 +64,23 @@ class Question(NamedTuple):
                 row: fault._replace(span=Span(batch.file, batch.lines[row]))
                 for row, fault in error.moved(given).faults.items()
             }
-            return self.without_refused(batch.without(faults))
+            return self.check_features(batch.without(faults))
         return batch
-
-
-def _has_features(turn: Turn | str) -> bool:
-    return not isinstance(turn, str) and turn.features is not None
 
 
 class OpenDialogue:
     """A dialogue that may go on."""
 
-    def __init__(self, question: Question) -> None:
-        self._stream = DialogueStream(question.rules)
-        self._question = question
+    def __init__(self, labeller: Labeller) -> None:
+        self._stream = DialogueStream(labeller.rules)
+        self._labeller = labeller
         self._turns: list[Turn | str] = []  # kept only for explanations
         self._answered = 0
 
     def feed(self, turns: Sequence[Turn | str], last: bool = False) -> list[Answer]:
         """The answers that these turns settle, which may be to earlier turns."""
-        results, why_not = self._stream.feed(turns, last=last), self._question.why_not
-        if results and self._question.segments and not self._answered:
+        results, why_not = self._stream.feed(turns, last=last), self._labeller.why_not
+        if results and self._labeller.segments and not self._answered:
             results[0].rule = None
         reasons: Iterable[Explanation | None] = repeat(None)
         if why_not:

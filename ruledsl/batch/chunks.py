@@ -1,0 +1,56 @@
+"""All that can be done with one chunk of input without seeing the others, as in a worker."""
+
+from typing import NamedTuple, Protocol
+
+from ruledsl.batch.labeller import Answer, Labeller
+from ruledsl.core.diagnostics import Diagnostic
+from ruledsl.core.text import fold
+from ruledsl.corpus.batch import Batch
+from ruledsl.corpus.chunk import Chunk
+
+
+class View(Protocol):
+    """An output format."""
+
+    def header(self) -> bytes: ...
+
+    def format(self, batch: Batch, answers: list[Answer]) -> bytes: ...
+
+
+class ReadReport(NamedTuple):
+    rows: int
+    problems: list[Diagnostic]
+    speakers: frozenset[str] = frozenset()  # those of the rules' names that spoke
+
+
+class ChunkResult(NamedTuple):
+    """A chunk's output, between the rows of the dialogues that may reach into other chunks."""
+
+    report: ReadReport
+    head: Batch
+    output: bytes
+    tail: Batch
+    ended: bool  # its last dialogue is known to be over
+
+
+def read_chunk(labeller: Labeller, chunk: Chunk) -> tuple[Batch, ReadReport]:
+    batch = labeller.check_features(chunk.parse(speakers=labeller.needs_speakers))
+    speakers: frozenset[str] = frozenset()
+    if labeller.rules.speakers:
+        names = {turn.speaker for turn in batch.turns if not isinstance(turn, str)}
+        spoke = set(map(fold, filter(None, names)))
+        speakers = frozenset(name for name in labeller.rules.speakers if fold(name) in spoke)
+    return batch, ReadReport(len(batch), batch.problems, speakers)
+
+
+def label_chunk(labeller: Labeller, view: View, chunk: Chunk) -> ChunkResult:
+    """Each dialogue's rows must be together, unless the labeller needs no dialogues."""
+    body, report = read_chunk(labeller, chunk)
+    head, tail, starts, ended = Batch(body.file), Batch(body.file), None, body.ended
+    if labeller.needs_dialogues:
+        keys = body.dialogues
+        edges = [row for row in range(1, len(keys)) if keys[row] != keys[row - 1]] or [len(keys)]
+        head, tail = body.take(range(edges[0])), body.take(range(edges[-1], len(keys)))
+        body, starts = body.take(range(edges[0], edges[-1])), [row - edges[0] for row in edges[:-1]]
+    output = view.format(body, labeller.answer(body.turns, starts)) if body else b""
+    return ChunkResult(report, head, output, tail, ended)

@@ -1,1 +1,0 @@
-"""Answering an input of any size, in order, in flat memory and on several cores."""
