@@ -12,18 +12,20 @@ from ruledsl.syntax.usage import USAGE
 
 MAX_NESTING = 64
 _MAX_REPAIRS = 100  # later errors get plainer hints, so that a hopeless file fails quickly
-_STEP = {"(": 1, ")": -1}
-_RULE = "a rule is name: ((PATTERN…) LABEL CLAUSE…), and a pattern is (ITEM…)"
+_DEPTH_CHANGE = {"(": 1, ")": -1}
+_RULE_HINT = "a rule is name: ((PATTERN…) LABEL CLAUSE…), and a pattern is (ITEM…)"
 
 
 def nesting_error(tokens: TokenList, first: int, last: int) -> Diagnostic | None:
     if last - first < MAX_NESTING:
         return None
-    depths = accumulate(_STEP.get(kind, 0) for kind in tokens.kinds[first : last + 1])
+    depths = accumulate(_DEPTH_CHANGE.get(kind, 0) for kind in tokens.kinds[first : last + 1])
     for at, depth in enumerate(depths, first):
         if depth > MAX_NESTING:
             message = f"brackets are nested more than {MAX_NESTING} deep"
-            return Diagnostic("too-deep", message, tokens.span(at), "name a part as a class")
+            return Diagnostic(
+                "too-deep", message, tokens.span(tokens[at]), "name a part as a class"
+            )
     return None
 
 
@@ -40,7 +42,7 @@ class Recovery:
     def explain(self, first: int) -> tuple[Diagnostic, int]:
         """The error in the statement that starts at `first`, and the position of its last token."""
         tokens = self._tokens
-        last = self._extent(first)
+        last = self._statement_end(first)
         fault, expected = grammar().rejection(tokens[first : last + 1]) or (last + 1, {END})
         error = (
             self._open_string(first, last)
@@ -55,15 +57,15 @@ class Recovery:
     def _kind(self, position: int) -> str:
         return self._tokens.kinds[position] if position < len(self._tokens.kinds) else END
 
-    def _extent(self, first: int) -> int:
+    def _statement_end(self, first: int) -> int:
         """The brackets cannot be trusted here, so the layout helps to find the next statement."""
         tokens = self._tokens
         depth = 0
         for at in range(first + 1, len(tokens.kinds)):
-            depth += _STEP.get(tokens.kinds[at - 1], 0)
-            fresh = tokens.starts_line(at)
-            at_margin = fresh and tokens[at].column <= tokens[first].column
-            if (fresh or depth <= 0) and self._starts_statement(at, depth, at_margin):
+            depth += _DEPTH_CHANGE.get(tokens.kinds[at - 1], 0)
+            new_line = tokens.starts_line(at)
+            at_margin = new_line and tokens[at].column <= tokens[first].column
+            if (new_line or depth <= 0) and self._starts_statement(at, depth, at_margin):
                 return at - 1
         return len(tokens.kinds) - 1
 
@@ -82,7 +84,7 @@ class Recovery:
         return depth <= MAX_NESTING and not grammar().rejection(self._tokens[at : last + 1])
 
     def _error(self, code: str, message: str, position: int, hint: str) -> Diagnostic:
-        return Diagnostic(code, message, self._tokens.span(position), hint)
+        return Diagnostic(code, message, self._tokens.span(self._tokens[position]), hint)
 
     def _open_string(self, first: int, last: int) -> Diagnostic | None:
         tokens = self._tokens
@@ -110,7 +112,7 @@ class Recovery:
             hint = "a comment starts with `;`, and a rule with `(` or `name:`"
             return self._error("stray-text", f"`{_short(word)}` is outside any rule", first, hint)
         if kinds[1:] == [":"]:
-            return self._error("syntax", "no rule follows this name", first, _RULE)
+            return self._error("syntax", "no rule follows this name", first, _RULE_HINT)
         closed_early = kinds[1:2] == ["test"] and kinds.count(")") > kinds.count("(")
         if kinds[0] == "(" and (closed_early or self._kind(first + 1) in self._clauses):
             message = f"this `{kinds[1]}` is outside any rule"
@@ -123,8 +125,8 @@ class Recovery:
         found = self._repairs <= _MAX_REPAIRS and find_repair(self._tokens, first, last, fault)
         if not found:
             return None
-        (code, message), position, corrected = found
-        return self._error(code, message, position, f"write {_short(corrected, 200)}")
+        cause, position, corrected = found
+        return self._error(*cause, position, f"write {_short(corrected, 200)}")
 
     def _unclosed(self, first: int, last: int) -> Diagnostic | None:
         unclosed = self._tokens.open_brackets(first, last + 1)
@@ -138,21 +140,20 @@ class Recovery:
         opened = self._enclosing(first, fault)
         head = self._kind(opened + 1)
         if "weights" in expected and kind in (*self._clauses, "test"):
-            return self._error("missing-label", "this rule has no label", opened, _RULE)
+            return self._error("missing-label", "this rule has no label", opened, _RULE_HINT)
         if kind == ")" and head == "(" and ATOM in expected and opened in (first, first + 2):
-            return self._error("missing-label", "this rule has no label", fault, _RULE)
+            return self._error("missing-label", "this rule has no label", fault, _RULE_HINT)
         if kind == ")" and head == "test" and opened == first and ATOM in expected:
             message = "a test outside a rule needs the label that it expects"
             return self._error("missing-label", message, fault, 'write (test "TEXT" LABEL)')
         if kind == ATOM and STRING in expected and ATOM not in expected:
             hint = f"write {quote(word)}"
             return self._error("missing-quotes", "this text needs quotes", fault, hint)
-        if ATOM not in expected and kind not in (*PUNCTUATION, STRING):
-            keywords = sorted(expected & grammar().keywords)
-            if keywords:
-                return self._wrong_keyword(fault, keywords)
+        keywords = sorted(expected & grammar().keywords)
+        if keywords and ATOM not in expected and kind not in (*PUNCTUATION, STRING):
+            return self._wrong_keyword(fault, keywords)
 
-        hint = f"the form is {USAGE[head].form}" if head in USAGE else _RULE
+        hint = f"the form is {USAGE[head].form}" if head in USAGE else _RULE_HINT
         if kind == ":":
             hint = "a colon follows a rule's name; elsewhere, put the word with it in quotes"
         elif kind == ATOM and head == "(" and self._kind(fault - 1) == ATOM:

@@ -2,7 +2,6 @@
 
 import re
 from functools import cache
-from typing import NamedTuple
 
 from ruledsl.core.diagnostics import Span
 from ruledsl.syntax.grammar import grammar
@@ -19,13 +18,6 @@ _FULL_WIDTH = re.compile(
       | [（）：]""",
     re.VERBOSE,
 )
-
-
-class Comment(NamedTuple):
-    text: str
-    line: int
-    column: int
-    position: int  # of the token that follows
 
 
 def _to_ascii(match: re.Match[str]) -> str:
@@ -50,7 +42,7 @@ class TokenList(list[Token]):
     def __init__(self, text: str, file: str) -> None:
         self.file = file
         self.kinds: list[str] = []
-        self.comments: list[Comment] = []
+        self.comments: list[Token] = []  # each has the position of the token after it
         self.closers: dict[int, int] = {}  # the position of the `)` that matches each `(`
         text = plain_lines(text)
         if _HAS_FULL_WIDTH.search(text):
@@ -62,7 +54,7 @@ class TokenList(list[Token]):
                 word, column, at = match[0], match.start() + 1, len(self)
                 kind = word if word in terminals else match.lastgroup or ""
                 if kind == COMMENT:
-                    self.comments.append(Comment(word[1:].rstrip(), line, column, at))
+                    self.comments.append(Token(COMMENT, word.rstrip(), at, line, column))
                     continue
                 if kind == "(":
                     opened.append(at)
@@ -71,8 +63,7 @@ class TokenList(list[Token]):
                 self.kinds.append(kind)
                 self.append(Token(terminals.get(kind, kind), word, at, line, column))
 
-    def span(self, at: int) -> Span:
-        token = self[at]
+    def span(self, token: Token) -> Span:
         return Span(self.file, token.line, token.column, token.line, token.column + len(token))
 
     def end_of_statement(self, first: int) -> int:

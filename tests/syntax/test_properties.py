@@ -32,7 +32,7 @@ randoms = st.integers(0, 1 << 32).map(Random)
 
 
 def comments(text):
-    return sorted(comment.text for comment in TokenList(text, "").comments)
+    return sorted(comment.value for comment in TokenList(text, "").comments)
 
 
 def damage(text, random):

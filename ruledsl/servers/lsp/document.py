@@ -1,8 +1,8 @@
-"""One version of a file in an editor: its faults, and the part that each of its words plays."""
+"""One version of a file in an editor: its diagnostics, and the role of each of its tokens."""
 
 import re
 from bisect import bisect_right
-from enum import Enum, auto
+from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -16,30 +16,32 @@ from ruledsl.ir.linker import Linked, link
 from ruledsl.ir.sources import Source, is_shipped
 from ruledsl.syntax import tree
 from ruledsl.syntax.scanner import TokenList
-from ruledsl.syntax.tokens import OPEN_STRING, PUNCTUATION, STRING
+from ruledsl.syntax.tokens import COMMENT, OPEN_STRING, PUNCTUATION, STRING, Token
 from ruledsl.syntax.usage import USAGE
 from ruledsl.syntax.walk import walk
 
 _NUMBER = re.compile(r"[-+−]?[\d.]+(e[-+]?\d+)?", re.IGNORECASE)
 
 
-class Role(Enum):
-    KEYWORD = auto()
-    COMMENT = auto()
-    LITERAL = auto()
-    TEXT = auto()  # any other string
-    NUMBER = auto()
-    RULE = auto()
-    LABEL = auto()
-    CLASS = auto()
-    FEATURE = auto()
-    FILE = auto()
+class Role(StrEnum):
+    """The values are the protocol's semantic token types."""
+
+    KEYWORD = "keyword"
+    COMMENT = "comment"
+    STRING = "string"
+    NUMBER = "number"
+    RULE = "function"
+    LABEL = "enumMember"
+    CLASS = "class"
+    FEATURE = "property"
+    FILE = "namespace"
 
 
 class SemanticToken(NamedTuple):
     span: Span
     role: Role
     text: str
+    node: tree.Node | None  # the innermost that starts here, unless the statement is broken
 
 
 class Document:
@@ -107,28 +109,23 @@ class Document:
     @cached_property
     def words(self) -> list[SemanticToken]:
         """Every token but brackets and colons, in order, in broken statements too."""
-        tokens, file = self.tokens, self.source.name
-        known: dict[tuple[int, int], Role] = {}
-        for node in walk(self.linked.tree):
-            if isinstance(node, tree.Name):
-                known[node.span[1:3]] = self.role_of_name(node.text)
-            elif isinstance(node, tree.Literal | tree.Weight):
-                known[node.span[1:3]] = Role.LABEL if type(node) is tree.Weight else Role.LITERAL
-        words = [
-            SemanticToken(
-                span := tokens.span(at), known.get(span[1:3]) or self._guess(at), token.value
-            )
-            for at, token in enumerate(tokens)
-            if token.value not in PUNCTUATION
-        ]
-        for text, line, column, _ in tokens.comments:
-            span = Span(file, line, column, line, column + 1 + len(text))
-            words.append(SemanticToken(span, Role.COMMENT, text))
+        nodes = {node.span[1:3]: node for node in walk(self.linked.tree)}
+        words = []
+        for token in [*self.tokens, *self.tokens.comments]:
+            if token.value not in PUNCTUATION:
+                span, node = self.tokens.span(token), nodes.get((token.line, token.column))
+                words.append(SemanticToken(span, self._role(token, node), token.value, node))
         return sorted(words, key=lambda word: word.span)
 
-    def _guess(self, at: int) -> Role:
-        """For a word that is no node of the tree, from the tokens around it."""
-        kinds, text = self.tokens.kinds, self.tokens[at].value
+    def _role(self, token: Token, node: tree.Node | None) -> Role:
+        if token.type == COMMENT:
+            return Role.COMMENT
+        if isinstance(node, tree.Name):
+            return self.role_of_name(node.text)
+        if isinstance(node, tree.Literal | tree.Weight):
+            return Role.LABEL if isinstance(node, tree.Weight) else Role.STRING
+        # The others are no nodes of their own, so the tokens around them decide.
+        kinds, at, text = self.tokens.kinds, token.start_pos, token.value
         before = ["", "", *kinds[max(at - 2, 0) : at]][-2:]
         if kinds[at + 1 : at + 2] == [":"]:
             return Role.RULE
@@ -139,7 +136,7 @@ class Document:
         if before[1] == ")" or before == ["test", STRING]:
             return Role.LABEL
         if kinds[at] in (STRING, OPEN_STRING):
-            return Role.TEXT
+            return Role.STRING
         if _NUMBER.fullmatch(text):
             return Role.NUMBER
         return Role.KEYWORD if {"measure", "positions"} & {*before} else self.role_of_name(text)

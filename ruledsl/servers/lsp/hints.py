@@ -90,8 +90,8 @@ def _expected(tokens: TokenList, position: int) -> set[str]:
 def hover_text(document: Document, word: SemanticToken) -> str | None:
     if word.role is Role.KEYWORD and word.text in USAGE:
         return "\n".join(USAGE[word.text])
-    if word.role is Role.LITERAL and len(text := unquote(word.text)) <= MAX_LITERAL_CHARACTERS:
-        return describe_literal(text)
+    if isinstance(word.node, tree.Literal) and len(word.node.text) <= MAX_LITERAL_CHARACTERS:
+        return describe_literal(word.node.text)
     if word.role is Role.FILE and (span := definition_of(document, word)):
         return str(document.path_of(span.file))
     if word.role not in (Role.CLASS, Role.FEATURE):

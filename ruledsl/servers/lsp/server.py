@@ -15,22 +15,10 @@ from ruledsl.servers.lsp.document import Document, Role
 from ruledsl.servers.lsp.hints import completions, definition_of, hover_text
 from ruledsl.syntax.formatter import reformat
 
-PAUSE = 0.05  # seconds without a keystroke before a file is checked
+DEBOUNCE = 0.05  # seconds without a keystroke before a file is checked
 SEVERITIES = {"error": types.DiagnosticSeverity.Error, "warning": types.DiagnosticSeverity.Warning}
 DEAD_CODE = ("shadowed", "unused-class")
-TOKEN_TYPES = {
-    Role.KEYWORD: "keyword",
-    Role.COMMENT: "comment",
-    Role.LITERAL: "string",
-    Role.TEXT: "string",
-    Role.NUMBER: "number",
-    Role.RULE: "function",
-    Role.LABEL: "enumMember",
-    Role.CLASS: "class",
-    Role.FEATURE: "property",
-    Role.FILE: "namespace",
-}
-LEGEND = list(dict.fromkeys(TOKEN_TYPES.values()))
+LEGEND = [role.value for role in Role]
 COMPLETION_KINDS = {
     Role.KEYWORD: types.CompletionItemKind.Keyword,
     Role.LABEL: types.CompletionItemKind.EnumMember,
@@ -94,9 +82,9 @@ def refresh(uri: str) -> Document:
 
 def publish(document: Document) -> None:
     found = [to_protocol(diagnostic, document) for diagnostic in document.diagnostics()]
-    edition = server.workspace.get_text_document(document.uri).version
+    revision = server.workspace.get_text_document(document.uri).version
     server.text_document_publish_diagnostics(
-        types.PublishDiagnosticsParams(document.uri, found, edition)
+        types.PublishDiagnosticsParams(document.uri, found, revision)
     )
 
 
@@ -113,7 +101,7 @@ def did_change(params: types.DidChangeTextDocumentParams) -> None:
         if documents.get(document.uri) is document:
             publish(document)
 
-    asyncio.get_running_loop().call_later(PAUSE, publish_if_current)
+    asyncio.get_running_loop().call_later(DEBOUNCE, publish_if_current)
 
 
 @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
@@ -195,5 +183,5 @@ def encode_tokens(document: Document) -> Iterator[int]:
         text = lines[span.line - 1]
         step = length + units(text[column - 1 : span.column - 1])
         length = units(text[span.column - 1 : span.end_column - 1])
-        yield from (span.line - line, step, length, LEGEND.index(TOKEN_TYPES[word.role]), 0)
+        yield from (span.line - line, step, length, LEGEND.index(word.role), 0)
         line, column = span.line, span.end_column
