@@ -1,7 +1,5 @@
 """`ruledsl eval`: score rule files and compare learning methods."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import click

@@ -4,19 +4,21 @@ import gc
 import signal
 import sys
 from collections.abc import Sequence
-from pathlib import Path
+from typing import Any
+
+import click
 
 from ruledsl.batch.chunks import ReadReport
 from ruledsl.batch.jobs import Jobs
 from ruledsl.batch.pipeline import Pipeline
 from ruledsl.cli import terminal
+from ruledsl.cli.options import choose_rules
 from ruledsl.cli.output import Output
 from ruledsl.cli.prompt import prompt
 from ruledsl.cli.request import Request
 from ruledsl.core.diagnostics import counted
 from ruledsl.corpus.batch import Batch
 from ruledsl.corpus.columns import Columns
-from ruledsl.corpus.options import ReadOptions
 from ruledsl.corpus.reader import Survey, open_input
 
 ROWS_BEFORE_PROGRESS = 10_000
@@ -24,7 +26,19 @@ ROWS_BEFORE_PROGRESS = 10_000
 OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
-def label_texts(request: Request, texts: Sequence[str]) -> None:
+def label(rules: str | None, texts: Sequence[str] = (), **arguments: Any) -> None:
+    if arguments["bom"] and arguments["format"] != "csv":
+        raise click.UsageError("--bom is for CSV: add --format csv")
+    request = Request(choose_rules(rules, segments=arguments.get("segments", False)), **arguments)
+    if texts:
+        _label_texts(request, texts)
+    elif request.path is None and sys.stdin.isatty():
+        prompt(request)
+    else:
+        _label_input(request)
+
+
+def _label_texts(request: Request, texts: Sequence[str]) -> None:
     labeller, batch, output = request.labeller(), Batch.of_texts(texts), Output(request.format)
     view = request.view(labeller, Columns(), batch, Survey(("text",)))
     output.record(ReadReport(len(batch), batch.problems))
@@ -34,16 +48,13 @@ def label_texts(request: Request, texts: Sequence[str]) -> None:
     output.finish(labeller.rules)
 
 
-def label_input(
-    request: Request, path: Path | None, reading: ReadOptions, workers: int | None
-) -> None:
-    if path is None and sys.stdin.isatty():
-        return prompt(request)
+def _label_input(request: Request) -> None:
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     labeller, output = request.labeller(), Output(request.format)
+    reading = request.reading._replace(expect_speakers=labeller.expects_speakers)
     with (
-        open_input(path, reading._replace(expect_speakers=labeller.expects_speakers)) as source,
-        Jobs(1 if labeller.why_not else workers, source, _unwind_on_sigterm) as jobs,
+        open_input(request.path, reading) as source,
+        Jobs(1 if labeller.why_not else request.jobs, source, _unwind_on_sigterm) as jobs,
         terminal.progress(wanted=not sys.stdout.isatty()) as advance,
     ):
 
@@ -57,7 +68,7 @@ def label_input(
         view = request.view(labeller, source.reader.columns, sample, fields)
         for data in Pipeline(labeller, view, jobs.map, on_read).run(source):
             output.write(data)
-    return output.finish(labeller.rules)
+    output.finish(labeller.rules)
 
 
 def _unwind_on_sigterm() -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import wraps
+from functools import reduce, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -72,34 +72,41 @@ RULES = RuleFileName()
 DATA = DataPath(dir_okay=False, allow_dash=True, path_type=Path)
 
 rules_argument = click.argument("rules", type=RULES, required=False)
-rules_option = click.option(
-    "-r", "--rules", type=RULES, help="A rule file, or the name of a shipped one."
-)
-input_argument = click.argument("path", metavar="[INPUT]", type=DATA, required=False)
 format_option = click.option(
     "--format",
     type=click.Choice(["table", "jsonl", "csv"]),
     default="table",
     help="How to print the results: a table, unless given.",
 )
-bom_option = click.option(
-    "--bom", is_flag=True, help="Start CSV with the mark by which Excel knows UTF-8."
-)
-trace_option = click.option(
-    "--trace", is_flag=True, help="Show the rule, its matches, and what the rules saw."
-)
-jobs_option = click.option(
-    "-j",
-    "--jobs",
-    type=click.IntRange(min=1),
-    metavar="N",
-    help="Processes to use. Large inputs use the cores, unless given.",
-)
 
 
-def require_csv_for_bom(format: str, bom: bool) -> None:
-    if bom and format != "csv":
-        raise click.UsageError("--bom is for CSV: add --format csv")
+def labelling_options(command: Command) -> Command:
+    """What `run` and `segment` share."""
+    return _with_options(
+        reading_options(command),
+        click.argument("path", metavar="[INPUT]", type=DATA, required=False),
+        click.option(
+            "-r", "--rules", type=RULES, help="A rule file, or the name of a shipped one."
+        ),
+        format_option,
+        click.option(
+            "--bom", is_flag=True, help="Start CSV with the mark by which Excel knows UTF-8."
+        ),
+        click.option(
+            "--trace", is_flag=True, help="Show the rule, its matches, and what the rules saw."
+        ),
+        click.option(
+            "-j",
+            "--jobs",
+            type=click.IntRange(min=1),
+            metavar="N",
+            help="Processes to use. Large inputs use the cores, unless given.",
+        ),
+    )
+
+
+def _with_options(command: Command, *options: Callable[[Command], Command]) -> Command:
+    return reduce(lambda command, option: option(command), reversed(options), command)
 
 
 def choose_rules(given: str | None, *, segments: bool = False) -> str:
@@ -128,7 +135,8 @@ def reading_options(command: Command) -> Command:
         reading = ReadOptions(format=arguments.pop("input_format"), **settings)
         return command(reading=reading, **arguments)
 
-    options = [
+    return _with_options(
+        with_reading,
         click.option(
             "--input-format",
             type=click.Choice(FORMATS),
@@ -143,10 +151,7 @@ def reading_options(command: Command) -> Command:
             )
             for name in COLUMNS
         ),
-    ]
-    for option in reversed(options):
-        option(with_reading)
-    return with_reading
+    )
 
 
 def examples(*commands: str) -> str:

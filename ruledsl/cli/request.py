@@ -1,5 +1,6 @@
 """What `run` or `segment` was asked for, turned into rules and a view."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 import ruledsl
@@ -8,11 +9,15 @@ from ruledsl.batch.labeller import Labeller
 from ruledsl.batch.records import RecordView
 from ruledsl.corpus.batch import Batch
 from ruledsl.corpus.columns import Columns
+from ruledsl.corpus.options import ReadOptions
 from ruledsl.corpus.reader import Survey
 
 
 class Request(NamedTuple):
     rules: str
+    path: Path | None
+    reading: ReadOptions
+    jobs: int | None
     format: str
     trace: bool
     segments: bool = False

@@ -1,11 +1,10 @@
 """`ruledsl segment`"""
 
-from pathlib import Path
+from typing import Any
 
 import click
 
 from ruledsl.cli import options
-from ruledsl.corpus.options import ReadOptions
 
 
 @click.command(
@@ -15,22 +14,8 @@ from ruledsl.corpus.options import ReadOptions
         "ruledsl segment calls.csv --dialogue-column 通話ID --format csv > topics.csv",
     )
 )
-@options.input_argument
-@options.rules_option
-@options.format_option
-@options.bom_option
-@options.trace_option
-@options.jobs_option
-@options.reading_options
-def command(
-    path: Path | None,
-    rules: str | None,
-    format: str,
-    bom: bool,
-    trace: bool,
-    jobs: int | None,
-    reading: ReadOptions,
-) -> None:
+@options.labelling_options
+def command(**arguments: Any) -> None:
     """Cut dialogues into topics.
 
     INPUT is as for run. Plain text has `speaker: utterance` lines, and a blank line between
@@ -38,10 +23,6 @@ def command(
 
     The rules are main.rules in this folder if it gives the label 境界, or else the shipped topics.
     """
-    options.require_csv_for_bom(format, bom)
-    from ruledsl.cli.labelling import label_input
-    from ruledsl.cli.request import Request
+    from ruledsl.cli.labelling import label
 
-    chosen = options.choose_rules(rules, segments=True)
-    request = Request(chosen, format, trace, segments=True, bom=bom)
-    label_input(request, path, reading, jobs)
+    label(segments=True, **arguments)

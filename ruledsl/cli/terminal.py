@@ -1,21 +1,16 @@
 """Talking to a person: colour, messages and progress, with users' text kept as text."""
 
-from __future__ import annotations
-
 import os
 import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, Protocol, TextIO
+from typing import Any, Protocol, TextIO
 
 import click
 
 from ruledsl.core.diagnostics import Diagnostic
 from ruledsl.syntax.spelling import visible
-
-if TYPE_CHECKING:
-    from rich.console import Console
 
 # Controls, line separators, marks that reorder text, and halves of characters.
 ACTIVE = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -29,13 +24,6 @@ def safe(text: str) -> str:
 
 def has_colour(stream: TextIO) -> bool:
     return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-
-
-def console(*, stderr: bool = False) -> Console:
-    """A console that reads no markup in what it prints. Pass users' text through `safe`."""
-    from rich.console import Console
-
-    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
 
 
 def echo(line: str = "", *, stderr: bool = False, **style: Any) -> None:
@@ -79,13 +67,14 @@ def progress(*, wanted: bool = True) -> Iterator[Advance]:
         return
 
     from rich import progress as bars
+    from rich.console import Console
 
     bar = bars.Progress(
         bars.TextColumn("{task.description}", markup=False),
         bars.BarColumn(),
         bars.TaskProgressColumn(),
         bars.TimeElapsedColumn(),
-        console=console(stderr=True),
+        console=Console(stderr=True, markup=False, emoji=False, highlight=False),
         transient=True,
         redirect_stdout=False,
     )

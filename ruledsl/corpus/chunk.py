@@ -4,23 +4,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from ruledsl.core.diagnostics import Diagnostic, Span
 from ruledsl.core.turn import Turn
-from ruledsl.corpus.batch import Batch, Record
+from ruledsl.corpus.batch import Batch
 from ruledsl.corpus.cells import as_features, as_name, describe
 from ruledsl.corpus.columns import Columns
 
 Value = TypeVar("Value")
-
-
-class Rows(NamedTuple):
-    """Records as the format gives them, before their fields have a meaning."""
-
-    records: list[Record]
-    lines: list[int]
-    problems: list[Diagnostic]
 
 
 class Chunk(ABC):
@@ -53,13 +45,13 @@ class RecordChunk(Chunk):
     columns: Columns
 
     @abstractmethod
-    def rows(self) -> Rows: ...
+    def rows(self) -> Batch:
+        """Records, lines and problems as the format gives them, with no turns or dialogues yet."""
 
     def parse(self, speakers: bool = True) -> Batch:
-        records, lines, problems = self.rows()
-        batch = Batch(self.file, records, lines, problems=problems)
+        batch = self.rows()
         faults: dict[int, Diagnostic] = {}
-        texts: list[Any] = [record.get(self.columns.text) for record in records]
+        texts: list[Any] = [record.get(self.columns.text) for record in batch.records]
         batch.turns = turns = texts.copy()
         if not (all(texts) and set(map(type, texts)) <= {str}):
             self._read_rows_without_text(batch, texts, faults)
@@ -74,9 +66,9 @@ class RecordChunk(Chunk):
         return batch.without_unreadable(texts, faults)
 
     def outline(self) -> tuple[list[str], list[str]]:
-        records, lines, _ = self.rows()
-        names = convert(Batch(self.file, records, lines), self.columns.dialogue, as_name, {})
-        shapes = dict.fromkeys(map(tuple, records))
+        batch = self.rows()
+        names = convert(batch, self.columns.dialogue, as_name, {})
+        shapes = dict.fromkeys(map(tuple, batch.records))
         return list(dict.fromkeys(name for shape in shapes for name in shape)), _runs(names)
 
     def _read_rows_without_text(

@@ -11,7 +11,7 @@ from ruledsl.core.diagnostics import Diagnostic, RuledslError, Span, UtteranceEr
 from ruledsl.core.turn import Turn
 from ruledsl.corpus.batch import Batch, Record
 from ruledsl.corpus.cells import as_boundary, as_name, from_spreadsheet
-from ruledsl.corpus.chunk import RecordChunk, Rows, convert
+from ruledsl.corpus.chunk import RecordChunk, convert
 from ruledsl.corpus.columns import Columns, find_columns, missing_column
 from ruledsl.corpus.options import DEFAULT_OPTIONS, ReadOptions
 from ruledsl.corpus.reader import open_input
@@ -81,12 +81,12 @@ def _record(row: object, number: int) -> Record:
 class _MemoryChunk(RecordChunk):
     records: list[Record]
 
-    def rows(self) -> Rows:
+    def rows(self) -> Batch:
         # pandas reads an empty text cell as NaN, and the utterance 123 as a number.
         for record in self.records:
             if isinstance(text := record.get(self.columns.text, ""), int | float | None):
                 record[self.columns.text] = as_name(text) or ""
-        return Rows(self.records, list(range(1, len(self.records) + 1)), [])
+        return Batch(self.file, self.records, list(range(1, len(self.records) + 1)))
 
 
 def _group(rows: Batch, columns: Columns, options: ReadOptions, need: Need) -> Dataset:

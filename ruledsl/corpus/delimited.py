@@ -9,7 +9,8 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from ruledsl.core.diagnostics import Diagnostic, RuledslError, Span
-from ruledsl.corpus.chunk import RecordChunk, Rows
+from ruledsl.corpus.batch import Batch
+from ruledsl.corpus.chunk import RecordChunk
 from ruledsl.corpus.lines import MAX_LINE, Lines, damage, is_damaged
 from ruledsl.corpus.options import ReadOptions
 from ruledsl.corpus.table import (
@@ -147,7 +148,7 @@ class DelimitedChunk(RecordChunk):
     dialect: Dialect
     header: Header
 
-    def rows(self) -> Rows:
+    def rows(self) -> Batch:
         table, lines, unclosed = self.dialect.split(self.text, self.first_line)
         problems = [
             Diagnostic("unclosed-quote", "a quoted cell is never closed", Span(self.file, line))
@@ -163,7 +164,8 @@ class DelimitedChunk(RecordChunk):
                     kept.append(row)
             table, lines = [table[row] for row in kept], [lines[row] for row in kept]
         rows = to_records(table, lines, self.header, self.file, self.dialect.separator == "\t")
-        return rows._replace(problems=sorted(problems + rows.problems, key=lambda each: each.span))
+        rows.problems = sorted(problems + rows.problems, key=lambda each: each.span)
+        return rows
 
 
 class DelimitedReader(TableReader):

@@ -10,9 +10,9 @@ from itertools import accumulate
 import msgspec
 
 from ruledsl.core.diagnostics import RuledslError, Span, fault
-from ruledsl.corpus.batch import Record
+from ruledsl.corpus.batch import Batch, Record
 from ruledsl.corpus.cells import describe
-from ruledsl.corpus.chunk import Reader, RecordChunk, Rows
+from ruledsl.corpus.chunk import Reader, RecordChunk
 from ruledsl.corpus.columns import Columns, find_columns
 from ruledsl.corpus.lines import Lines, damage, is_damaged
 from ruledsl.corpus.options import ReadOptions
@@ -39,8 +39,8 @@ class JsonlChunk(RecordChunk):
     text: str
     first_line: int
 
-    def rows(self) -> Rows:
-        rows = Rows([], [], [])
+    def rows(self) -> Batch:
+        rows = Batch(self.file)
         add_record, add_line = rows.records.append, rows.lines.append
         for number, line in enumerate(self.text.split("\n")[:-1], self.first_line):
             try:

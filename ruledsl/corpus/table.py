@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from ruledsl.core.diagnostics import Diagnostic, RuledslError, Span, counted
-from ruledsl.corpus.chunk import Reader, Rows
+from ruledsl.corpus.batch import Batch
+from ruledsl.corpus.chunk import Reader
 from ruledsl.corpus.columns import Columns, find_columns, has_utterances, missing_column
 from ruledsl.corpus.options import ReadOptions
 
@@ -99,7 +100,7 @@ def _distinct(names: list[str]) -> tuple[str, ...]:
 
 def to_records(
     table: list[Cells], lines: list[int], header: Header, file: str, trimmed: bool = False
-) -> Rows:
+) -> Batch:
     """Blank rows, and the header again where files were joined, are not rows.
 
     `trimmed` rows may lack their last cells, since editors strip the tabs that end a line.
@@ -109,8 +110,8 @@ def to_records(
         records = [dict(zip(fields, cells, strict=False)) for cells in table]
         texts = [record.get(header.columns.text) for record in records]
         if all(texts) and not any(map(str.isspace, map(str, texts))):
-            return Rows(records, lines, [])
-    rows = Rows([], [], [])
+            return Batch(file, records, lines)
+    rows = Batch(file)
     utterance = (header.columns.text, header.columns.features)
     fewest = min(at for at, name in enumerate(fields, 1) if name in utterance)
     for cells, line in zip(table, lines, strict=True):

@@ -18,8 +18,9 @@ from python_calamine import (
 )
 
 from ruledsl.core.diagnostics import Span, fault
+from ruledsl.corpus.batch import Batch
 from ruledsl.corpus.cells import from_spreadsheet
-from ruledsl.corpus.chunk import RecordChunk, Rows
+from ruledsl.corpus.chunk import RecordChunk
 from ruledsl.corpus.options import ReadOptions
 from ruledsl.corpus.table import (
     HEAD_ROWS,
@@ -56,7 +57,7 @@ class SheetChunk(RecordChunk):
     first_line: int
     header: Header
 
-    def rows(self) -> Rows:
+    def rows(self) -> Batch:
         columns = [
             column if set(map(type, column)) == {str} else self._as_entered(column, at)
             for at, column in enumerate(zip(*self.table, strict=True))

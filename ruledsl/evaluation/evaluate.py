@@ -1,8 +1,7 @@
 """Scoring rule files and learning methods on the same data, beside baselines."""
 
-from __future__ import annotations
-
 import os
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
@@ -10,29 +9,43 @@ from typing import Any
 
 from ruledsl.core.dataset import Dataset
 from ruledsl.core.diagnostics import RuledslError, Span, fault
+from ruledsl.core.files import write_atomically
 from ruledsl.core.turn import BOUNDARY, CONTINUATION
 from ruledsl.corpus.datasets import as_dataset
 from ruledsl.corpus.options import DEFAULT_OPTIONS, ReadOptions
 from ruledsl.evaluation.folds import FOLDS, Fold, split
 from ruledsl.evaluation.label_scores import LabelScores, majority_label, score_labels
 from ruledsl.evaluation.mismatches import find_mismatches
-from ruledsl.evaluation.outcome import Evaluation
-from ruledsl.evaluation.request import check_request, input_files
+from ruledsl.evaluation.page_contents import gather_contents
+from ruledsl.evaluation.request import check_request, require_page_path
+from ruledsl.evaluation.results import Kind, Results, System
+from ruledsl.evaluation.rule_scores import ScoredFile, score_file
 from ruledsl.evaluation.segment_scores import SegmentScores, score_segments
-from ruledsl.evaluation.system import Kind, System
-from ruledsl.evaluation.trial import Bench, Trial
+from ruledsl.evaluation.tables import Record, build_table
 from ruledsl.features.tokens import encode
 from ruledsl.induce.context import dialogue_numbers
 from ruledsl.induce.learn import learn
 from ruledsl.induce.learned import Learned
 from ruledsl.induce.task import Progress, quietly
 from ruledsl.ir.sources import shipped_files
+from ruledsl.pages.render import render_page
 from ruledsl.runtime.rules import Rules, load
 
 RulesLike = Rules | str | os.PathLike[str]
 
 # It lists what `--method paper` weighs, and is no method as it stands.
 UNTRAINED = "ogura-features"
+
+
+class Evaluation(Results):
+    def table(self, name: str = "scores") -> list[Record]:
+        """One of `tables.TABLES`, as rows that `pandas.DataFrame` takes."""
+        return build_table(name, self)
+
+    def save_html(self, path: str | Path, progress: Progress | None = None) -> None:
+        """Writes one page that needs no other file. It holds the data's text."""
+        require_page_path(Path(path), self.inputs)
+        write_atomically(Path(path), render_page(gather_contents(self, progress or quietly)))
 
 
 def evaluate(
@@ -68,32 +81,44 @@ def evaluate(
     gold = dataset.targets(segments)
     _require_answers(dataset, gold, segments)
     parts, description = split(dataset, folds, segments=segments) if learners else ([], None)
-    bench = Bench(dataset, segments, encode(dataset.turns))
+    score = partial(score_file, dataset, segments, encode(dataset.turns))
     learn_with_options = partial(
         learn, segments=segments, use=use, max_rules=max_rules, examples=False
     )
 
-    entries: list[tuple[str, Kind, list[Trial]]] = []
+    systems: list[System] = []
+    uses = Counter[str]()
+
+    def add(name: str, kind: Kind, scored: list[ScoredFile], constant: str | None = None) -> None:
+        uses[name] += 1  # a file may be called what a method is
+        name = f"{name} ({uses[name]})" if uses[name] > 1 else name
+        labels = {row: label for file in scored for row, label, _ in file.answers}
+        predicted = [labels.get(row, truth and constant) for row, truth in enumerate(gold)]
+        scores = _score(dataset, segments, gold, predicted)
+        systems.append(System(name, kind, predicted, scores, scored))
+
     for done, (name, file) in enumerate(files):
         progress(f"Scoring {name}", done, len(files))
-        entries.append((name, "rules", [bench.run(file)]))
+        add(name, "rules", [score(file)])
     for method in learners:
         ablated = unigrams and method == "paper"
         name = f"{method} --unigrams" if ablated else method
         learner = partial(learn_with_options, method=method, unigrams=ablated)
-        entries.append((name, "method", _cross_validate(name, learner, parts, bench, progress)))
+        learned = enumerate(_learn_folds(name, learner, parts, progress), 1)
+        add(name, "method", [score(file, n, parts[n - 1].held_out) for n, file in learned])
     if shipped and all(turn.features is None for turn in dataset.turns):
-        entries += [(name, "shipped", [bench.run(file)]) for name, file in _segmenters(progress)]
+        for name, file in _segmenters(progress):
+            add(name, "shipped", [score(file)])
+    if segments:
+        add("every gap", "baseline", [], BOUNDARY)
+        add("no gap", "baseline", [], CONTINUATION)
+    else:
+        add("majority", "baseline", [], majority_label(gold))
 
-    answers = [(name, kind, _gather(trials, len(gold)), trials) for name, kind, trials in entries]
-    answers += [(name, "baseline", each, []) for name, each in _baselines(bench, gold).items()]
-    names = _distinct([name for name, *_ in answers])
-    systems = [
-        System(name, kind, predicted, _score(bench, gold, predicted), trials)
-        for name, (_, kind, predicted, trials) in zip(names, answers, strict=True)
-    ]
     warnings = [each for _, file in files for each in find_mismatches(file, dataset, segments)]
-    inputs = input_files(data, [trial.rules for _, _, trials in entries for trial in trials])
+    read = {name for system in systems for file in system.files for name in file.rules.sources}
+    read |= {os.fspath(data)} if isinstance(data, str | os.PathLike) else set()
+    inputs = [Path(name).absolute() for name in sorted(read)]
     return Evaluation(dataset, segments, gold, systems, description, warnings, inputs)
 
 
@@ -125,18 +150,15 @@ def _require_answers(dataset: Dataset, gold: list[str | None], segments: bool) -
         raise fault("no-examples", f"no utterance has a {wanted} to score", place)
 
 
-def _cross_validate(
-    name: str, learner: Callable[..., Learned], folds: list[Fold], bench: Bench, progress: Progress
-) -> list[Trial]:
+def _learn_folds(
+    name: str, learner: Callable[..., Learned], folds: list[Fold], progress: Progress
+) -> Iterator[Rules]:
     def report(fold: int, stage: str, done: int, total: int | None) -> None:
         progress(f"{name}, fold {fold} of {len(folds)}: {stage}", fold - 1, len(folds))
 
-    trials = []
     for number, fold in enumerate(folds, 1):
         report(number, "Learning", 0, None)
-        learned = learner(fold.training, progress=partial(report, number))
-        trials.append(bench.run(learned.rules, number, fold.held_out))
-    return trials
+        yield learner(fold.training, progress=partial(report, number)).rules
 
 
 def _segmenters(progress: Progress) -> Iterator[tuple[str, Rules]]:
@@ -149,32 +171,10 @@ def _segmenters(progress: Progress) -> Iterator[tuple[str, Rules]]:
             yield name, rules
 
 
-def _gather(trials: list[Trial], size: int) -> list[str | None]:
-    predicted: list[str | None] = [None] * size
-    for trial in trials:
-        for row, label in zip(trial.rows, trial.predicted, strict=True):
-            predicted[row] = label
-    return predicted
-
-
-def _baselines(bench: Bench, gold: list[str | None]) -> dict[str, list[str | None]]:
-    answers = {"every gap": BOUNDARY, "no gap": CONTINUATION}
-    if not bench.segments:
-        answers = {"majority": majority_label(gold)}
-    return {name: [truth and answer for truth in gold] for name, answer in answers.items()}
-
-
 def _score(
-    bench: Bench, gold: list[str | None], predicted: list[str | None]
+    dataset: Dataset, segments: bool, gold: list[str | None], predicted: list[str | None]
 ) -> LabelScores | SegmentScores:
-    dataset = bench.dataset
-    if bench.segments:
+    if segments:
         cuts = [label == BOUNDARY for label in predicted]
         return score_segments(dataset.boundaries, cuts, dataset.dialogues)
     return score_labels(gold, predicted, dialogue_numbers(dataset))
-
-
-def _distinct(names: list[str]) -> list[str]:
-    """Numbers a name that comes again, as when a file is called what a method is."""
-    earlier = [names[:place].count(name) for place, name in enumerate(names)]
-    return [f"{name} ({n + 1})" if n else name for name, n in zip(names, earlier, strict=True)]

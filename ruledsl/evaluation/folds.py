@@ -1,7 +1,5 @@
 """Dividing data for cross-validation, so that no dialogue is both learned from and scored."""
 
-from __future__ import annotations
-
 import warnings
 from collections import Counter
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """How well predicted labels agree with gold ones."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass

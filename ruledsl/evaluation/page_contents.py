@@ -1,14 +1,12 @@
 """What the page shows, as JSON: a list for each field of the rows, to keep large data small."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ruledsl.analysis.naming import shown
 from ruledsl.core.turn import BOUNDARY, Turn
-from ruledsl.evaluation.system import System
+from ruledsl.evaluation.results import Results, System
+from ruledsl.evaluation.rule_scores import ScoredFile
 from ruledsl.evaluation.tables import (
     DETAILS,
     TITLES,
@@ -17,15 +15,11 @@ from ruledsl.evaluation.tables import (
     explain_scores,
     ranked_scores,
 )
-from ruledsl.evaluation.trial import Trial
 from ruledsl.features.tokens import TokenBatch, encode
 from ruledsl.induce.task import Progress
 from ruledsl.runtime.explain import Match
 from ruledsl.runtime.result import Result
 from ruledsl.syntax.spelling import plain_lines
-
-if TYPE_CHECKING:
-    from ruledsl.evaluation.outcome import Evaluation
 
 # The row that it is in, where it starts and ends in code points, and its class.
 Mark = tuple[int, int, int, str | None]
@@ -33,10 +27,10 @@ Mark = tuple[int, int, int, str | None]
 PROGRESS_EVERY = 1000
 
 
-def gather_contents(evaluation: Evaluation, progress: Progress) -> Record:
+def gather_contents(evaluation: Results, progress: Progress) -> Record:
     dataset = evaluation.dataset
-    systems = [system for system in evaluation.systems if system.trials]
-    systems.sort(key=lambda system: (1, -system.merit) if system.kind == "shipped" else (0, 0))
+    systems = [system for system in evaluation.systems if system.files]
+    systems.sort(key=lambda system: (1, -system.main_score) if system.kind == "shipped" else (0, 0))
     given = (label for system in systems for label in system.predicted)
     labels = [label for label in dict.fromkeys([*evaluation.gold, *given]) if label is not None]
     tokens = encode(evaluation.dataset.turns)
@@ -61,7 +55,7 @@ def gather_contents(evaluation: Evaluation, progress: Progress) -> Record:
 
 
 def _system(
-    evaluation: Evaluation,
+    evaluation: Results,
     system: System,
     labels: list[str],
     tokens: TokenBatch,
@@ -72,9 +66,9 @@ def _system(
     winners, marks = [-1] * len(dataset), {}
     rules: list[Record] = []
     done = 0
-    for trial in system.trials:
-        results = trial.rules.results(dataset.turns, dataset.starts, tokens)
-        for row, label, winner in zip(trial.rows, trial.predicted, trial.winners, strict=True):
+    for file in system.files:
+        results = file.rules.results(dataset.turns, dataset.starts, tokens)
+        for row, label, winner in file.answers:
             if done % PROGRESS_EVERY == 0:
                 progress(f"Finding the matches of {system.name}", done, len(dataset))
             done += 1
@@ -85,14 +79,14 @@ def _system(
             wanted = not evaluation.segments or BOUNDARY in (label, evaluation.gold[row])
             if wanted and (found := _marks(results[row], row, dataset.turns)):
                 marks[row] = found
-        rules += _rules(trial)
+        rules += _rules(file)
     return {
         "name": system.name,
         "predicted": _numbered(system.predicted, labels),
         "winners": winners,
         "marks": marks,
         "rules": rules,
-        "files": list(map(_file, system.trials)),
+        "files": list(map(_file, system.files)),
         "labels": _rounded(DETAILS["labels"](evaluation, system)),
         "occupancy": _rounded(DETAILS["occupancy"](evaluation, system)),
     }
@@ -130,13 +124,13 @@ def _offsets(turn: Turn, match: Match) -> tuple[int, int]:
     return start, start + len(match.text)
 
 
-def _rules(trial: Trial) -> list[Record]:
+def _rules(file: ScoredFile) -> list[Record]:
     return [
-        score._asdict() | {"errors": len(score.errors), "end": span.end_line, "fold": trial.fold}
-        for score, span in zip(trial.rule_scores, trial.rules.spans, strict=True)
+        score._asdict() | {"errors": len(score.errors), "end": span.end_line, "fold": file.fold}
+        for score, span in zip(file.rule_scores, file.rules.spans, strict=True)
     ]
 
 
-def _file(trial: Trial) -> Record:
-    text = next(iter(trial.rules.sources.values()))
-    return {"fold": trial.fold, "weighted": trial.rules.weighted, "text": plain_lines(text)}
+def _file(file: ScoredFile) -> Record:
+    text = next(iter(file.rules.sources.values()))
+    return {"fold": file.fold, "weighted": file.rules.weighted, "text": plain_lines(text)}

@@ -1,17 +1,10 @@
 """Refusing a request before the long work starts. Light to import, for the command line."""
 
-from __future__ import annotations
-
-import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ruledsl.core.diagnostics import Span, fault
 from ruledsl.induce.methods import choose_method
-
-if TYPE_CHECKING:
-    from ruledsl.runtime.rules import Rules
 
 TABLES = ("scores", "labels", "confusions", "rules", "occupancy", "predictions")
 
@@ -31,13 +24,6 @@ def check_request(
         # The ablation is the paper's method's alone, and other methods may stand beside it.
         ablated = unigrams and (method == "paper" or "paper" not in methods)
         choose_method(method, segments=segments, max_rules=max_rules, unigrams=ablated)
-
-
-def input_files(data: object, files: Iterable[Rules]) -> list[Path]:
-    """The data's file, each rule file, and the files that those use."""
-    names: list[str | os.PathLike[str]] = [name for rules in files for name in rules.sources]
-    names += [data] if isinstance(data, str | os.PathLike) else []
-    return [Path(name).absolute() for name in dict.fromkeys(names)]
 
 
 def require_page_path(path: Path, inputs: Iterable[Path]) -> None:

@@ -1,7 +1,5 @@
 """How well predicted boundaries agree with gold ones."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 

@@ -1,9 +1,7 @@
 """An evaluation as flat tables, which the terminal, JSONL, CSV and the page all show."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ruledsl.analysis.naming import shown
 from ruledsl.core.diagnostics import counted, did_you_mean, fault
@@ -15,11 +13,8 @@ from ruledsl.evaluation.label_scores import (
     score_labels,
 )
 from ruledsl.evaluation.request import TABLES
-from ruledsl.evaluation.system import System
+from ruledsl.evaluation.results import Results, System
 from ruledsl.induce.context import dialogue_numbers
-
-if TYPE_CHECKING:
-    from ruledsl.evaluation.outcome import Evaluation
 
 Record = dict[str, Any]
 
@@ -54,7 +49,7 @@ TITLES = {
 }
 
 
-def build_table(name: str, evaluation: Evaluation) -> list[Record]:
+def build_table(name: str, evaluation: Results) -> list[Record]:
     """Only `scores` has rows for the baselines."""
     if name not in TABLES:
         hint = did_you_mean(name, TABLES) or f"the tables are {', '.join(TABLES)}"
@@ -64,12 +59,12 @@ def build_table(name: str, evaluation: Evaluation) -> list[Record]:
     return [
         {"system": system.name, **record}
         for system in evaluation.systems
-        if system.trials
+        if system.files
         for record in DETAILS[name](evaluation, system)
     ]
 
 
-def describe_data(evaluation: Evaluation) -> str:
+def describe_data(evaluation: Results) -> str:
     """As in `520 utterances, 12 labels`."""
     dataset = evaluation.dataset
     answers = [answer for answer in evaluation.gold if answer is not None]
@@ -82,16 +77,16 @@ def describe_data(evaluation: Evaluation) -> str:
     return ", ".join(parts)
 
 
-def ranked_scores(evaluation: Evaluation) -> list[Record]:
+def ranked_scores(evaluation: Results) -> list[Record]:
     """For people: the best first, the baselines last, and the interval as one field."""
-    merit = "f1" if evaluation.segments else "accuracy"
+    main_score = "f1" if evaluation.segments else "accuracy"
     records = _scores(evaluation)
     for record in records if not evaluation.segments else ():
         record["interval"] = record["high"] and f"{record['low']:.3f} to {record['high']:.3f}"
-    return sorted(records, key=lambda record: (record["kind"] == "baseline", -(record[merit] or 0)))
+    return sorted(records, key=lambda row: (row["kind"] == "baseline", -(row[main_score] or 0)))
 
 
-def explain_scores(evaluation: Evaluation) -> list[str]:
+def explain_scores(evaluation: Results) -> list[str]:
     notes = [f"Methods are scored over {evaluation.folds}."] if evaluation.folds else []
     if evaluation.segments:
         return [
@@ -103,7 +98,7 @@ def explain_scores(evaluation: Evaluation) -> list[str]:
     return [*notes, f"Majority always says {commonest}; chance guesses by the labels' shares."]
 
 
-def _scores(evaluation: Evaluation) -> list[Record]:
+def _scores(evaluation: Results) -> list[Record]:
     records = []
     for system in evaluation.systems:
         record: Record = {"system": system.name, "kind": system.kind, "rules": system.size}
@@ -122,27 +117,27 @@ def _scores(evaluation: Evaluation) -> list[Record]:
     return records
 
 
-def _by_label(evaluation: Evaluation, system: System) -> LabelScores:
+def _by_label(evaluation: Results, system: System) -> LabelScores:
     if isinstance(system.scores, LabelScores):
         return system.scores
     return score_labels(evaluation.gold, system.predicted)
 
 
-def _labels(evaluation: Evaluation, system: System) -> Iterator[Record]:
+def _labels(evaluation: Results, system: System) -> Iterator[Record]:
     return (score._asdict() for score in _by_label(evaluation, system).labels)
 
 
-def _confusions(evaluation: Evaluation, system: System) -> Iterator[Record]:
+def _confusions(evaluation: Results, system: System) -> Iterator[Record]:
     for gold, predicted, rows in _by_label(evaluation, system).confusions:
         examples = _examples(evaluation, rows)
         yield {"gold": gold, "predicted": predicted, "count": len(rows), "examples": examples}
 
 
-def _rules(evaluation: Evaluation, system: System) -> Iterator[Record]:
-    for trial in system.trials:
-        for score in trial.rule_scores:
+def _rules(evaluation: Results, system: System) -> Iterator[Record]:
+    for file in system.files:
+        for score in file.rule_scores:
             yield {
-                "fold": trial.fold,
+                "fold": file.fold,
                 "rule": score.name,
                 "line": score.line,
                 "label": score.label,
@@ -153,15 +148,15 @@ def _rules(evaluation: Evaluation, system: System) -> Iterator[Record]:
             }
 
 
-def _occupancy(evaluation: Evaluation, system: System) -> Iterator[Record]:
+def _occupancy(evaluation: Results, system: System) -> Iterator[Record]:
     return (band._asdict() for band in system.occupancy)
 
 
-def _predictions(evaluation: Evaluation, system: System) -> list[Record]:
+def _predictions(evaluation: Results, system: System) -> list[Record]:
     dataset, records = evaluation.dataset, []
     dialogues = dialogue_numbers(dataset)
-    for trial in system.trials:
-        names = [*trial.rules.names, None]
+    for file in system.files:
+        names = [*file.rules.names, None]
         records += [
             {
                 "line": dataset.places[row].line,
@@ -170,21 +165,19 @@ def _predictions(evaluation: Evaluation, system: System) -> list[Record]:
                 "gold": evaluation.gold[row],
                 "predicted": predicted,
                 "rule": names[winner],
-                "fold": trial.fold,
+                "fold": file.fold,
             }
-            for row, predicted, winner in zip(
-                trial.rows, trial.predicted, trial.winners, strict=True
-            )
+            for row, predicted, winner in file.answers
             if evaluation.gold[row] is not None
         ]
     return sorted(records, key=lambda record: record["line"])
 
 
-def _examples(evaluation: Evaluation, rows: list[int]) -> list[str]:
+def _examples(evaluation: Results, rows: list[int]) -> list[str]:
     return [*dict.fromkeys(shown(evaluation.dataset.turns[row]) for row in rows)][:EXAMPLES]
 
 
-DETAILS: dict[str, Callable[[Evaluation, System], Iterable[Record]]] = {
+DETAILS: dict[str, Callable[[Results, System], Iterable[Record]]] = {
     "labels": _labels,
     "confusions": _confusions,
     "rules": _rules,

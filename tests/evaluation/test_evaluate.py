@@ -71,7 +71,7 @@ def test_learning_with_a_users_own_words(folder):
     (folder / "own.rules").write_text('(word 図表 "表" "図")', encoding="utf_8")
     data = [row | {"label": str(row["text"][0] in "表図")} for row in QUESTIONS]
     evaluation = ruledsl.evaluate(data, methods="paper", folds=2, use="own.rules")
-    assert all("図表" in trial.rules.semantic_words for trial in evaluation["paper"].trials)
+    assert all("図表" in file.rules.semantic_words for file in evaluation["paper"].files)
 
 
 def test_progress_names_each_fold():

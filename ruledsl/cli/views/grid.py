@@ -1,7 +1,5 @@
 """Records as a table with aligned columns, for a terminal or a file."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import Any
 

@@ -1,7 +1,5 @@
 """An evaluation on standard output: a digest for people, or one whole table."""
 
-from __future__ import annotations
-
 from ruledsl.cli.terminal import safe
 from ruledsl.cli.views.grid import grid
 from ruledsl.cli.views.screen import Screen
@@ -9,12 +7,12 @@ from ruledsl.core.diagnostics import counted
 from ruledsl.corpus.batch import Batch
 from ruledsl.corpus.reader import Survey
 from ruledsl.corpus.writers import CsvWriter, JsonlWriter
-from ruledsl.evaluation.outcome import Evaluation
-from ruledsl.evaluation.system import System
+from ruledsl.evaluation.results import Results, System
 from ruledsl.evaluation.tables import (
     DETAILS,
     TITLES,
     Record,
+    build_table,
     describe_data,
     explain_scores,
     ranked_scores,
@@ -26,9 +24,9 @@ WORST = 15  # shown instead, of labels or rules that do not fit
 NO_LABEL = "(no label)"
 
 
-def format_evaluation(evaluation: Evaluation, table: str | None, format: str) -> bytes:
+def format_evaluation(evaluation: Results, table: str | None, format: str) -> bytes:
     if format != "table":
-        records = evaluation.table(table or "scores")
+        records = build_table(table or "scores", evaluation)
         fields = tuple(records[0]) if records else ("system", *TITLES[table or "scores"])
         writer = JsonlWriter(()) if format == "jsonl" else CsvWriter((), Survey(fields))
         return writer.header() + writer.format(Batch("", records), ())
@@ -37,7 +35,7 @@ def format_evaluation(evaluation: Evaluation, table: str | None, format: str) ->
 
 
 class _View:
-    def __init__(self, evaluation: Evaluation, screen: Screen) -> None:
+    def __init__(self, evaluation: Results, screen: Screen) -> None:
         self.evaluation = evaluation
         self.screen = screen
 
@@ -56,7 +54,7 @@ class _View:
         return [
             line
             for system in self.evaluation.systems
-            if system.trials
+            if system.files
             for line in self._section(system, table, table, self._records(system, table))
         ]
 
@@ -101,7 +99,7 @@ class _View:
         self, system: System, table: str, heading: str, records: list[Record]
     ) -> list[str]:
         if table == "occupancy" and system.kind == "method":
-            heading += f" ({counted(len(system.trials), 'file')}, each on its training rows)"
+            heading += f" ({counted(len(system.files), 'file')}, each on its training rows)"
         optional = {"fold", "label", "dialogue"}
         titles = {
             field: title

@@ -1,8 +1,5 @@
-"""One rule file, tried on the rows that it has not learned from."""
+"""One rule file, scored on the rows that it has not learned from."""
 
-from __future__ import annotations
-
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -25,47 +22,39 @@ class RuleScore(NamedTuple):
     errors: list[int]
 
 
-@dataclass(frozen=True)
-class Trial:
+class ScoredFile(NamedTuple):
     rules: Rules
     fold: int | None  # from 1; None for a file that was given, not learned
-    rows: list[int]  # that it answers
-    predicted: list[str | None]  # for each of `rows`
-    winners: list[int]  # the same; -1 where no rule matches
+    answers: list[tuple[int, str | None, int]]  # a row, its label, and its rule or -1 for none
     rule_scores: list[RuleScore]
     frequencies: list[int]  # for occupancy: each rule's hits, on the training rows if it is learned
     examples: int  # that `frequencies` were counted on
 
 
-@dataclass(frozen=True)
-class Bench:
-    """The data, tokenised once for every file that is tried on it."""
-
-    dataset: Dataset
-    segments: bool
-    tokens: TokenBatch
-
-    def run(
-        self, rules: Rules, fold: int | None = None, held_out: list[int] | None = None
-    ) -> Trial:
-        """Rules see the whole dataset, so that a held-out row has its real neighbours."""
-        coverage = Coverage.measure(rules, self.dataset, self.segments, self.tokens)
-        rows = list(range(len(self.dataset))) if held_out is None else held_out
-        answered = np.array([label is not None for label in coverage.gold])
-        scored = np.zeros_like(answered)
-        scored[rows] = answered[rows]
-        counted = scored if held_out is None else answered & ~scored
-        winners = np.array(coverage.winners)
-        return Trial(
-            rules,
-            fold,
-            rows,
-            [coverage.predicted[row] for row in rows],
-            winners[rows].tolist(),
-            _score_rules(rules, coverage, scored),
-            _count(rules, winners[counted]),
-            int(counted.sum()),
-        )
+def score_file(
+    dataset: Dataset,
+    segments: bool,
+    tokens: TokenBatch,
+    rules: Rules,
+    fold: int | None = None,
+    held_out: list[int] | None = None,
+) -> ScoredFile:
+    """Rules see the whole dataset, so that a held-out row has its real neighbours."""
+    coverage = Coverage.measure(rules, dataset, segments, tokens)
+    rows = list(range(len(dataset))) if held_out is None else held_out
+    answered = np.array([label is not None for label in coverage.gold])
+    scored = np.zeros_like(answered)
+    scored[rows] = answered[rows]
+    counted = scored if held_out is None else answered & ~scored
+    winners = np.array(coverage.winners)
+    return ScoredFile(
+        rules,
+        fold,
+        [(row, coverage.predicted[row], coverage.winners[row]) for row in rows],
+        _score_rules(rules, coverage, scored),
+        _count(rules, winners[counted]),
+        int(counted.sum()),
+    )
 
 
 def _score_rules(rules: Rules, coverage: Coverage, scored: Array) -> list[RuleScore]:
