@@ -8,7 +8,7 @@ import ruledsl
 from ruledsl.ir.sources import shipped_files
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
-SEGMENTERS = sorted(set(shipped_files()) - {"paper", "words", "fig2", "cues"})
+SEGMENTERS = [name for name in shipped_files() if "境界" in ruledsl.load(name).labels]
 SO_FAR = ["エアコンが動かないのですが。", "電池を替えてみてください。"]
 
 
