@@ -2,7 +2,8 @@
 
 import re
 
-from ruledsl.features.morpheme import AFTER_LINE_BREAK, ANCHOR, Morpheme, given_feature
+from ruledsl.core.text import prepare
+from ruledsl.features.morpheme import AFTER_LINE_BREAK, ANCHOR, Morpheme
 
 
 def anchor(name):
@@ -17,9 +18,7 @@ def is_word(word):
     return not is_anchor(word) and "句読点" not in word.tags
 
 
-def lay_out(features, words):
-    if features is not None:
-        return [anchor("文頭"), *map(given_feature, features[:-1]), anchor("文末")]
+def lay_out(words):
     sentences = [[]]
     for word in words:
         stopped = any(other.text in "。?!" for other in sentences[-1])
@@ -29,6 +28,16 @@ def lay_out(features, words):
         sentences[-1].append(word)
     inner = [each for words in sentences for each in (anchor("文頭"), *words, anchor("文末"))]
     return [anchor("発話頭"), *inner, anchor("発話末")]
+
+
+def offsets_of(positions, text):
+    """The start and end of each position in a text that needs no normalising."""
+    offsets, end = [], 0
+    for word in positions:
+        start = prepare(text).index(word.surface, end)
+        end = start + len(word.surface)
+        offsets.append((start, end))
+    return offsets
 
 
 def picture(positions):

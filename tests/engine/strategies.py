@@ -1,5 +1,7 @@
 """Small rule files and dialogues over few words, so that rules often match."""
 
+from functools import partial
+
 from hypothesis import strategies as st
 
 from ruledsl.core.turn import Turn
@@ -11,7 +13,19 @@ LITERALS += ["か", "?", "、", "はい。はい"]
 TAGS = ["名詞", "普通名詞", "動詞", "助詞", "連用形", "句読点", "任意", "数"]
 FEATURES = ["何", "は", "基本形", "疑問助詞"]
 ANCHORS = ["文頭", "文末", "発話頭", "発話末"]
-SPEAKERS = ["客", "店", None]
+SPEAKERS = ["客", "User", "ｕｓｅｒ", " ", None]
+SPOKEN = [
+    *"何はかの？。",
+    "終了",
+    "押せば",
+    "いい",
+    "したい",
+    "わから",
+    "ない",
+    "ます",
+    "あの",
+    "です",
+]
 
 
 def tuples(elements, least=1, most=3):
@@ -40,7 +54,7 @@ def conditions_of(items):
     within = st.none() | st.integers(0, 2)
     always = st.just((t.Pattern((t.Name("文末"),)),))
     clauses = simple = st.one_of(
-        st.builds(t.Speaker, st.sampled_from(SPEAKERS[:2])),
+        st.builds(t.Speaker, st.sampled_from(SPEAKERS[:3])),
         st.just(t.NewSpeaker()),
         st.builds(t.Only, tuples(items)),
         st.builds(t.Repeats, tuples(items, 1, 2)),
@@ -131,11 +145,38 @@ def context_cases():
     return st.tuples(simple_files(outer, []), st.lists(dialogue, min_size=1, max_size=2))
 
 
+def derived_cases():
+    """A feature set of its own, or the paper's with a word extended, on text."""
+    leaves = st.sampled_from([*map(t.Literal, LITERALS), *map(t.Name, TAGS)])
+    members = tuples(leaves | tuples(leaves, 2, 2).map(t.Pattern))
+    own = {"甲": "word", "乙": "word", "丙": "feature", "形一": "form", "形二": "form"}
+    lists = tuples(names([*own, "活用形"]), 0, 2)
+    feature_set = st.tuples(
+        st.just(t.Positions("features")),
+        st.just(t.Inflect((t.Name("甲"),))),
+        *(members.map(partial(t.Definition, kind, t.Name(name))) for name, kind in own.items()),
+        *[st.builds(t.Rewrite, lists, leaves, lists)] * 3,
+    )
+    extended = members.map(
+        lambda items: (t.Definition("class", t.Name("何"), (t.Name("何"), *items)),)
+    )
+    spoken = st.lists(st.sampled_from(SPOKEN), max_size=5).map("".join)
+
+    def cases(definitions, features, texts):
+        conditions = st.builds(t.Condition, tuples(patterns_of(names(features)), 1, 2))
+        files = definitions.flatmap(partial(simple_files, conditions))
+        return st.tuples(files, tuples(tuples(texts.map(Turn), 3, 3), 1, 1))
+
+    paper = ["何", "動態述語", "活用形", "疑問助詞", "状態述語", "文末"]
+    return cases(feature_set, [*own, "文末"], texts), cases(extended, paper, spoken)
+
+
 # A rule file, and dialogues for it.
 CASES = {
     "words": st.tuples(word_files, dialogues_of(word_turns, 1, 6)),
     "features": st.tuples(feature_files, dialogues_of(feature_turns, 1, 6)),
     "adjacency": adjacency_cases(),
     "context": context_cases(),
+    **dict(zip(("derived", "paper"), derived_cases(), strict=True)),
 }
 any_case = st.one_of(*CASES.values())

@@ -8,10 +8,10 @@ import ruledsl
 from ruledsl.compiler import artefact
 from ruledsl.ir.sources import find_source
 from ruledsl.runtime import stream
+from ruledsl.runtime.result import CONTEXT_SHOWN
 from ruledsl.syntax.printer import format_file
 
 from .reference import Reference
-from .reference_positions import is_anchor, is_word
 from .strategies import CASES, any_case
 
 pytestmark = pytest.mark.usefixtures("both_modes")
@@ -27,29 +27,27 @@ def run_together(rules, dialogues):
 @given(st.data())
 def test_production_equals_the_reference(kind, data):
     tree, dialogues = data.draw(CASES[kind])
-    results = iter(run_together(ruledsl.Rules.from_tree(tree), dialogues))
+    rules = ruledsl.Rules.from_tree(tree)
+    results = iter(run_together(rules, dialogues))
     for turns in dialogues:
         reference = Reference(tree, turns)
-        for row, turn in enumerate(turns):
+        for row in range(len(turns)):
             result = next(results)
             assert (result.hits, result.label) == (reference.hits(row), reference.label(row))
+            if rules.feature_names:
+                features = reference.utterances[row].positions[1:]
+                assert result.features == [position.tags[0] for position in features]
             for rule in result.hits:
-                for match in result.evidence(rule)[0]:
-                    assert turn.features or turn.text[match.start : match.end] == match.text
-
-
-@settings(max_examples=60)
-@given(CASES["words"] | CASES["adjacency"])
-def test_the_first_match_is_the_leftmost(case):
-    tree, (turns, *_) = case
-    reference = Reference(tree, turns)
-    for row, result in enumerate(ruledsl.Rules.from_tree(tree).classify_dialogue(turns)):
-        for rule in result.hits:
-            condition = tree.rules[rule].condition
-            start = min(reference.placements(condition.patterns, condition.within, row))[0][0]
-            if is_word(reference.lists[row][start]):
-                words_before = sum(not is_anchor(word) for word in reference.lists[row][:start])
-                assert result.evidence(rule)[0][0].start == result.morphemes[words_before].start
+                expected = {}
+                for other, placed in reference.placed(tree.rules[rule].condition, row):
+                    if other >= row - CONTEXT_SHOWN:
+                        expected.setdefault(other - row, {})[placed[:3]] = None
+                found = {
+                    distance: [(match.class_name, match.start, match.end) for match in matches]
+                    for distance, matches in result.evidence(rule).items()
+                    if matches
+                }
+                assert found == {distance: list(each) for distance, each in expected.items()}
 
 
 @settings(max_examples=60)
