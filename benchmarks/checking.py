@@ -6,9 +6,10 @@ from random import Random
 
 from benchmarks.common import chat_lines, ngram_rules, rule_text, timed
 from ruledsl.analysis.lint.warnings import find_warnings
-from ruledsl.compiler.passes import compile_linked
+from ruledsl.compiler.assembler import compile_file
 from ruledsl.features.tokens import morphemes
 from ruledsl.ir.linker import Linked, link
+from ruledsl.ir.resolver import resolve
 from ruledsl.ir.sources import Source
 from ruledsl.syntax.spelling import quote
 
@@ -66,9 +67,9 @@ def generated_files(sentences: Sentences, size: int) -> dict[str, str]:
 
 
 def compile_text(text: str) -> Linked:
-    linked = link(Source("benchmark.rules", text))
-    compile_linked(linked)
-    return linked
+    file = resolve(Source("benchmark.rules", text))
+    compile_file(file)
+    return file.linked
 
 
 def main(data: Path) -> None:

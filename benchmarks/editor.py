@@ -11,11 +11,11 @@ from io import StringIO
 from pathlib import Path
 
 from lark import Lark
+from ruledsl.compiler.passes import compile_linked
 
 from benchmarks.checking import generated_files, quoted_sentences
 from benchmarks.common import seconds
 from ruledsl.cli.compile import command
-from ruledsl.compiler.passes import compile_linked
 from ruledsl.ir.linker import link
 from ruledsl.ir.sources import find_source
 from ruledsl.servers.lsp.document import Document

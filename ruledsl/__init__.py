@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from ruledsl.analysis.diff.difference import diff as diff
     from ruledsl.analysis.lint.checking import check as check
     from ruledsl.analysis.testing import run_tests as run_tests
+    from ruledsl.batch.files import label_file as label_file
     from ruledsl.core.diagnostics import Diagnostic as Diagnostic
     from ruledsl.core.diagnostics import RuledslError as RuledslError
     from ruledsl.core.turn import Turn as Turn
@@ -30,6 +31,7 @@ _HOMES = {
     "check": "analysis.lint.checking",
     "run_tests": "analysis.testing",
     "diff": "analysis.diff.difference",
+    "label_file": "batch.files",
     "read_dataset": "corpus.datasets",
     "DialogueStream": "runtime.stream",
     "Diagnostic": "core.diagnostics",

@@ -9,7 +9,7 @@ from ruledsl.core.dataset import Dataset
 from ruledsl.core.diagnostics import NOWHERE, Span, fault
 from ruledsl.corpus.datasets import as_dataset
 from ruledsl.corpus.options import ReadOptions
-from ruledsl.ir.linker import link
+from ruledsl.ir.resolver import resolve
 from ruledsl.ir.sources import Source, find_source
 from ruledsl.runtime.rules import Rules
 from ruledsl.syntax.tree import Rule, RuleFile, Statement, Test
@@ -22,13 +22,14 @@ class AnalysedFile:
         if isinstance(rules, Rules):
             raise TypeError("this works on a rule file's source: give its path, not loaded rules")
         self.source = rules if isinstance(rules, Source) else find_source(rules)
-        self.linked = link(self.source)
+        self.resolved = resolve(self.source)
+        self.linked = self.resolved.linked
         self.rules = self.linked.tree.rules
 
     @cached_property
     def program(self) -> Rules:
         """Raises `RuledslError` if the file has errors."""
-        return Rules.from_linked(self.linked)
+        return Rules.from_resolved(self.resolved)
 
     @cached_property
     def meaning(self) -> Meaning:
@@ -48,7 +49,7 @@ class AnalysedFile:
         return sorted(tests, key=lambda pair: pair[0].span)
 
     def with_only(self, rule: Rule) -> Rules:
-        return Rules.from_linked(link(self.source, RuleFile((*self.definitions, rule))))
+        return Rules.from_resolved(resolve(self.source, RuleFile((*self.definitions, rule))))
 
 
 def read_for(versions: Sequence[AnalysedFile], data: object, options: ReadOptions) -> Dataset:

@@ -19,13 +19,13 @@ def command(rules: str | None) -> None:
     """
     from ruledsl.analysis.lint.warnings import find_warnings
     from ruledsl.compiler import artefact
-    from ruledsl.compiler.passes import compile_linked
-    from ruledsl.ir.linker import link
+    from ruledsl.compiler.assembler import compile_file
+    from ruledsl.ir.resolver import resolve
     from ruledsl.ir.sources import find_source
 
     source = find_source(options.choose_rules(rules))
-    linked = link(source)
-    program = compile_linked(linked)
+    file = resolve(source)
+    program, linked = compile_file(file), file.linked
     warnings = find_warnings(linked)
     try:
         artefact.save(program, source, linked.uses)

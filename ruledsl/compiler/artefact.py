@@ -1,17 +1,19 @@
 """Compiled programs on disk. An artefact is only a cache: any doubt about it means compiling.
 
-It is a SHA-256 digest of the rest, a line of JSON, and the arrays' bytes. Nothing in it runs.
+It is a SHA-256 digest of the rest, and then MessagePack. Nothing in it runs.
 """
 
-import json
 import os
+from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from msgspec import MsgspecError, msgpack
 
-from ruledsl.compiler.program import Logic, Patterns, Program, Weights
+from ruledsl.compiler.program import Program
+from ruledsl.core.arrays import Array
 from ruledsl.core.collector import collector_paused
 from ruledsl.core.diagnostics import RuledslError
 from ruledsl.core.files import write_atomically
@@ -20,8 +22,21 @@ from ruledsl.features.mecab import DICTIONARY_VERSION
 from ruledsl.ir.sources import Source, find_used
 from ruledsl.jit import engine_fingerprint
 
-_TABLES: dict[str, Any] = {"patterns": Patterns, "logic": Logic, "weights": Weights}
 _DIGEST_BYTES = sha256().digest_size
+
+
+class _Use(NamedTuple):
+    """A `use`, to be looked for again: a file of that name may since have been put nearer."""
+
+    user: str
+    folder: str | None
+    shipped: bool
+    name: str
+    key: str
+
+    def is_current(self) -> bool:
+        user = Source(self.user, "", Path(self.folder) if self.folder else None, self.shipped)
+        return _key(find_used(self.name, user)) == self.key
 
 
 def artefact_path(source: Source) -> Path:
@@ -35,52 +50,38 @@ def artefact_path(source: Source) -> Path:
 
 
 def save(program: Program, source: Source, uses: list[tuple[Source, str, Source]]) -> None:
-    arrays = [array for name in _TABLES for array in getattr(program, name)]
-    header = {
-        "key": _key(source),
-        "uses": [
-            (user.name, user.folder and str(user.folder), user.shipped, name, _key(used))
-            for user, name, used in uses
-        ],
-        "arrays": [(array.dtype.str, array.shape) for array in arrays],
-        "fields": {name: value for name, value in vars(program).items() if name not in _TABLES},
-    }
-    body = b"".join(
-        [
-            json.dumps(header, check_circular=False, separators=(",", ":")).encode(),
-            b"\n",
-            *(array.tobytes() for array in arrays),
-        ]
-    )
-    path = artefact_path(source)
-    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds the rules' text
-    write_atomically(path, sha256(body).digest() + body)
+    used = [
+        _Use(user.name, str(user.folder) if user.folder else None, user.shipped, name, _key(found))
+        for user, name, found in uses
+    ]
+    with suppress(UnicodeEncodeError):  # a path that is not Unicode goes uncached
+        body = msgpack.encode((_key(source), used, program), enc_hook=_from_array)
+        path = artefact_path(source)
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds the rules' text
+        write_atomically(path, sha256(body).digest() + body)
 
 
 @collector_paused()
 def restore(source: Source) -> Program | None:
     """None unless the artefact is whole, and made from the files as they are now."""
-    try:
+    with suppress(OSError, RuledslError, MsgspecError):
         data = artefact_path(source).read_bytes()
         digest, body = data[:_DIGEST_BYTES], data[_DIGEST_BYTES:]
-        if digest != sha256(body).digest():
-            return None
-        line, _, raw = body.partition(b"\n")
-        header = json.loads(line)
-        if header["key"] != _key(source):
-            return None
-        for user, folder, shipped, name, key in header["uses"]:
-            if key != _key(find_used(name, Source(user, "", folder and Path(folder), shipped))):
-                return None
-    except (OSError, RuledslError, ValueError, LookupError, TypeError):
-        return None
-    arrays, offset = [], 0
-    for kind, shape in header["arrays"]:
-        arrays.append(np.ndarray(shape, kind, raw, offset).copy())
-        offset += arrays[-1].nbytes
-    rest = iter(arrays)
-    tables = {name: kind(*(next(rest) for _ in kind._fields)) for name, kind in _TABLES.items()}
-    return Program(**tables, **header["fields"])
+        if digest == sha256(body).digest():
+            layout = tuple[str, list[_Use], Program]
+            key, uses, program = msgpack.decode(body, type=layout, dec_hook=_to_array)
+            if key == _key(source) and all(map(_Use.is_current, uses)):
+                return program
+    return None
+
+
+def _from_array(array: Array) -> tuple[str, tuple[int, ...], bytes]:
+    return array.dtype.str, array.shape, array.tobytes()
+
+
+def _to_array(_: type, stored: Any) -> Array:
+    dtype, shape, data = stored
+    return np.ndarray(shape, dtype, data).copy()
 
 
 def _key(source: Source) -> str:

@@ -1,17 +1,17 @@
-"""Rules' conditions to facts and conjunctions, each indexed by its rarest part."""
+"""IR conditions to facts and conjunctions, each indexed by its rarest part."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 from functools import reduce
-from typing import Any, NamedTuple
+from typing import NamedTuple, assert_never
+
+import numpy as np
 
 from ruledsl.compiler import program as p
-from ruledsl.compiler.items import SENTENCE_END, Items
+from ruledsl.compiler.lowering import Lowering
 from ruledsl.core.arrays import Array, int32, ragged
-from ruledsl.core.text import fold
-from ruledsl.syntax import tree
-
-_SCOPES = {"prev": p.PREV, "next": p.NEXT, "prev-turn": p.TURN, "earlier": p.EARLIER}
+from ruledsl.core.dialogue import EARLIER, HERE, NEXT, SCOPES, UNBOUNDED, speaker_id
+from ruledsl.ir import nodes as ir
 
 
 class Requirement(NamedTuple):
@@ -22,96 +22,76 @@ class Requirement(NamedTuple):
 
 
 class Fact(NamedTuple):
-    share: float = 0.5
-    level: int = 0
-    lookahead: int = 0
+    share: float = 0.5  # roughly, of the utterances that have it
+    level: int = 0  # the pass that finds it
+    lookahead: int = 0  # how many later rows it depends on
 
 
 class Conditions:
-    def __init__(self, items: Items) -> None:
-        self._items = items
-        self._numbers: dict[Hashable, int] = {}
+    def __init__(self, lowering: Lowering) -> None:
         self.facts: list[Fact] = []
-        self.sequences: dict[int, tuple[tuple[int, ...], int]] = {}  # patterns and within
-        self.conjunctions: dict[int, tuple[Requirement, ...]] = {}
-        self.measures: dict[int, tuple[Any, ...]] = {}
+        self.measures: list[p.Measure] = []
         self.speakers: dict[str, str] = {}  # as written, by folded name
-        self.rules: list[tuple[Requirement, ...]] = []
-        self.plans: list[Any] = []
+        self._lowering, self._symbols = lowering, lowering.symbols
+        self._numbers: dict[Hashable, int] = {}
+        self._sequences: dict[int, tuple[tuple[int, ...], int]] = {}  # patterns and within
+        self._conjunctions: dict[int, tuple[Requirement, ...]] = {}
+        self._rules: list[tuple[Requirement, ...]] = []
 
-    def add_rule(self, condition: tree.Condition) -> None:
+    def add_rule(self, condition: ir.Condition) -> p.Plan:
         requirements, plan = self._condition(condition)
-        self.rules.append(tuple(requirements))
-        self.plans.append(plan)
+        self._rules.append(tuple(requirements))
+        return plan
 
-    def _condition(self, condition: tree.Condition) -> tuple[list[Requirement], Any]:
-        """What must hold, and the plan by which a match is explained."""
-        within = p.UNBOUNDED if condition.within is None else min(condition.within, p.UNBOUNDED)
-        requirements = []
-        clauses: list[Any] = []
-        is_catch_all = condition.patterns == tree.CATCH_ALL_BODY
-        if is_catch_all and SENTENCE_END not in self._items.linked.definitions:
-            condition = tree.Condition((), condition.clauses)
-        patterns = list(map(self._pattern, condition.patterns))
+    def _condition(self, condition: ir.Condition) -> tuple[list[Requirement], p.Plan]:
+        plan, requirements, patterns = p.Plan([], _bounded(condition.within), []), [], []
+        for pattern in condition.patterns:
+            items = list(map(self._lowering.item, pattern.items))
+            plan.steps.extend([p.Step(*item, n == 0) for n, item in enumerate(items)])
+            patterns.append(reduce(self._symbols.pair, [symbol for symbol, _ in items]))
         if patterns:
-            pair = self._items.symbols.pair
-            symbols = tuple(reduce(pair, [symbol for symbol, _ in each]) for each in patterns)
-            requirements.append(self._sequence(symbols, within))
+            requirements.append(self._sequence(tuple(patterns), plan.within))
         for clause in condition.clauses:
-            requirements += self._clause(clause, clauses)
-        return requirements, [within, patterns, clauses]
+            requirements += self._clause(clause, plan.clauses)
+        return requirements, plan
 
-    def _pattern(self, pattern: tree.Pattern) -> list[Any]:
-        """Each item's symbol, with the classes that may name its match."""
-        items = self._items
-        parts: list[Any] = []
-        for item in pattern.items:
-            if isinstance(item, tree.Lookahead) and parts:
-                parts[-1][0] = items.extend(parts[-1][0], item)
-            else:
-                parts.append([items.item(item), [(items.item(n), n.text) for n in _names(item)]])
-        return parts
-
-    def _clause(self, clause: tree.Clause, plans: list[Any]) -> list[Requirement]:
-        items = self._items
+    def _clause(self, clause: ir.Clause, plans: list[p.ScopedPlan]) -> list[Requirement]:
+        """What the clause requires. If it has matches to show, their plan is added to `plans`."""
         match clause:
-            case tree.Scoped():
-                return self._scoped(clause, plans)
-            case tree.Speaker(name):
-                self.speakers.setdefault(fold(name), name)
-                return [Requirement(p.SPEAKER, list(self.speakers).index(fold(name)))]
-            case tree.NewSpeaker():
+            case ir.Condition():
+                inner, plan = self._condition(clause)
+                plans.append(p.ScopedPlan(HERE, 0, 0, plan))
+                return inner
+            case ir.Not():
+                inner, _ = self._condition(clause.condition)
+                only = inner[0] if len(inner) == 1 else Requirement(HERE, self._fact_for(inner))
+                return [only._replace(wanted=not only.wanted)]
+            case ir.InScope():
+                inner, plan = self._condition(clause.condition)
+                scope, fact = SCOPES.index(clause.scope), self._fact_for(inner)
+                reach = _bounded(clause.reach) if scope >= EARLIER else 0
+                plans.append(p.ScopedPlan(scope, reach, fact, plan))
+                return [Requirement(scope, fact, reach)]
+            case ir.Speaker():
+                self.speakers.setdefault(clause.key, clause.syntax.name)
+                return [Requirement(p.IS_SPEAKER, list(self.speakers).index(clause.key))]
+            case ir.NewSpeaker():
                 return [Requirement(p.NEW_SPEAKER, 0)]
-            case tree.Only():
-                whole = items.whole(clause.items)
-                plans.append([p.HERE, 0, 0, [p.UNBOUNDED, [[[whole, []]]], []]])
-                return [self._sequence((whole,), p.UNBOUNDED)]
-            case tree.Repeats():
-                return [self._measure(items.any_of(clause.items), p.REPEATS, 0, 0, 0.0)]
-            case tree.Holds(name):
-                measure = items.linked.measures.get(name.text)
-                if measure is None:
-                    items.unknown(name, "measure", items.linked.measures)
-                    return []
-                terms = items.any_of(measure.terms)
+            case ir.Only():
+                whole = self._lowering.whole(clause.item)
+                plans.append(p.ScopedPlan(HERE, 0, 0, p.Plan([p.Step(whole, 0, True)], 0, [])))
+                return [self._sequence((whole,), UNBOUNDED)]
+            case ir.Repeats():
+                return [self._measure(clause.item, p.REPEATS, 0, 0, 0.0)]
+            case ir.Measure():
                 return [
-                    self._measure(terms, measure.method, measure.block, measure.smooth, measure.c)
+                    self._measure(
+                        clause.terms, clause.method, clause.block, clause.smooth, clause.c
+                    )
                 ]
-
-    def _scoped(self, clause: tree.Scoped, plans: list[Any]) -> list[Requirement]:
-        inner, plan = self._condition(clause.condition)
-        if clause.kind == "also":
-            plans.append([p.HERE, 0, 0, plan])
-            return inner
-        if clause.kind == "not":
-            only = inner[0] if len(inner) == 1 else Requirement(p.HERE, self._fact_for(inner))
-            return [only._replace(wanted=not only.wanted)]
-        reach = 0
-        if clause.kind == "earlier":
-            reach = p.UNBOUNDED if clause.reach is None else min(clause.reach, p.UNBOUNDED)
-        requirement = Requirement(_SCOPES[clause.kind], self._fact_for(inner), reach)
-        plans.append([requirement.scope, reach, requirement.fact, plan])
-        return [requirement]
+            case ir.Invalid():
+                raise AssertionError("a file with errors is not compiled")
+        assert_never(clause)
 
     def _number(self, key: Hashable, fact: Fact) -> int:
         if key not in self._numbers:
@@ -120,57 +100,67 @@ class Conditions:
         return self._numbers[key]
 
     def _sequence(self, symbols: tuple[int, ...], within: int) -> Requirement:
-        share = min(map(self._items.symbols.share.__getitem__, symbols)) / len(symbols)
+        share = min(map(self._symbols.share.__getitem__, symbols)) / len(symbols)
         number = self._number(("sequence", symbols, within), Fact(share))
-        self.sequences[number] = (symbols, within)
-        return Requirement(p.HERE, number)
+        self._sequences[number] = (symbols, within)
+        return Requirement(HERE, number)
 
-    def _measure(self, *measure: Any) -> Requirement:
-        number = self._number(("measure", measure), Fact())
-        self.measures[number] = measure
-        self._items.symbols.keep(measure[0])
-        return Requirement(p.HERE, number)
+    def _measure(
+        self, terms: ir.Item, method: str, block: int, smooth: int, c: float
+    ) -> Requirement:
+        settings = (self._symbols.keep(self._lowering.item(terms).symbol), method, block, smooth, c)
+        if ("measure", settings) not in self._numbers:
+            self.measures.append(p.Measure(len(self.facts), *settings))
+        return Requirement(HERE, self._number(("measure", settings), Fact()))
 
     def _fact_for(self, requirements: list[Requirement]) -> int:
-        if len(requirements) == 1 and requirements[0] == Requirement(p.HERE, requirements[0].fact):
+        if len(requirements) == 1 and requirements[0] == Requirement(HERE, requirements[0].fact):
             return requirements[0].fact
         key = tuple(requirements)
-        number = self._number(key, self.summary(key))
-        self.conjunctions[number] = key
+        number = self._number(key, self._summary(key))
+        self._conjunctions[number] = key
         return number
 
-    def summary(self, requirements: tuple[Requirement, ...]) -> Fact:
+    def _summary(self, requirements: tuple[Requirement, ...]) -> Fact:
         share, level, lookahead = 1.0, 0, 0
         for scope, number, _, wanted in requirements:
-            if scope <= p.EARLIER:
+            if scope < p.IS_SPEAKER:
                 fact = self.facts[number]
                 share = min(share, fact.share) if wanted else share
                 level = max(level, fact.level)
-                lookahead = max(lookahead, fact.lookahead + (scope == p.NEXT))
+                lookahead = max(lookahead, fact.lookahead + (scope == NEXT))
         return Fact(share, level + 1, lookahead)
 
+    def context(self) -> p.Context:
+        needed = {r for each in (*self._rules, *self._conjunctions.values()) for r in each}
+        lookahead = max((self._summary((each,)).lookahead for each in needed), default=0)
+        return p.Context(
+            bool(self.measures) or any(each.scope not in (HERE, p.IS_SPEAKER) for each in needed),
+            max((each.reach for each in needed if each.reach < UNBOUNDED), default=0),
+            None if any(each.method != p.REPEATS for each in self.measures) else lookahead,
+        )
+
     def pack_sequences(self, lists: list[int]) -> Array:
-        symbols = self._items.symbols
+        symbols = self._symbols
         # A pattern that many rules hold is likely to be common in text too.
-        popularity = Counter(symbol for each, _ in self.sequences.values() for symbol in each)
+        popularity = Counter(symbol for each, _ in self._sequences.values() for symbol in each)
         rows = [(0, 0, 0)] * len(self.facts)
-        for number, (patterns, within) in self.sequences.items():
+        for number, (patterns, within) in self._sequences.items():
             rows[number] = (len(lists), len(lists) + len(patterns), within)
-            lists += patterns
-            for symbol in patterns:
-                symbols.keep(symbol)
+            lists += map(symbols.keep, patterns)
             symbols.use(min(patterns, key=lambda s: symbols.share[s] * popularity[s]), number)
         return int32(rows).reshape(-1, 3)
 
-    def pack_logic(self, rule_level: int) -> p.Logic:
-        entries = [(self.facts[n].level, n, each) for n, each in self.conjunctions.items()]
-        entries += [(rule_level, number, each) for number, each in enumerate(self.rules)]
+    def pack_logic(self) -> p.Logic:
+        levels = max((fact.level for fact in self.facts), default=0) + 1
+        entries = [(self.facts[n].level, n, each) for n, each in self._conjunctions.items()]
+        entries += [(levels, number, each) for number, each in enumerate(self._rules)]
         popularity = Counter(needed for *_, each in entries for needed in each)
-        triggers: list[list[int]] = [[] for _ in range(p.EARLIER * len(self.facts) + 1)]
+        triggers: list[list[int]] = [[] for _ in range(EARLIER * len(self.facts) + 1)]
         conjunctions: list[tuple[int, ...]] = []
         requirements: list[Requirement] = []
         for level, gives, each in entries:
-            able = [needed for needed in each if needed.wanted and needed.scope < p.EARLIER]
+            able = [needed for needed in each if needed.wanted and needed.scope < EARLIER]
             rarest = min(able, key=lambda r: self.facts[r.fact].share * popularity[r], default=None)
             row = rarest.scope * len(self.facts) + rarest.fact if rarest else -1
             triggers[row].append(len(conjunctions))
@@ -181,14 +171,10 @@ class Conditions:
             int32(conjunctions).reshape(-1, 4),
             int32(requirements).reshape(-1, 4),
             *ragged(triggers),
+            np.array([speaker_id(name) for name in self.speakers.values()], np.int64),
+            levels,
         )
 
 
-def _names(item: tree.Item) -> Iterator[tree.Name]:
-    if isinstance(item, tree.Name):
-        yield item
-    elif isinstance(item, tree.Group):
-        for member in item.items[:1] if item.kind == "except" else item.items:
-            yield from _names(member)
-    elif isinstance(item, tree.Pattern) and len(item.items) == 1:
-        yield from _names(item.items[0])
+def _bounded(number: int | None) -> int:
+    return UNBOUNDED if number is None else min(number, UNBOUNDED)

@@ -7,8 +7,6 @@ from ruledsl.core.text import fold
 from ruledsl.features.mecab import morphemes
 from ruledsl.features.morpheme import ANY_FORM, Morpheme
 
-MAX_LITERAL_CHARACTERS = 500
-
 _kanji = re.compile("[\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff]").findall
 
 
@@ -26,6 +24,13 @@ class Spelling(NamedTuple):
             return False
         ours, theirs = set(self.kanji), set(_kanji(morpheme.text))
         return ours <= theirs or theirs <= ours
+
+
+class LiteralTable(NamedTuple):
+    """The symbols that a morpheme has by its text or its lemma."""
+
+    prefixes: dict[str, int]  # of the literals' texts
+    spellings: dict[str, list[tuple[Spelling, int]]]  # by lemma
 
 
 class Reading(NamedTuple):

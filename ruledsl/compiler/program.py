@@ -6,9 +6,12 @@ A *conjunction* requires facts of an utterance and its neighbours; each rule is 
 """
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from ruledsl.compiler.literals import LiteralTable
 from ruledsl.core.arrays import Array
+from ruledsl.core.diagnostics import Span
+from ruledsl.core.dialogue import SCOPES
 from ruledsl.jit import inlined
 
 # Columns of `symbols`. Ranges point into `lists`. Symbol 0 stands for none.
@@ -35,15 +38,20 @@ LEFT, RIGHT, JOINED = range(3)
 # Columns of `sequences` (ordered patterns; the row is its fact) and `actions` (by priority).
 FIRST, LAST, WITHIN = range(3)
 PREVIOUS, RESULT, RESULT_END, IS_FORM = range(4)
-UNBOUNDED = 2**31 - 1
 START_FEATURE, END_FEATURE, SOME_FORM = 0, 1, -1
 
 # Columns of `conjunctions` (after FIRST and LAST, which point into `requirements`).
 LEVEL, GIVES = 2, 3
 
-# Columns of `requirements`, and their scopes. Those before EARLIER can trigger.
+# Columns of `requirements`. A scope is one of the dialogue's, or a test of who speaks.
 SCOPE, FACT, REACH, WANTED = range(4)
-HERE, PREV, NEXT, TURN, EARLIER, SPEAKER, NEW_SPEAKER = range(7)
+IS_SPEAKER, NEW_SPEAKER = len(SCOPES), len(SCOPES) + 1
+
+# Columns of `Parts.nodes` (after FIRST and LAST, which point into `children`), and their kinds.
+KIND, NAME = 2, 3
+FIRST_FIT = 0  # the first child that covers the stretch took part in it
+EVERY = 1  # all children did
+PAIR = 2  # its two children lie side by side
 
 REPEATS = "repeats"  # the method of the measure that a `repeats` clause becomes
 WEIGHT_UNIT = 1e-9  # weights are whole numbers of these, so that sums tie exactly
@@ -67,6 +75,8 @@ class Logic(NamedTuple):
     requirements: Array
     trigger_offsets: Array  # by scope * facts + fact; the last row is always tried
     triggered: Array
+    speakers: Array  # the ids that IS_SPEAKER compares with
+    levels: int  # the last has the rules
 
 
 class Weights(NamedTuple):
@@ -75,17 +85,65 @@ class Weights(NamedTuple):
     values: Array
 
 
+class Parts(NamedTuple):
+    """The IR's nested items, as far as names take part in them. Node 0 has none."""
+
+    nodes: Array
+    children: Array  # symbol and node
+
+
+class Step(NamedTuple):
+    """One item of a pattern."""
+
+    symbol: int
+    node: int  # in `Parts`
+    after_gap: bool
+
+
+class Plan(NamedTuple):
+    """How to show why a condition holds: its patterns' items, and its clauses that have any."""
+
+    steps: list[Step]
+    within: int
+    clauses: list["ScopedPlan"]
+
+
+class ScopedPlan(NamedTuple):
+    scope: int
+    reach: int
+    fact: int  # that the rows in scope have where the plan holds
+    plan: Plan
+
+
+class Measure(NamedTuple):
+    fact: int
+    terms: int  # a symbol
+    method: str
+    block: int
+    smooth: int
+    c: float
+
+
+class Context(NamedTuple):
+    """How far the rules look from an utterance."""
+
+    is_used: bool
+    lookback: int  # the furthest bounded one
+    lookahead: int | None  # None where the whole dialogue is needed
+
+
 @dataclass
 class Program:
     patterns: Patterns
     logic: Logic
     weights: Weights
+    parts: Parts
 
     sources: dict[str, str]
     labels: list[str]
     rule_names: list[str]
     rule_labels: list[int]  # -1 in a weighted file
-    rule_spans: list[Any]
+    rule_spans: list[Span]
     weighted: bool
 
     features: list[str]  # that a position can be; empty where positions are morphemes
@@ -95,17 +153,13 @@ class Program:
     # The symbols that a position has by itself.
     tags: dict[str, int]
     feature_symbols: dict[str, int]  # by name, for derived features and given lists
-    prefixes: dict[str, int]  # of the literals' texts
-    spellings: dict[str, list[Any]]  # by lemma: form, kanji, symbol
+    literals: LiteralTable
+    extra_symbols: list[int]  # of the file's `extra_items`
 
     facts: int
-    levels: int
     speakers: list[str]
-    measures: list[Any]  # fact, symbol of its terms, method, block, smooth, c
-    uses_context: bool
-    lookback: int  # the furthest bounded one
-    lookahead: int | None  # None where a measure needs the whole dialogue
+    measures: list[Measure]
+    context: Context
 
-    # Per rule: [within, patterns, clauses]. A pattern lists its items, each as
-    # [symbol, [[symbol, name]…]]; a clause is [scope, reach, fact, plan].
-    plans: list[Any]
+    plans: list[Plan]  # by rule
+    part_names: list[str]

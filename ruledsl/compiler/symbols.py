@@ -6,37 +6,32 @@ from itertools import filterfalse
 import numpy as np
 
 from ruledsl.compiler import program as p
-from ruledsl.compiler.literals import Spelling, read_literal
 from ruledsl.core.arrays import Array, int32
 
 # Rough shares of utterances, good enough to choose which part of a rule to index it by.
 _TAG_SHARE = 0.5
-_PARTICLE_SHARE = 0.2
-_WORD_SHARE = 0.002
+PARTICLE_SHARE = 0.2
+WORD_SHARE = 0.002
 
 
 class Symbols:
     def __init__(self) -> None:
         self.flags: list[int] = []
         self.share: list[float] = []
-        self.width: list[int] = []  # in items, at the longest
         self.uses: dict[int, list[int]] = {}
         self.tags: dict[str, int] = {}
         self.features: dict[str, int] = {}
-        self.prefixes: dict[str, int] = {}
-        self.spellings: dict[Spelling, int] = {}
         self._parents: dict[int, list[int]] = {}
         self._others: dict[int, int] = {}
-        self._edges: dict[tuple[int, int], int] = {}
+        self.edges: dict[tuple[int, int], int] = {}
         self._built: dict[Hashable, int] = {}
         self.new(0.0)
         # NUMBER, and all else that one position cannot settle.
-        self._contextual = {self.new(_PARTICLE_SHARE)}
+        self._contextual = {self.new(PARTICLE_SHARE)}
 
-    def new(self, share: float, width: int = 1, flags: int = 0) -> int:
+    def new(self, share: float, flags: int = 0) -> int:
         self.flags.append(flags)
         self.share.append(share)
-        self.width.append(width)
         return len(self.flags) - 1
 
     def tag(self, name: str, share: float = _TAG_SHARE) -> int:
@@ -56,7 +51,7 @@ class Symbols:
             return max(distinct, default=0)
         if distinct not in self._built:
             share = min(1.0, sum(self.share[member] for member in distinct))
-            self._built[distinct] = self.new(share, max(self.width[m] for m in distinct))
+            self._built[distinct] = self.new(share)
             for member in distinct:
                 self.include(member, self._built[distinct])
         return self._built[distinct]
@@ -64,16 +59,15 @@ class Symbols:
     def pair(self, left: int, right: int) -> int:
         if not (left and right):
             return 0
-        if (left, right) not in self._edges:
+        if (left, right) not in self.edges:
             share = min(self.share[left], self.share[right]) / 2
-            width = self.width[left] + self.width[right]
-            self._edges[left, right] = self.new(share, width, self.flags[left] & p.TIGHT)
-        return self._edges[left, right]
+            self.edges[left, right] = self.new(share, self.flags[left] & p.TIGHT)
+        return self.edges[left, right]
 
     def guard(self, child: int, other: int, flags: int = 0) -> int:
         key = ("guard", child, other, flags)
         if key not in self._built:
-            self._built[key] = self.new(self.share[child], self.width[child], p.GUARD | flags)
+            self._built[key] = self.new(self.share[child], p.GUARD | flags)
             self._others[self._built[key]] = other
             self.include(child, self._built[key])
             if flags & p.GUARD_AHEAD or other in self._contextual:
@@ -93,41 +87,13 @@ class Symbols:
         """The same stretches, with flags of their own."""
         key = ("alias", child, flags)
         if key not in self._built:
-            self._built[key] = self.new(self.share[child], self.width[child], flags)
+            self._built[key] = self.new(self.share[child], flags)
             self.include(child, self._built[key])
         return self._built[key]
 
-    def literal(self, text: str) -> int:
-        if text not in self._built:
-            reading = read_literal(text)
-            by_text = self._prefix(reading.text)
-            self.flags[by_text] |= p.LITERAL
-            by_lemma = 0
-            for spelling in reading.spellings:
-                if spelling not in self.spellings:
-                    self.spellings[spelling] = self.new(1.0, flags=p.TIGHT)
-                word = self.spellings[spelling]
-                by_lemma = self.pair(by_lemma, word) if by_lemma else word
-            is_particle = len(reading.text) <= 2 and not any(s.kanji for s in reading.spellings)
-            self._built[text] = self.new(_PARTICLE_SHARE if is_particle else _WORD_SHARE)
-            self.include(by_text, self._built[text])
-            self.include(by_lemma, self._built[text])
-        return self._built[text]
-
-    def _prefix(self, text: str) -> int:
-        state = 0
-        for length, character in enumerate(text, 1):
-            prefix = text[:length]
-            if prefix not in self.prefixes:
-                self.prefixes[prefix] = self.new(0.0)
-                if state:
-                    self._edges[state, ~ord(character)] = self.prefixes[prefix]
-                    self.flags[state] |= p.LONGER
-            state = self.prefixes[prefix]
-        return state
-
-    def keep(self, symbol: int) -> None:
+    def keep(self, symbol: int) -> int:
         self.flags[symbol] |= p.KEPT
+        return symbol
 
     def use(self, symbol: int, user: int) -> None:
         self.keep(symbol)
@@ -152,7 +118,7 @@ class Symbols:
             bounds.append(len(lists))
         table[listed, p.PARENTS : p.USES_END + 1] = int32(bounds).reshape(-1, 4)
         # FOLLOWERS is a Bloom filter of the BITs that may follow. It saves visits to `edges`.
-        lefts, rights = int32([pair for pair in self._edges if pair[1] > 0]).reshape(-1, 2).T
+        lefts, rights = int32([pair for pair in self.edges if pair[1] > 0]).reshape(-1, 2).T
         distinct = np.unique(rights)
         table[distinct, p.BIT] = 1 << np.arange(len(distinct)) % 30
         np.bitwise_or.at(table[:, p.FOLLOWERS], lefts, table[rights, p.BIT])
@@ -163,9 +129,9 @@ class Symbols:
         return table, self._pack_edges()
 
     def _pack_edges(self) -> Array:
-        size = 1 << (3 * len(self._edges)).bit_length()
+        size = 1 << (3 * len(self.edges)).bit_length()
         slots: dict[int, tuple[int, int, int]] = {}
-        for (left, right), joined in self._edges.items():
+        for (left, right), joined in self.edges.items():
             slot = p.edge_slot(left, right, size)
             while slot in slots:
                 slot = (slot + 1) % size

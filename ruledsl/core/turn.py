@@ -36,7 +36,7 @@ CONNECTIVE, DISCOURSE_MARKER, FILLER, UNCLEAR = CUES = (
     "不明瞭",
 )
 
-START, END = "文頭", "文末"  # of a sentence
+UTTERANCE_START, START, END, UTTERANCE_END = ANCHORS = ("発話頭", "文頭", "文末", "発話末")
 
 BOUNDARY = "境界"
 CONTINUATION = "継続"

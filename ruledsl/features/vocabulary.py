@@ -5,14 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ruledsl.core.arrays import Array, Ragged, with_room
-from ruledsl.core.turn import END, START
+from ruledsl.core.turn import ANCHORS
 from ruledsl.features.libmecab import Tagger, entry_at, first_node, next_node, read_node, tagger
 from ruledsl.features.mecab import read_entry
 from ruledsl.features.morpheme import ANCHOR, Morpheme
 from ruledsl.jit import Kernel, inlined
 
-ANCHORS = ("発話頭", START, END, "発話末")
-UTTERANCE_START, SENTENCE_START, SENTENCE_END, UTTERANCE_END = range(4)  # their ids
+UTTERANCE_START, SENTENCE_START, SENTENCE_END, UTTERANCE_END = range(4)  # the ids of ANCHORS
 
 _BUCKETS = 1 << 17
 _SPACES = ("", " ", "\n")

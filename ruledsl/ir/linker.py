@@ -1,11 +1,12 @@
 """Gathers the definitions that a file makes and takes in with `use`."""
 
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Literal
 
 from ruledsl.core.diagnostics import NOWHERE, Diagnostic, RuledslError, Span
+from ruledsl.core.turn import ANCHORS
 from ruledsl.ir.sources import Source, find_used
 from ruledsl.syntax.parser import parse_leniently
 from ruledsl.syntax.tree import (
@@ -41,10 +42,13 @@ class Linked:
     broken_names: set[str] = field(default_factory=set)
     lost_a_file: bool = False
 
-    @property
-    def complete(self) -> bool:
-        """Whether every statement of every file was read."""
-        return not self.diagnostics
+    @cached_property
+    def features(self) -> dict[str, Definition]:
+        """All that can stand between 文頭 and 文末 in a feature list."""
+        defined = self.definitions.items()
+        return {
+            name: each for name, each in defined if each.kind != "class" and name not in ANCHORS
+        }
 
     @property
     def sources(self) -> dict[str, str]:

@@ -84,7 +84,7 @@ def engine_fingerprint() -> int:
     """Changes with the code that compiled kernels and programs depend on."""
     package = Path(__file__).parents[1]
     fingerprint = 0
-    for folder in ("features", "ir", "compiler", "runtime/kernels"):
+    for folder in ("core", "features", "ir", "compiler", "runtime/kernels"):
         for path in sorted((package / folder).glob("*.py")):
             fingerprint = crc32(path.read_bytes(), fingerprint)
     return fingerprint

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ruledsl.compiler import program as p
-from ruledsl.compiler.literals import Spelling
 from ruledsl.core.arrays import with_room
 from ruledsl.features import morpheme as m
 from ruledsl.features.vocabulary import SENTENCE_END, Vocabulary
@@ -73,15 +72,16 @@ class EntryTable:
             found = [program.tags.get(tag) for tag in tags]
             found.append(program.feature_symbols.get(surface) if flags & m.GIVEN else None)
             atoms = self._by_tags[tags] = tuple(filter(None, found))
-        for form, kanji, symbol in program.spellings.get(lemma, ()):
-            if Spelling(lemma, form, kanji).accepts(morpheme):
+        prefixes, spellings = program.literals
+        for spelling, symbol in spellings.get(lemma, ()):
+            if spelling.accepts(morpheme):
                 atoms += (symbol,)
         if base == text or not flags & m.MATCHES_BY_BASE:
             base = ""
-        prefix = program.prefixes.get(text, 0)
-        if prefix or base in program.prefixes:
+        prefix = prefixes.get(text, 0)
+        if prefix or base in prefixes:
             symbols: Any = program.patterns.symbols.data
-            states = (prefix, program.prefixes.get(base, 0))
+            states = (prefix, prefixes.get(base, 0))
             atoms += tuple(state for state in states if symbols[state, p.FLAGS] & p.LITERAL)
             prefix *= bool(symbols[prefix, p.FLAGS] & p.LONGER)
         return flags, prefix, self._close(atoms), text, base

@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from ruledsl.compiler.program import NAME, Plan
+from ruledsl.core.arrays import int32
 from ruledsl.core.text import prepare, typed_extents
 from ruledsl.core.turn import Turn
 from ruledsl.features import morpheme as m
@@ -12,7 +14,7 @@ from ruledsl.features.mecab import LOCK
 from ruledsl.features.tokens import encode
 from ruledsl.runtime.kernels import buffers as b
 from ruledsl.runtime.kernels.chart import skippable
-from ruledsl.runtime.scanner import PatternScanner
+from ruledsl.runtime.scanner import PatternScanner, find_named_parts
 
 
 class Match(NamedTuple):
@@ -25,6 +27,16 @@ class Match(NamedTuple):
     text: str
     start: int
     end: int
+
+
+class Part(NamedTuple):
+    """A class or feature that took part in a match."""
+
+    name: str
+    text: str
+    start: int
+    end: int
+    parts: list["Part"]
 
 
 class Position(NamedTuple):
@@ -43,12 +55,12 @@ class Chart:
             tokens = encode([turn])
             (scan,) = scanner.scan(tokens)
             self._places = scan.places.values.copy()
-            spans = scan.spans.values[:, : b.LINK].tolist()
+            self._spans = scan.spans.values.copy()
             self._entries = scan.table.current().rows
         self._vocabulary = tokens.vocabulary.morphemes
         self._words = [self._vocabulary[number] for number in tokens.ids.tolist()]
         self._ends: dict[int, dict[int, list[int]]] = {}  # by symbol, then by start
-        for symbol, start, end in spans:
+        for symbol, start, end in self._spans[:, : b.LINK].tolist():
             self._ends.setdefault(symbol, {}).setdefault(start, []).append(end)
 
     @cached_property
@@ -109,32 +121,65 @@ class Chart:
         given = entry - len(features)
         return features[entry] if given < 0 else self._vocabulary[given].surface
 
-    def matches(self, patterns: list[Any], within: int) -> list[Match]:
-        """The leftmost placement of the patterns, then the longest, item by item."""
-        flags = self._entries[self._places[:, b.ENTRY], b.ENTRY_FLAGS].tolist()
-        found = []
-        for names, start, end in self._place(patterns, within, flags):
-            solid = [place for place in range(start, end) if not flags[place] & m.ANCHOR]
-            # An anchor takes the punctuation at its edge, but is no stretch of words.
-            if len(solid) < end - start and all(flags[place] & m.PUNCTUATION for place in solid):
-                continue
-            first, last = self._places[solid[0], b.ORIGIN], self._places[solid[-1], b.ORIGIN_END]
-            covering = (
-                n for symbol, n in names if end in self._ends.get(symbol, {}).get(start, ())
-            )
-            found.append(Match(next(covering, None), *self._stretch(int(first), int(last))))
-        return found
+    @cached_property
+    def _flags(self) -> list[int]:
+        flags: list[int] = self._entries[self._places[:, b.ENTRY], b.ENTRY_FLAGS].tolist()
+        return flags
 
-    def _place(
-        self, patterns: list[Any], within: int, flags: list[int]
-    ) -> Iterator[tuple[Any, int, int]]:
+    def _shown(self, start: int, end: int) -> tuple[str, int, int] | None:
+        """An anchor takes the punctuation at its edge, but is no stretch of words."""
+        solid = [place for place in range(start, end) if not self._flags[place] & m.ANCHOR]
+        if len(solid) < end - start and all(self._flags[at] & m.PUNCTUATION for at in solid):
+            return None
+        first, last = self._places[solid[0], b.ORIGIN], self._places[solid[-1], b.ORIGIN_END]
+        return self._stretch(int(first), int(last))
+
+    def _named_parts(self, *placed: tuple[int, int, int]) -> list[list[int]]:
+        found = find_named_parts(
+            self._program.parts,
+            self._entries,
+            self._places,
+            self._spans,
+            int32(placed).reshape(-1, 3),
+        )
+        rows: list[list[int]] = found.values.tolist()
+        return rows
+
+    def matches(self, plan: Plan) -> list[Match]:
+        return [
+            Match(self._class_name(node, start, end), *shown)
+            for node, start, end in self._place(plan)
+            if (shown := self._shown(start, end))
+        ]
+
+    def _class_name(self, node: int, start: int, end: int) -> str | None:
+        name = self._program.parts.nodes.item(node, NAME)
+        if node and name < 0:
+            whole = [
+                n
+                for n, *stretch, _ in self._named_parts((node, start, end))[:1]
+                if stretch == [start, end]
+            ]
+            name = max(whole, default=-1)
+        return self._program.part_names[name] if name >= 0 else None
+
+    def parts(self, plan: Plan) -> list[Part]:
+        siblings: list[list[Part]] = [[]]  # by depth
+        for name, start, end, depth in self._named_parts(*self._place(plan)):
+            siblings[depth + 1 :] = [inner := list[Part]()]
+            if shown := self._shown(start, end):
+                siblings[depth].append(Part(self._program.part_names[name], *shown, inner))
+        return siblings[0]
+
+    def _place(self, plan: Plan) -> Iterator[tuple[int, int, int]]:
+        """Each step's node and stretch: the leftmost, then the longest, step by step."""
+        flags = self._flags
         stop = len(flags)
         words = [*accumulate((not f & (m.PUNCTUATION | m.ANCHOR) for f in flags), initial=0)]
-        items = [(*item, index == 0) for each in patterns for index, item in enumerate(each)]
         # From the last item back: the best end of each start from which the rest can be placed.
         choices: list[tuple[dict[int, int], dict[int, int]]] = []
         then = dict.fromkeys(range(stop + 1), stop)  # where the next item starts, by this one's end
-        for symbol, _, after_gap in reversed(items):
+        for symbol, _, after_gap in reversed(plan.steps):
             best = {
                 start: end
                 for start, ends in self._ends.get(symbol, {}).items()
@@ -147,13 +192,13 @@ class Chart:
                     then[end] = nearest = end
                 elif nearest is None:
                     continue
-                elif after_gap and words[nearest] - words[end] <= within:
+                elif after_gap and words[nearest] - words[end] <= plan.within:
                     then[end] = nearest
                 elif (skipped := end + skippable(self._entries, self._places, end, stop)) in best:
                     then[end] = skipped
         start = min(choices[-1][0], default=0) if choices else 0
-        for (_, names, _), (best, then) in zip(items, reversed(choices), strict=True):
-            yield names, start, best[start]
+        for step, (best, then) in zip(plan.steps, reversed(choices), strict=True):
+            yield step.node, start, best[start]
             start = then[best[start]]
 
 

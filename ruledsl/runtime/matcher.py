@@ -1,8 +1,6 @@
 """The one matcher: utterances in, arrays of decisions out."""
 
 from collections.abc import Sequence
-from functools import lru_cache
-from hashlib import blake2b
 from typing import NamedTuple
 
 import numpy as np
@@ -10,23 +8,14 @@ import numpy as np
 from ruledsl.compiler import program as p
 from ruledsl.core.arrays import Array, Ragged, int32, stack
 from ruledsl.core.diagnostics import Diagnostic, UtteranceError
-from ruledsl.core.text import fold
+from ruledsl.core.dialogue import OPENS_DIALOGUE, dialogue_table
 from ruledsl.core.turn import Turn
 from ruledsl.features.mecab import LOCK
 from ruledsl.features.tokens import TokenBatch, encode
 from ruledsl.runtime.kernels.buffers import FULL
-from ruledsl.runtime.kernels.evaluate import (
-    OPENS_DIALOGUE,
-    TURN_LIST,
-    UNKNOWN,
-    WHO,
-    evaluate_rules,
-    weigh,
-)
+from ruledsl.runtime.kernels.evaluate import TURN_LIST, evaluate_rules, weigh
 from ruledsl.runtime.measures import Measures
 from ruledsl.runtime.scanner import CHUNK_ROWS, EVERY_SPAN, PatternScanner
-
-_ALONE, _WITHIN = (np.array([[opens, UNKNOWN]], np.int64) for opens in (True, False))
 
 
 class Decisions(NamedTuple):
@@ -64,31 +53,16 @@ class Matcher:
         self._rule_labels = int32([*program.rule_labels, -1])
         self._seen = np.zeros((TURN_LIST + 1, program.facts), np.int64)
         self._clock = 1
-        self._speakers = {fold(name): number for number, name in enumerate(program.speakers)}
-        self.speaker_number = lru_cache(maxsize=4096)(self._number_speaker)
 
     def __reduce__(self) -> tuple[type["Matcher"], tuple[p.Program]]:
         return Matcher, (self.program,)
 
-    def _number_speaker(self, name: str | None) -> int:
-        folded = fold(name or "")
-        if not folded:
-            return UNKNOWN
-        # A digest stands for a name that no rule has, so that names need not be remembered.
-        digest = blake2b(folded.encode(errors="surrogatepass"), digest_size=7).digest()
-        return self._speakers.get(folded, 1 << 56 | int.from_bytes(digest))
-
-    def speaker_table(
+    def dialogue_table(
         self, turns: Sequence[Turn | str], starts: Sequence[int] | Array | None
     ) -> Array:
-        """Who speaks in each row, and whether it opens a dialogue."""
-        table = (_ALONE if starts is None else _WITHIN).repeat(len(turns), 0)
-        if starts is not None and len(turns):
-            table[0, OPENS_DIALOGUE] = table[list(starts), OPENS_DIALOGUE] = True
-        if self.program.uses_context or self.program.speakers:
-            number = self.speaker_number
-            table[:, WHO] = [UNKNOWN if isinstance(t, str) else number(t.speaker) for t in turns]
-        return table
+        return dialogue_table(
+            turns, starts, self.program.context.is_used or bool(self.program.speakers)
+        )
 
     def find_facts(
         self, turns: Sequence[Turn | str], table: Array, tokens: TokenBatch | None = None
@@ -117,9 +91,9 @@ class Matcher:
         """The first `settled` rows are history: they come with all their facts, and get no rule."""
         program, count = self.program, len(table)
         rules = np.empty(count, np.int32)
-        for level in range(1, program.levels):
+        for level in range(1, program.logic.levels):
             facts = self._evaluate_level(level, table, facts, settled, rules)
-        hits = self._evaluate_level(program.levels, table, facts, settled, rules)
+        hits = self._evaluate_level(program.logic.levels, table, facts, settled, rules)
         if not program.weighted:
             return Decisions(rules, self._rule_labels.take(rules), hits, facts, program)
         labels = np.empty(count, np.int32)
@@ -129,7 +103,7 @@ class Matcher:
     def _evaluate_level(
         self, level: int, table: Array, facts: Ragged, settled: int, firsts: Array
     ) -> Ragged:
-        logic, is_last = self.program.logic, level == self.program.levels
+        logic = self.program.logic
         offsets = np.empty(len(table) + 1, np.int32)
         room = 2 * len(facts.values) + 4 * len(table)
         while True:
@@ -137,17 +111,7 @@ class Matcher:
             with LOCK:
                 clock, self._clock = self._clock, self._clock + len(table)
                 count = evaluate_rules(
-                    logic,
-                    level,
-                    is_last,
-                    table,
-                    settled,
-                    *facts,
-                    self._seen,
-                    clock,
-                    offsets,
-                    out,
-                    firsts,
+                    logic, level, table, settled, *facts, self._seen, clock, offsets, out, firsts
                 )
             if count != FULL:
                 return Ragged(offsets, out[:count])

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ruledsl.compiler.passes import compile_items
+from ruledsl.compiler.assembler import compile_file
 from ruledsl.core.arrays import Array, Ragged, int32, ragged, stack
 from ruledsl.core.turn import Turn
 from ruledsl.features.mecab import LOCK
 from ruledsl.features.tokens import TokenBatch, encode
-from ruledsl.ir.linker import link
+from ruledsl.ir.resolver import resolve
 from ruledsl.ir.sources import Source
 from ruledsl.runtime.kernels import buffers as b
 from ruledsl.runtime.scanner import PatternScanner
@@ -40,10 +40,10 @@ def find_items(
     tokens: TokenBatch | None = None,
     folder: Path | None = None,
 ) -> Occurrences:
-    linked = link(Source("<items>", "", folder), RuleFile(tuple(definitions)))
-    program, symbols = compile_items(linked, items)
+    source = Source("<items>", "", folder)
+    program = compile_file(resolve(source, RuleFile(tuple(definitions)), items))
     sharing: list[list[int]] = [[] for _ in program.patterns.symbols]
-    for number, symbol in enumerate(symbols):
+    for number, symbol in enumerate(program.extra_symbols):
         sharing[symbol].append(number)
     by_symbol = ragged(sharing)
     counts = np.diff(by_symbol.offsets)

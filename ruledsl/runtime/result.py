@@ -6,15 +6,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import repeat
-from typing import Any
 
 import numpy as np
 
 from ruledsl.compiler import program as p
 from ruledsl.core.arrays import Array
+from ruledsl.core.dialogue import HERE, OPENS_DIALOGUE, rows_in_scope
 from ruledsl.core.turn import BOUNDARY, Turn
-from ruledsl.runtime.explain import Chart, Match, Position
-from ruledsl.runtime.kernels.evaluate import OPENS_DIALOGUE, WHO
+from ruledsl.runtime.explain import Chart, Match, Part, Position
 from ruledsl.runtime.matcher import Decisions, Matcher, probabilities
 
 CONTEXT_SHOWN = 20  # how far back `Result.context` looks
@@ -24,7 +23,7 @@ _chart = lru_cache(maxsize=4)(Chart)
 
 
 @dataclass
-class Decided:
+class DecidedBatch:
     """What the results of one batch share."""
 
     matcher: Matcher
@@ -65,40 +64,27 @@ class Decided:
     def chart(self, row: int) -> Chart:
         return _chart(self.matcher.explainer, self.turn(row))
 
-    def evidence(self, plan: Any, row: int, subject: int) -> Iterator[tuple[int, list[Match]]]:
-        """The matches of a condition that holds at `row`, with the rows that they are in."""
-        within, patterns, clauses = plan
-        yield row, self.chart(row).matches(patterns, within) if patterns else []
-        for scope, reach, fact, inner in clauses:
-            for other in self._rows_in(scope, reach, row, subject - CONTEXT_SHOWN):
-                if scope == p.HERE or fact in self.decisions.facts.row(other):
-                    yield from self.evidence(inner, other, subject)
+    def holding(self, plan: p.Plan, row: int, earliest: int) -> Iterator[tuple[int, p.Plan]]:
+        """A plan that holds at `row`, then its clauses' plans, each with the nearest row for it."""
+        yield row, plan
+        for scope, reach, fact, inner in plan.clauses:
+            first, stop = map(int, rows_in_scope(self.table, row, scope, reach))
+            rows = range(max(first, earliest), stop)
+            for other in rows if first > row else reversed(rows):
+                if scope == HERE or fact in self.decisions.facts.row(other):
+                    yield from self.holding(inner, other, earliest)
                     break
-
-    def _rows_in(self, scope: int, reach: int, row: int, earliest: int) -> Iterator[int]:
-        """Nearest first."""
-        if scope in (p.HERE, p.NEXT):
-            yield row + (scope == p.NEXT)
-            return
-        table, other = self.table, row
-        reach = {p.PREV: 1, p.TURN: p.UNBOUNDED}.get(scope, reach)
-        changes = 0
-        while other > max(row - reach, earliest) and not table[other, OPENS_DIALOGUE]:
-            other -= 1
-            changes += table[other, WHO] != table[other + 1, WHO]
-            if scope != p.TURN or changes == 1:
-                yield other
 
 
 class Result:
     """`label` and `rule` are None where no rule matches."""
 
-    __slots__ = ("_decided", "_row", "label", "rule")
+    __slots__ = ("_batch", "_row", "label", "rule")
 
-    def __init__(self, label: str | None, rule: str | None, decided: Decided, row: int) -> None:
+    def __init__(self, label: str | None, rule: str | None, batch: DecidedBatch, row: int) -> None:
         self.label = label
         self.rule = rule
-        self._decided = decided
+        self._batch = batch
         self._row = row
 
     def __repr__(self) -> str:
@@ -114,36 +100,46 @@ class Result:
 
     @property
     def turn(self) -> Turn:
-        return self._decided.turn(self._row)
+        return self._batch.turn(self._row)
 
     @property
     def index(self) -> int:
         """The rule's place in its file, from 0; -1 for none."""
-        return -1 if self.rule is None else int(self._decided.decisions.rule[self._row])
+        return -1 if self.rule is None else int(self._batch.decisions.rule[self._row])
 
     @property
     def opens_dialogue(self) -> bool:
-        return bool(self._decided.table.item(self._row, OPENS_DIALOGUE))
+        return bool(self._batch.table.item(self._row, OPENS_DIALOGUE))
 
     @property
     def boundary(self) -> bool:
         """Whether a segment starts here. Never on a dialogue's first utterance."""
-        return bool(self._decided.boundaries[self._row])
+        return bool(self._batch.boundaries[self._row])
 
     @property
     def segment(self) -> int:
         """Counts from 1 in each dialogue."""
-        return int(self._decided.segments[self._row])
+        return int(self._batch.segments[self._row])
 
     def evidence(self, index: int | None = None) -> dict[int, list[Match]]:
         """The matches of the rule, or of another that matches, by distance in utterances."""
-        index = self.index if index is None else index
         found: dict[int, list[Match]] = {}
-        if index in self._decided.decisions.hits.row(self._row):
-            plan = self._decided.decisions.program.plans[index]
-            for row, matches in self._decided.evidence(plan, self._row, self._row):
-                found[row - self._row] = [*dict.fromkeys(found.get(row - self._row, []) + matches)]
+        for row, plan in self._plans(self.index if index is None else index):
+            matches = self._batch.chart(row).matches(plan) if plan.steps else []
+            found[row - self._row] = [*dict.fromkeys(found.get(row - self._row, []) + matches)]
         return found
+
+    def _plans(self, index: int) -> Iterator[tuple[int, p.Plan]]:
+        decisions = self._batch.decisions
+        if index in decisions.hits.row(self._row):
+            plan = decisions.program.plans[index]
+            yield from self._batch.holding(plan, self._row, self._row - CONTEXT_SHOWN)
+
+    @property
+    def parts(self) -> list[Part]:
+        """The classes and features that took part in `matches`, each with those inside it."""
+        plans = [plan for row, plan in self._plans(self.index) if row == self._row]
+        return [part for plan in plans for part in self._batch.chart(self._row).parts(plan)]
 
     @property
     def matches(self) -> list[Match]:
@@ -154,35 +150,35 @@ class Result:
     def context(self) -> list[tuple[int, Turn, list[Match]]]:
         """The other utterances that the rule rests on, with their distances and matches."""
         return [
-            (distance, self._decided.turn(self._row + distance), matches)
+            (distance, self._batch.turn(self._row + distance), matches)
             for distance, matches in sorted(self.evidence().items())
             if distance
         ]
 
     @property
     def morphemes(self) -> list[Position]:
-        return self._decided.chart(self._row).morphemes
+        return self._batch.chart(self._row).morphemes
 
     @property
     def positions(self) -> list[Position]:
-        return self._decided.chart(self._row).positions
+        return self._batch.chart(self._row).positions
 
     @property
     def features(self) -> list[str] | list[list[str]]:
         """The list that the rules saw. Under `words`, each position is a list itself."""
-        if self._decided.decisions.program.features:
+        if self._batch.decisions.program.features:
             return [position.features[0] for position in self.positions]
         return [list(position.features) for position in self.positions]
 
     @property
     def hits(self) -> list[int]:
         """The index of every rule that matches, in the file's order."""
-        return sorted(self._decided.decisions.hits.row(self._row).tolist())
+        return sorted(self._batch.decisions.hits.row(self._row).tolist())
 
     @property
     def probabilities(self) -> dict[str, float] | None:
         """None for a first-match file."""
-        decisions = self._decided.decisions
+        decisions = self._batch.decisions
         if not decisions.program.weighted:
             return None
         (row,) = probabilities(decisions.program, decisions.hits.rows(self._row, self._row + 1))
@@ -191,7 +187,7 @@ class Result:
     @property
     def contributions(self) -> list[tuple[str, dict[str, float]]]:
         """The name and weights of each of `hits`, in a weighted file."""
-        program = self._decided.decisions.program
+        program = self._batch.decisions.program
         offsets, labels, values = program.weights
         return [
             (

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from functools import cached_property
 from itertools import accumulate, chain, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -22,10 +21,10 @@ from ruledsl.ir.sources import Source, find_source
 from ruledsl.runtime.inputs import TurnLike, as_list, as_turn, as_turns, dialogue_rows
 from ruledsl.runtime.kernels.buffers import ENTRY
 from ruledsl.runtime.matcher import Decisions, Matcher
-from ruledsl.runtime.result import Decided, Result
+from ruledsl.runtime.result import DecidedBatch, Result
 
 if TYPE_CHECKING:
-    from ruledsl.ir.linker import Linked
+    from ruledsl.ir.resolver import ResolvedFile
     from ruledsl.syntax.tree import RuleFile
 
 
@@ -34,17 +33,17 @@ def load(rules: str | os.PathLike[str] = "fig2") -> Rules:
     source = find_source(rules)
     if program := artefact.restore(source):
         return Rules(program)
-    linked = _link(source)
-    loaded = Rules.from_linked(linked)
+    file = _resolve(source)
+    loaded = Rules.from_resolved(file)
     with suppress(OSError):  # a cache that cannot be written only costs time
-        artefact.save(loaded.program, source, linked.uses)
+        artefact.save(loaded.program, source, file.linked.uses)
     return loaded
 
 
-def _link(source: Source, tree: RuleFile | None = None) -> Linked:
-    from ruledsl.ir.linker import link  # the parser is slow to import
+def _resolve(source: Source, tree: RuleFile | None = None) -> ResolvedFile:
+    from ruledsl.ir.resolver import resolve  # the parser is slow to import
 
-    return link(source, tree)
+    return resolve(source, tree)
 
 
 class Rules:
@@ -59,24 +58,25 @@ class Rules:
         self.speakers = program.speakers
         self.semantic_words = program.semantic_words
         self.feature_names = program.features[1:]
-        self.uses_context = program.uses_context
-        self.lookahead = program.lookahead
+        self.uses_context = program.context.is_used
+        self.lookahead = program.context.lookahead
         self.sources = program.sources
+        self.spans = program.rule_spans
 
     @classmethod
-    def from_linked(cls, linked: Linked) -> Rules:
-        from ruledsl.compiler.passes import compile_linked
+    def from_resolved(cls, file: ResolvedFile) -> Rules:
+        from ruledsl.compiler.assembler import compile_file
 
-        return cls(compile_linked(linked))
+        return cls(compile_file(file))
 
     @classmethod
     def from_text(cls, text: str, name: str = "<rules>", folder: Path | None = None) -> Rules:
         """`folder` is where `use` looks before the shipped files."""
-        return cls.from_linked(_link(Source(name, text, folder)))
+        return cls.from_resolved(_resolve(Source(name, text, folder)))
 
     @classmethod
     def from_tree(cls, tree: RuleFile, folder: Path | None = None) -> Rules:
-        return cls.from_linked(_link(Source(tree.span.file or "<rules>", "", folder), tree))
+        return cls.from_resolved(_resolve(Source(tree.span.file or "<rules>", "", folder), tree))
 
     def __reduce__(self) -> tuple[type[Rules], tuple[Program]]:
         return Rules, (self.program,)
@@ -84,14 +84,10 @@ class Rules:
     def __repr__(self) -> str:
         return f"<Rules {next(iter(self.sources))}: {len(self.names)} rules>"
 
-    @cached_property
-    def spans(self) -> list[Span]:
-        return [Span(*span) for span in self.program.rule_spans]
-
     def classify(self, text: TurnLike) -> Result:
         if isinstance(text, list):
             raise TypeError("classify takes one utterance; classify_many takes a list")
-        return self._decided([as_turn(text)]).result(0)
+        return self._batch([as_turn(text)]).result(0)
 
     def classify_many(self, texts: Iterable[TurnLike]) -> list[Result]:
         """Each utterance stands alone."""
@@ -138,18 +134,18 @@ class Rules:
 
         `tokens`, if given, is `encode(turns)`.
         """
-        return self._decided(turns, starts, tokens).results()
+        return self._batch(turns, starts, tokens).results()
 
-    def _decided(
+    def _batch(
         self,
         turns: Sequence[Turn | str],
         starts: Sequence[int] | Array | None = None,
         tokens: TokenBatch | None = None,
-    ) -> Decided:
+    ) -> DecidedBatch:
         matcher = self.matcher
-        table = matcher.speaker_table(turns, starts)
+        table = matcher.dialogue_table(turns, starts)
         decisions = matcher.evaluate_rules(table, matcher.find_facts(turns, table, tokens))
-        return Decided(matcher, turns, table, decisions)
+        return DecidedBatch(matcher, turns, table, decisions)
 
     def decide(
         self,
@@ -158,7 +154,7 @@ class Rules:
         tokens: TokenBatch | None = None,
     ) -> Decisions:
         """As `results`, in arrays."""
-        return self._decided(turns, starts, tokens).decisions
+        return self._batch(turns, starts, tokens).decisions
 
     def feature_lists(
         self, turns: Sequence[Turn | str], tokens: TokenBatch | None = None

@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ruledsl.compiler.program import KEPT, Program
+from ruledsl.compiler.program import KEPT, Parts, Program
 from ruledsl.core.arrays import Array, Ragged
 from ruledsl.core.diagnostics import Diagnostic, UtteranceError, did_you_mean
 from ruledsl.features.tokens import TokenBatch
 from ruledsl.runtime.entries import EntryTable
 from ruledsl.runtime.kernels import buffers as b
+from ruledsl.runtime.kernels.parts import find_parts
 from ruledsl.runtime.kernels.scan import scan_patterns
 
 CHUNK_ROWS = 1024  # few enough for the processor's cache
@@ -42,6 +43,20 @@ class Scan(NamedTuple):
     def copy_facts(self) -> Ragged:
         offsets, facts = self.part(self.work.facts, b.FIRST_FACT)
         return Ragged(offsets, facts.copy())
+
+
+def find_named_parts(
+    parts: Parts, entries: Array, places: Array, spans: Array, wanted: Array
+) -> Ragged:
+    """For each (node, start, end), rows of (name, start, end, depth). It needs EVERY_SPAN."""
+    first_span = spans[:, b.START].searchsorted(np.arange(len(places) + 2))
+    offsets, room = np.empty(len(wanted) + 1, np.int32), 16 * len(wanted) + 256
+    while True:
+        stack, out = np.empty((2, room, 4), np.int32)
+        count = find_parts(parts, entries, places, spans, first_span, wanted, stack, offsets, out)
+        if count != b.FULL:
+            return Ragged(offsets, out[:count])
+        room *= 4
 
 
 class PatternScanner:

@@ -6,14 +6,14 @@ from itertools import pairwise
 import numpy as np
 
 from ruledsl.core.arrays import Array, Ragged, int32, stack
+from ruledsl.core.dialogue import OPENS_DIALOGUE, SPEAKER, dialogue_table
 from ruledsl.core.turn import Turn
 from ruledsl.runtime.inputs import TurnLike, as_turns
-from ruledsl.runtime.kernels.evaluate import OPENS_DIALOGUE, WHO
-from ruledsl.runtime.result import CONTEXT_SHOWN, Decided, Result
+from ruledsl.runtime.result import CONTEXT_SHOWN, DecidedBatch, Result
 from ruledsl.runtime.rules import Rules
 
 _NO_FACTS = Ragged(int32([0]), int32([]))
-_NO_ROWS = np.empty((0, 2), np.int64)
+_NO_ROWS = dialogue_table([], None)
 
 
 class DialogueStream:
@@ -47,34 +47,34 @@ class DialogueStream:
         live = [*self._pending, *arrived]
         # `repeats` needs the words of the row before.
         overlap = self._turns[-1:] if rules.program.measures else []
-        table = matcher.speaker_table(overlap + live, [0])
+        table = matcher.dialogue_table(overlap + live, [0])
         facts = matcher.find_facts(overlap + live, table).rows(len(overlap), len(table))
         settled = len(self._turns)
         table = np.concatenate([self._table, table[len(overlap) :]])
         table[1:, OPENS_DIALOGUE] = False
         decisions = matcher.evaluate_rules(table, stack([self._facts, facts]), settled)
-        decided = Decided(matcher, self._turns + live, table, decisions, self._boundaries)
+        batch = DecidedBatch(matcher, self._turns + live, table, decisions, self._boundaries)
         if not last:
-            self._boundaries += int(np.count_nonzero(decided.boundaries[: settled + ready]))
+            self._boundaries += int(np.count_nonzero(batch.boundaries[: settled + ready]))
             self._pending = live[ready:]
-            self._remember(decided, settled + ready)
-        return decided.results(settled, settled + ready)
+            self._remember(batch, settled + ready)
+        return batch.results(settled, settled + ready)
 
-    def _remember(self, decided: Decided, count: int) -> None:
+    def _remember(self, batch: DecidedBatch, count: int) -> None:
         """Keeps the recent rows as they are, and merges the older ones into three at most.
 
         Only `earlier` and `prev-turn` reach those, and all that they can tell apart is the last
         run of one speaker, the run before it, and the rest.
         """
-        facts, speakers = decided.decisions.facts, decided.table[:, WHO]
-        old = max(0, count - max(CONTEXT_SHOWN, self._rules.program.lookback))
+        facts, speakers = batch.decisions.facts, batch.table[:, SPEAKER]
+        old = max(0, count - max(CONTEXT_SHOWN, self._rules.program.context.lookback))
         changes = (np.flatnonzero(np.diff(speakers[:old])) + 1).tolist()
         edges = sorted({0, *changes[-2:], old})
         merged = [_merge(facts.rows(start, stop)) for start, stop in pairwise(edges)]
         kept = [*(stop - 1 for stop in edges[1:]), *range(old, count)]
         self._facts = stack([*merged, facts.rows(old, count)])
-        self._turns = [decided.turns[row] for row in kept]
-        self._table = decided.table[kept]
+        self._turns = [batch.turns[row] for row in kept]
+        self._table = batch.table[kept]
         self._table[:1, OPENS_DIALOGUE] = True
 
 

@@ -104,9 +104,8 @@ class Reference:
         placement = next(here.items.placements(condition.patterns, condition.within))
         for step, *stretch in placement:
             for item, start, end in here.items.split(step.items, *stretch):
-                parts, name = here.items.parts(item, start, end), None
-                if parts and parts[0][1:3] == (start, end):
-                    name, parts = parts[0][0], [*parts[0][3], *parts[1:]]
+                parts = here.items.parts(item, start, end)
+                name = parts[0][0] if parts and parts[0][1:3] == (start, end) else None
                 yield from ((row, shown) for shown in here.shown(name, start, end, parts))
         for clause in condition.clauses:
             if isinstance(clause, t.Only):

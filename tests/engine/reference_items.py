@@ -95,7 +95,10 @@ class Items:
     def parts(self, item, start, end, inside=None):
         """The names that took part in this stretch, each as (name, start, end, its own parts)."""
         match item:
+            case t.Name("活用形"):
+                taken = [(t.Group("or", tuple(map(t.Name, self.names.forms))), start, end)]
             case t.Name(name):
+                name = name.replace("発話", "文") if self.over_features else name
                 defined = self.names.look_up(name, inside, self.over_features)
                 inner = (
                     self.parts(t.Group("or", defined.items), start, end, defined) if defined else []

@@ -58,6 +58,10 @@ def ends_of_anchor(name, positions, at):
     }
 
 
+def is_numeral(word):
+    return "数詞" in word.tags and word.text not in ("何", "なん", "幾", "いく", "数")
+
+
 def ends_of_number(positions, at):
-    drawn = "".join("9" if "数詞" in w.tags else "," if w.text == "，" else "w" for w in positions)
+    drawn = "".join("9" if is_numeral(w) else "," if w.text == "，" else "w" for w in positions)
     return {found.end() for found in re.finditer("9(,?9)*", drawn) if found.start() == at}

@@ -22,6 +22,10 @@ def run_together(rules, dialogues):
     return rules.results([*chain(*dialogues)], starts)
 
 
+def outline(parts):
+    return [(part.name, part.start, part.end, outline(part.parts)) for part in parts]
+
+
 @pytest.mark.parametrize("kind", CASES)
 @settings(max_examples=50)
 @given(st.data())
@@ -48,6 +52,10 @@ def test_production_equals_the_reference(kind, data):
                     if matches
                 }
                 assert found == {distance: list(each) for distance, each in expected.items()}
+            if result.rule:
+                placed = reference.placed(tree.rules[result.index].condition, row)
+                expected = [part for other, each in placed if other == row for part in each[3]]
+                assert outline(result.parts) == expected
 
 
 @settings(max_examples=60)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ruledsl.analysis.naming import rule_name
 from ruledsl.analysis.prover.meaning import Meaning
 from ruledsl.analysis.references import reachable_definitions
-from ruledsl.compiler.lexicon import yields_to_users
+from ruledsl.ir.resolver import yields_to_users
 from ruledsl.syntax.tree import Name, Node
 from ruledsl.syntax.walk import walk
 

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from ruledsl.analysis.prover.logic import Slot
 from ruledsl.analysis.prover.meaning import Meaning
-from ruledsl.compiler.items import SOME_FORM
-from ruledsl.compiler.lexicon import yields_to_users
+from ruledsl.ir.items import SOME_FORM
+from ruledsl.ir.resolver import yields_to_users
 from ruledsl.syntax.tree import Rewrite
 
 Features = tuple[str, ...]

@@ -21,10 +21,10 @@ from ruledsl.analysis.prover.logic import (
     conjuncts,
     union,
 )
-from ruledsl.compiler.items import SOME_FORM, builtin_names
 from ruledsl.compiler.literals import read_literal
 from ruledsl.core.text import fold, prepare
 from ruledsl.core.turn import END, START
+from ruledsl.ir.items import SOME_FORM, builtin_names
 from ruledsl.ir.linker import Linked
 from ruledsl.syntax import tree
 

@@ -10,8 +10,6 @@ from ruledsl.features import morpheme as m
 from ruledsl.jit import helper, inlined
 from ruledsl.runtime.kernels.buffers import (
     ATOMS,
-    BASE,
-    BASE_END,
     BITS,
     BOUND,
     END,
@@ -28,92 +26,8 @@ from ruledsl.runtime.kernels.buffers import (
     Entries,
     Work,
 )
-
-_SPACE = ord(" ")
-
-
-@inlined
-def _follow(edges: Array, left: int, right: int) -> int:
-    slot = p.edge_slot(left, right, len(edges))
-    while edges[slot, p.LEFT] and (edges[slot, p.LEFT] != left or edges[slot, p.RIGHT] != right):
-        slot = (slot + 1) & (len(edges) - 1)
-    joined: int = edges[slot, p.JOINED]
-    return joined
-
-
-@inlined
-def _newest(chart: Array, latest: Array, count: int, symbol: int) -> int:
-    span: int = latest[symbol]
-    return span if span < count and chart[span, SYMBOL] == symbol else -1
-
-
-@inlined
-def _covers(chart: Array, span: int, start: int, end: int) -> bool:
-    while span >= 0 and chart[span, START] == start:
-        if chart[span, END] == end:
-            return True
-        span = chart[span, LINK]
-    return False
-
-
-@inlined
-def _add(chart: Array, latest: Array, count: int, symbol: int, start: int, end: int) -> int:
-    newest = _newest(chart, latest, count, symbol)
-    if count == len(chart) or _covers(chart, newest, start, end):
-        return count
-    chart[count, SYMBOL], chart[count, START] = symbol, start
-    chart[count, END], chart[count, LINK] = end, newest
-    latest[symbol] = count
-    return count + 1
-
-
-@inlined
-def _spell(edges: Array, characters: Array, state: int, first: int, last: int) -> int:
-    while state and first < last:
-        state = _follow(edges, state, ~characters[first])
-        first += 1
-    return state
-
-
-@inlined
-def _add_long_literals(
-    patterns: p.Patterns, entries: Entries, work: Work, count: int, start: int, stop: int
-) -> int:
-    """Literals whose text begins with this position's and runs on over the next ones."""
-    symbols, edges, rows, places = patterns.symbols, patterns.edges, entries.rows, work.places
-    entry = places[start, ENTRY]
-    state = rows[entry, PREFIX]
-    for place in range(start + 1, stop):
-        after_latin = rows[entry, ENTRY_FLAGS] & m.ENDS_LATIN
-        flags = rows[places[place, ENTRY], ENTRY_FLAGS]
-        if flags & m.ANCHOR:
-            continue
-        entry = places[place, ENTRY]
-        if after_latin and flags & m.STARTS_LATIN and flags & m.AFTER_SPACE:
-            state = _follow(edges, state, ~_SPACE)
-        by_base = 0
-        if rows[entry, BASE] < rows[entry, BASE_END]:
-            by_base = _spell(edges, entries.lists, state, rows[entry, BASE], rows[entry, BASE_END])
-        state = _spell(edges, entries.lists, state, rows[entry, TEXT], rows[entry, BASE])
-        if symbols[state, p.FLAGS] & p.LITERAL:
-            count = _add(work.chart, work.latest, count, state, start, place + 1)
-        if symbols[by_base, p.FLAGS] & p.LITERAL:
-            count = _add(work.chart, work.latest, count, by_base, start, place + 1)
-        if not symbols[state, p.FLAGS] & p.LONGER:
-            break
-    return count
-
-
-@inlined
-def _next_numeral(rows: Array, places: Array, place: int) -> int:
-    """The numeral that goes on the number at `place`, or -1. Anchors keep this in bounds."""
-    if not rows[places[place, ENTRY], ENTRY_FLAGS] & m.NUMERAL:
-        return -1
-    kind = m.NUMERAL | m.NUMBER_SEPARATOR | m.AFTER_SPACE
-    place += 1
-    if rows[places[place, ENTRY], ENTRY_FLAGS] & kind == m.NUMBER_SEPARATOR:
-        place += 1
-    return place if rows[places[place, ENTRY], ENTRY_FLAGS] & kind == m.NUMERAL else -1
+from ruledsl.runtime.kernels.literals import add_long_literals, end_of_number
+from ruledsl.runtime.kernels.spans import add_span, covers, follow, newest_span
 
 
 @inlined
@@ -134,7 +48,7 @@ def _guard_holds(symbols: Array, work: Work, count: int, guard: int, start: int,
         for span in range(places[end + 1, BOUND], places[end, BOUND]):
             found |= chart[span, SYMBOL] == other
     else:
-        found = _covers(chart, _newest(chart, work.latest, count, other), start, end)
+        found = covers(chart, newest_span(chart, work.latest, count, other), start, end)
     return found != bool(flags & p.GUARD_NEGATED)
 
 
@@ -151,7 +65,7 @@ def fill_chart(
         work.spans,
         work.latest,
     )
-    count = number_end = 0
+    count = 0
     # The spans that start at a place run from the next place's BOUND to its own.
     places[stop, BOUND] = places[stop + 1, BOUND] = 0
     places[stop, BITS] = p.ALWAYS_BIT
@@ -170,15 +84,11 @@ def fill_chart(
         if not rows[entry, WANTS] & places[start + 1, BITS]:
             done = settled
         if rows[entry, PREFIX]:
-            count = _add_long_literals(patterns, entries, work, count, start, stop)
+            count = add_long_literals(patterns, entries, work, count, start, stop)
         if rows[entry, ENTRY_FLAGS] & m.NUMERAL:
-            if _next_numeral(rows, places, start) < 0:
-                number_end = start + 1
-            if start not in (
-                _next_numeral(rows, places, start - 1),
-                _next_numeral(rows, places, start - 2),
-            ):
-                count = _add(chart, latest, count, p.NUMBER, start, number_end)
+            end = end_of_number(rows, places, start)
+            if end:
+                count = add_span(chart, latest, count, p.NUMBER, start, end)
         waiting = kept  # guards wait in the free part of `spans`
         while done < count or waiting > kept:
             if done == count:
@@ -194,7 +104,7 @@ def fill_chart(
                     spans[waiting, END],
                 )
                 if _guard_holds(symbols, work, count, guard, start, end):
-                    count = _add(chart, latest, count, guard, start, end)
+                    count = add_span(chart, latest, count, guard, start, end)
                 continue
             symbol, end = chart[done, SYMBOL], chart[done, END]
             done += 1
@@ -203,7 +113,7 @@ def fill_chart(
             for index in range(symbols[symbol, p.PARENTS], last):
                 parent = lists[index]
                 if not symbols[parent, p.FLAGS] & p.GUARD:
-                    count = _add(chart, latest, count, parent, start, end)
+                    count = add_span(chart, latest, count, parent, start, end)
                 elif waiting == len(spans):
                     return FULL
                 else:
@@ -218,9 +128,9 @@ def fill_chart(
                 for span in range(places[after + 1, BOUND], places[after, BOUND]):
                     right = chart[span, SYMBOL]
                     if followers & symbols[right, p.BIT]:
-                        joined = _follow(edges, symbol, right)
+                        joined = follow(edges, symbol, right)
                         if joined:
-                            count = _add(chart, latest, count, joined, start, chart[span, END])
+                            count = add_span(chart, latest, count, joined, start, chart[span, END])
                 if not skip:
                     break
                 skip = 0

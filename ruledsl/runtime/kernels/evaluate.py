@@ -2,43 +2,41 @@
 
 from ruledsl.compiler import program as p
 from ruledsl.core.arrays import Array
+from ruledsl.core.dialogue import (
+    EARLIER,
+    HERE,
+    PREV_TURN,
+    SCOPES,
+    SPEAKER,
+    has_new_speaker,
+    locate_rows,
+    rows_in_scope,
+)
 from ruledsl.jit import Kernel, inlined
 from ruledsl.runtime.kernels.buffers import FULL
 
-# Columns of `turns`. A speaker is a number, or UNKNOWN.
-OPENS_DIALOGUE, WHO = range(2)
-UNKNOWN = -1
-
 # The row of `seen`, after the scopes, that lists the previous turn's facts.
-TURN_LIST = p.EARLIER + 1
+TURN_LIST = len(SCOPES)
 
 
 @inlined
 def _holds(
-    logic: p.Logic,
-    seen: Array,
-    conjunction: int,
-    now: int,
-    opened: int,
-    turn: int,
-    who: int,
-    before: int,
+    logic: p.Logic, seen: Array, conjunction: int, table: Array, row: int, clock: int, turn: int
 ) -> bool:
-    requirements = logic.requirements
-    for index in range(
-        logic.conjunctions[conjunction, p.FIRST], logic.conjunctions[conjunction, p.LAST]
-    ):
+    conjunctions, requirements = logic.conjunctions, logic.requirements
+    for index in range(conjunctions[conjunction, p.FIRST], conjunctions[conjunction, p.LAST]):
         scope, fact = requirements[index, p.SCOPE], requirements[index, p.FACT]
-        if scope < p.TURN:
-            true = seen[scope, fact] == now
-        elif scope == p.TURN:
+        if scope < PREV_TURN:
+            true = seen[scope, fact] == clock + row
+        elif scope == PREV_TURN:
             true = seen[scope, fact] == turn
-        elif scope == p.EARLIER:
-            true = seen[scope, fact] >= max(opened, now - requirements[index, p.REACH])
-        elif scope == p.SPEAKER:
-            true = who == fact
+        elif scope == EARLIER:
+            first, _ = rows_in_scope(table, row, EARLIER, requirements[index, p.REACH])
+            true = seen[scope, fact] >= clock + first
+        elif scope == p.IS_SPEAKER:
+            true = table[row, SPEAKER] == logic.speakers[fact]
         else:
-            true = who != before and who != UNKNOWN and before != UNKNOWN
+            true = has_new_speaker(table, row)
         if true != requirements[index, p.WANTED]:
             return False
     return True
@@ -48,8 +46,7 @@ def _holds(
 def evaluate_rules(
     logic: p.Logic,
     level: int,
-    is_last: bool,
-    turns: Array,
+    table: Array,
     settled: int,
     offsets: Array,
     facts: Array,
@@ -61,66 +58,57 @@ def evaluate_rules(
 ) -> int:
     """Writes each row's facts with those of `level` added or, at the last level, its rules.
 
-    The first `settled` rows are history, with all their facts. `seen[scope, fact]` is the
-    time when the fact was last in that scope.
-    Times run on from `clock`, so that it is never cleared.
+    The first `settled` rows are history, with all their facts. `seen[scope, fact]` is the time
+    when the fact was last in that scope. Times run on from `clock`, so it is never cleared.
     """
-    size = seen.shape[1]
-    count = opened = turn = run_start = turn_facts = 0
-    out_offsets[0] = 0
-    for row in range(len(turns)):
-        now, who, before = clock + row, turns[row, WHO], UNKNOWN
-        if turns[row, OPENS_DIALOGUE]:
-            opened, turn, run_start, turn_facts = now, now, row, 0
-        else:
-            before = turns[row - 1, WHO]
-            if who != before:
-                turn, turn_facts = now, 0
-                if who != UNKNOWN and before != UNKNOWN:
-                    for index in range(offsets[run_start], offsets[row]):
-                        if seen[p.TURN, facts[index]] != now:
-                            seen[p.TURN, facts[index]] = now
-                            seen[TURN_LIST, turn_facts] = facts[index]
-                            turn_facts += 1
-                run_start = row
-        # The facts of the previous row, this one and the next lie side by side.
-        here, after = offsets[row], offsets[row + 1]
-        first = here if turns[row, OPENS_DIALOGUE] else offsets[row - 1]
-        last = (
-            after if row + 1 == len(turns) or turns[row + 1, OPENS_DIALOGUE] else offsets[row + 2]
-        )
-        for index in range(first, last):
-            seen[p.PREV if index < here else p.HERE if index < after else p.NEXT, facts[index]] = (
-                now
-            )
-        if not is_last:
-            if count + after - here > len(out):
+    locate_rows(table)
+    size, turn = seen.shape[1], clock
+    count = turn_stop = turn_facts = out_offsets[0] = 0
+    for row in range(len(table)):
+        now = clock + row
+        for scope in range(PREV_TURN):
+            first, stop = rows_in_scope(table, row, scope, 0)
+            for index in range(offsets[first], offsets[stop]):
+                seen[scope, facts[index]] = now
+        first, stop = rows_in_scope(table, row, PREV_TURN, 0)
+        if stop != turn_stop:  # many rows may share a long previous turn, so it is listed once
+            turn, turn_stop, turn_facts = now, stop, 0
+            for index in range(offsets[first], offsets[stop]):
+                if seen[PREV_TURN, facts[index]] != now:
+                    seen[PREV_TURN, facts[index]], seen[TURN_LIST, turn_facts] = now, facts[index]
+                    turn_facts += 1
+        if level < logic.levels:
+            if count + offsets[row + 1] - offsets[row] > len(out):
                 return FULL
-            for index in range(here, after):
+            for index in range(offsets[row], offsets[row + 1]):
                 out[count] = facts[index]
                 count += 1
         firsts[row] = -1
-        for index in range(first, last + turn_facts + 1 if row >= settled else first):
-            if index < last:
-                scope = p.PREV if index < here else p.HERE if index < after else p.NEXT
-                trigger = scope * size + facts[index]
-            elif index < last + turn_facts:
-                trigger = p.TURN * size + seen[TURN_LIST, index - last]
-            else:
-                trigger = p.EARLIER * size
-            for entry in range(logic.trigger_offsets[trigger], logic.trigger_offsets[trigger + 1]):
-                conjunction = logic.triggered[entry]
-                if logic.conjunctions[conjunction, p.LEVEL] == level and _holds(
-                    logic, seen, conjunction, now, opened, turn, who, before
+        # Each fact in a near scope triggers its conjunctions. The rest are listed after those.
+        for scope in range(HERE, EARLIER + 1 if row >= settled else HERE):
+            first, stop = 0, turn_facts if scope == PREV_TURN else 1
+            if scope < PREV_TURN:
+                first, stop = rows_in_scope(table, row, scope, 0)
+                first, stop = offsets[first], offsets[stop]
+            for index in range(first, stop):
+                trigger = scope * size
+                if scope <= PREV_TURN:
+                    trigger += facts[index] if scope < PREV_TURN else seen[TURN_LIST, index]
+                for entry in range(
+                    logic.trigger_offsets[trigger], logic.trigger_offsets[trigger + 1]
                 ):
-                    if count == len(out):
-                        return FULL
-                    out[count] = logic.conjunctions[conjunction, p.GIVES]
-                    if firsts[row] < 0 or out[count] < firsts[row]:
-                        firsts[row] = out[count]
-                    count += 1
-        for index in range(here, after):
-            seen[p.EARLIER, facts[index]] = now
+                    conjunction = logic.triggered[entry]
+                    if logic.conjunctions[conjunction, p.LEVEL] == level and _holds(
+                        logic, seen, conjunction, table, row, clock, turn
+                    ):
+                        if count == len(out):
+                            return FULL
+                        out[count] = logic.conjunctions[conjunction, p.GIVES]
+                        if firsts[row] < 0 or out[count] < firsts[row]:
+                            firsts[row] = out[count]
+                        count += 1
+        for index in range(offsets[row], offsets[row + 1]):
+            seen[EARLIER, facts[index]] = now
         out_offsets[row + 1] = count
     return count
 

@@ -2,6 +2,7 @@
 
 from ruledsl.compiler import program as p
 from ruledsl.core.arrays import Array
+from ruledsl.core.dialogue import UNBOUNDED
 from ruledsl.features import morpheme as m
 from ruledsl.jit import Kernel, helper, inlined
 from ruledsl.runtime.kernels import buffers as b
@@ -22,12 +23,12 @@ def _fit_in_order(patterns: p.Patterns, work: Work, sequence: int, first: int, l
     spans, sequences = work.spans, patterns.sequences
     end = 0
     for index in range(sequences[sequence, p.FIRST], sequences[sequence, p.LAST]):
-        span, earliest = _leftmost(work, first, last, patterns.lists[index]), p.UNBOUNDED
+        span, earliest = _leftmost(work, first, last, patterns.lists[index]), UNBOUNDED
         while span >= 0 and spans[span, START] < earliest:
             if spans[span, START] >= end:
                 earliest = min(earliest, spans[span, END])
             span = spans[span, LINK]
-        if earliest == p.UNBOUNDED:
+        if earliest == UNBOUNDED:
             return False
         end = earliest
     return True
@@ -98,7 +99,7 @@ def _find_facts(
             if sequences[sequence, p.LAST] - sequences[sequence, p.FIRST] > 1 and not (
                 _fit_in_order(patterns, work, sequence, first, last)
                 and (
-                    sequences[sequence, p.WITHIN] == p.UNBOUNDED
+                    sequences[sequence, p.WITHIN] == UNBOUNDED
                     or _fit_within(patterns, rows, work, sequence, first, last, start, stop)
                 )
             ):

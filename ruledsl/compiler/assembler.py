@@ -1,0 +1,81 @@
+"""The compiler's entry: lowers a resolved file, and packs the result as a program."""
+
+import numpy as np
+
+from ruledsl.compiler import program as p
+from ruledsl.compiler.conditions import Conditions
+from ruledsl.compiler.lexicon import Action, list_actions
+from ruledsl.compiler.lowering import Lowering
+from ruledsl.core.arrays import int32, ragged
+from ruledsl.core.collector import collector_paused
+from ruledsl.core.diagnostics import RuledslError
+from ruledsl.core.turn import END, START
+from ruledsl.ir.resolver import ResolvedFile, labels_of
+from ruledsl.syntax import tree
+
+
+@collector_paused()
+def compile_file(file: ResolvedFile) -> p.Program:
+    linked = file.linked
+    if file.errors:
+        raise RuledslError(file.errors, linked.sources)
+    lowering = Lowering(file.over_features)
+    symbols, conditions = lowering.symbols, Conditions(lowering)
+    extra_symbols = [symbols.keep(lowering.item(item).symbol) for item in file.extra_items]
+    actions = list_actions(file, lowering)
+    plans = [conditions.add_rule(rule.condition) for rule in file.rules]
+    rules = [rule.syntax for rule in file.rules]
+    labels = dict.fromkeys(label for rule in rules for label in labels_of(rule))
+    label_numbers = {label: number for number, label in enumerate(labels)}
+    classes = {
+        each.name: symbol
+        for each, (symbol, _) in lowering.classes.items()
+        if linked.definitions[each.name] is each.syntax and not linked.is_private(each.syntax)
+    }
+    definitions = linked.definitions.items()
+    return p.Program(
+        patterns=_pack_patterns(lowering, actions, conditions),
+        logic=conditions.pack_logic(),
+        weights=_pack_weights(rules, label_numbers),
+        parts=lowering.pack_parts(),
+        sources=linked.sources,
+        labels=list(labels),
+        rule_names=[rule.name for rule in file.rules],
+        rule_labels=[-1 if rule.label is None else label_numbers[rule.label] for rule in rules],
+        rule_spans=[rule.span for rule in rules],
+        weighted=any(rule.weights for rule in rules),
+        features=[START, END, *file.features] if file.over_features else [],
+        forms=[name for name, each in definitions if each.kind == "form"],
+        semantic_words=[*(name for name, each in definitions if each.kind == "word"), END],
+        tags=symbols.tags,
+        feature_symbols=symbols.features
+        if file.over_features
+        else {name: classes[name] for name in linked.definitions if name in classes},
+        literals=lowering.literals.table,
+        extra_symbols=extra_symbols,
+        facts=len(conditions.facts),
+        speakers=list(conditions.speakers.values()),
+        measures=conditions.measures,
+        context=conditions.context(),
+        plans=plans,
+        part_names=list(lowering.part_names),
+    )
+
+
+def _pack_patterns(lowering: Lowering, actions: list[Action], conditions: Conditions) -> p.Patterns:
+    lists: list[int] = []
+    rows = []
+    for number, (symbol, previous, result, is_form) in enumerate(actions):
+        lowering.symbols.use(symbol, number)
+        middle = len(lists) + len(previous)
+        rows.append((len(lists), middle, middle + len(result), is_form))
+        lists += previous + result
+    sequences = conditions.pack_sequences(lists)
+    symbols, edges = lowering.symbols.pack(lists)
+    return p.Patterns(symbols, edges, int32(lists), sequences, int32(rows).reshape(-1, 4))
+
+
+def _pack_weights(rules: list[tree.Rule], label_numbers: dict[str, int]) -> p.Weights:
+    labels = ragged([[label_numbers[each.label] for each in rule.weights] for rule in rules])
+    values = np.array([each.value for rule in rules for each in rule.weights], float)
+    return p.Weights(*labels, np.rint(values / p.WEIGHT_UNIT))

@@ -1,0 +1,227 @@
+"""The typed IR. No node holds a name that is still to be looked up.
+
+Each node keeps the `syntax` that it came from, for messages. Nodes compare by identity.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, fields
+from functools import cache
+from typing import Literal as OneOf
+
+from ruledsl.core.dialogue import Scope
+from ruledsl.syntax import tree
+
+
+@dataclass(slots=True, eq=False)
+class Node:
+    syntax: tree.Node
+
+
+# Items: each covers stretches of positions.
+
+
+@dataclass(slots=True, eq=False)
+class Literal(Node):
+    """Words, matched over morphemes."""
+
+    text: str
+
+
+@dataclass(slots=True, eq=False)
+class Attribute(Node):
+    """A built-in name that a morpheme carries, such as a part of speech."""
+
+    name: str
+
+
+@dataclass(slots=True, eq=False)
+class Number(Node):
+    """数: a whole number, however many morphemes it has."""
+
+
+@dataclass(slots=True, eq=False)
+class Anchor(Node):
+    """An edge of a sentence or an utterance, with the punctuation beside it."""
+
+    name: str
+
+
+@dataclass(slots=True, eq=False)
+class Feature(Node):
+    """One position of a derived feature list. Its edges are the features 文頭 and 文末."""
+
+    name: str
+
+
+@dataclass(slots=True, eq=False)
+class Class(Node):
+    """A definition's items. All references to it share this node."""
+
+    syntax: tree.Definition
+    name: str
+    items: tuple[Item, ...]
+    shipped: bool
+    width: int  # of its longest sequence, in items
+    depth: int  # of the brackets and classes in it
+
+
+@dataclass(slots=True, eq=False)
+class Reference(Node):
+    target: Class
+
+
+@dataclass(slots=True, eq=False)
+class Sequence(Node):
+    """Adjacent items."""
+
+    items: tuple[Item, ...]
+
+
+@dataclass(slots=True, eq=False)
+class AnyOf(Node):
+    items: tuple[Item, ...]
+
+
+@dataclass(slots=True, eq=False)
+class AllOf(Node):
+    items: tuple[Item, ...]
+
+
+@dataclass(slots=True, eq=False)
+class Except(Node):
+    item: Item
+    excluded: Item
+
+
+@dataclass(slots=True, eq=False)
+class Lookaround(Node):
+    """The stretches of `item` that `context` follows or, if `negated`, does not."""
+
+    item: Item
+    context: Item
+    negated: bool
+
+
+@dataclass(slots=True, eq=False)
+class Invalid(Node):
+    """Stands for an item or a clause with an error, so that the other errors are found too."""
+
+
+Item = (
+    Literal | Attribute | Number | Anchor | Feature | Reference
+    | Sequence | AnyOf | AllOf | Except | Lookaround | Invalid
+)  # fmt: skip
+
+
+# Clauses: each is true or false of an utterance.
+
+
+@dataclass(slots=True, eq=False)
+class Condition(Node):
+    """Patterns in order, and clauses. With neither, it is always true. `also` is one too."""
+
+    patterns: tuple[Sequence, ...] = ()
+    clauses: tuple[Clause, ...] = ()
+    within: int | None = None
+
+
+@dataclass(slots=True, eq=False)
+class Not(Node):
+    condition: Condition
+
+
+@dataclass(slots=True, eq=False)
+class InScope(Node):
+    """The condition holds of some utterance in that scope, at most `reach` rows away."""
+
+    scope: Scope
+    condition: Condition
+    reach: int | None = None
+
+
+@dataclass(slots=True, eq=False)
+class Speaker(Node):
+    syntax: tree.Speaker
+    key: str  # the folded name
+
+
+@dataclass(slots=True, eq=False)
+class NewSpeaker(Node):
+    pass
+
+
+@dataclass(slots=True, eq=False)
+class Only(Node):
+    item: Item
+
+
+@dataclass(slots=True, eq=False)
+class Repeats(Node):
+    item: Item
+
+
+@dataclass(slots=True, eq=False)
+class Measure(Node):
+    """A `holds` clause, with the settings of the measure that it names."""
+
+    terms: Item
+    method: OneOf["block-comparison", "vocabulary-introduction"]
+    block: int
+    smooth: int
+    c: float
+
+
+Clause = Condition | Not | InScope | Speaker | NewSpeaker | Only | Repeats | Measure | Invalid
+
+
+# Statements.
+
+
+@dataclass(slots=True, eq=False)
+class Rule(Node):
+    syntax: tree.Rule
+    name: str  # as results show it
+    condition: Condition
+
+
+@dataclass(slots=True, eq=False)
+class FeatureDefinition(Node):
+    """A derived feature, and the morphemes that give it."""
+
+    syntax: tree.Definition
+    members: Class
+    inflected: bool
+
+
+@dataclass(slots=True, eq=False)
+class Rewrite(Node):
+    previous: tuple[str, ...]
+    item: Item
+    result: tuple[str, ...]
+    # With nothing before it, a shipped rewrite is an entry that a user's own word may replace.
+    yields_to_users: bool
+
+
+@cache
+def _child_fields(kind: type[Node]) -> list[str]:
+    return [each.name for each in reversed(fields(kind)[1:])]
+
+
+def walk(roots: Iterable[Node], into_shipped: bool = True) -> Iterator[Node]:
+    """The roots and all that they reach, in written order. A class comes once."""
+    waiting: list[object] = [tuple(roots)]
+    seen: set[Class] = set()
+    while waiting:
+        match each := waiting.pop():
+            case tuple():
+                waiting += reversed(each)
+            case Class() if each in seen or (each.shipped and not into_shipped):
+                pass
+            case Node():
+                if isinstance(each, Class):
+                    seen.add(each)
+                yield each
+                kind: type = type(each)
+                waiting += [getattr(each, name) for name in _child_fields(kind)]

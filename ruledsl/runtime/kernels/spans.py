@@ -1,0 +1,46 @@
+"""Looking up and adding the spans of a chart."""
+
+from ruledsl.compiler import program as p
+from ruledsl.core.arrays import Array
+from ruledsl.jit import inlined
+from ruledsl.runtime.kernels.buffers import (
+    END,
+    LINK,
+    START,
+    SYMBOL,
+)
+
+
+@inlined
+def follow(edges: Array, left: int, right: int) -> int:
+    slot = p.edge_slot(left, right, len(edges))
+    while edges[slot, p.LEFT] and (edges[slot, p.LEFT] != left or edges[slot, p.RIGHT] != right):
+        slot = (slot + 1) & (len(edges) - 1)
+    joined: int = edges[slot, p.JOINED]
+    return joined
+
+
+@inlined
+def newest_span(chart: Array, latest: Array, count: int, symbol: int) -> int:
+    span: int = latest[symbol]
+    return span if span < count and chart[span, SYMBOL] == symbol else -1
+
+
+@inlined
+def covers(chart: Array, span: int, start: int, end: int) -> bool:
+    while span >= 0 and chart[span, START] == start:
+        if chart[span, END] == end:
+            return True
+        span = chart[span, LINK]
+    return False
+
+
+@inlined
+def add_span(chart: Array, latest: Array, count: int, symbol: int, start: int, end: int) -> int:
+    newest = newest_span(chart, latest, count, symbol)
+    if count == len(chart) or covers(chart, newest, start, end):
+        return count
+    chart[count, SYMBOL], chart[count, START] = symbol, start
+    chart[count, END], chart[count, LINK] = end, newest
+    latest[symbol] = count
+    return count + 1
