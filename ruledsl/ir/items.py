@@ -172,7 +172,7 @@ class ItemResolver:
             name, width = definition.name.text, max(map(_width, items))
             if width > MAX_CLASS_WIDTH:
                 message = f"{name} expands to more than {MAX_CLASS_WIDTH} items in a row"
-                items, width = (self.refuse("class-too-long", message, definition.name),), 1
+                items, width = (self.refuse("class-too-long", message, definition.name),), 0
             shipped = self._linked.is_shipped(definition)
             self.classes[id(definition)] = ir.Class(definition, name, items, shipped, width, depth)
         return self.classes[id(definition)]
