@@ -11,12 +11,12 @@ from io import StringIO
 from pathlib import Path
 
 from lark import Lark
-from ruledsl.compiler.passes import compile_linked
 
 from benchmarks.checking import generated_files, quoted_sentences
 from benchmarks.common import seconds
 from ruledsl.cli.compile import command
-from ruledsl.ir.linker import link
+from ruledsl.compiler.assembler import compile_file
+from ruledsl.ir.resolver import resolve
 from ruledsl.ir.sources import find_source
 from ruledsl.servers.lsp.document import Document
 from ruledsl.syntax.grammar import grammar
@@ -30,7 +30,7 @@ def time_diagnostics(name, text, path):
     editor = seconds(lambda: Document(path.as_uri(), text, path).diagnostics())
     with redirect_stderr(StringIO()):
         whole = seconds(lambda: command.callback(str(path)))
-    bare = seconds(lambda: compile_linked(link(find_source(path))))
+    bare = seconds(lambda: compile_file(resolve(find_source(path))))
     print(f"{name:<22}{editor:>14.3f}{editor / whole:>12.2f}{editor / bare:>12.2f}")
 
 

@@ -8,11 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ruledsl.analysis.lint.warnings import find_warnings
-from ruledsl.compiler.items import SOME_FORM, builtin_names
-from ruledsl.compiler.passes import compile_linked
-from ruledsl.core.diagnostics import Diagnostic, RuledslError, Span
-from ruledsl.features.vocabulary import ANCHORS
-from ruledsl.ir.linker import Linked, link
+from ruledsl.core.diagnostics import Diagnostic, Span
+from ruledsl.ir.linker import Linked
+from ruledsl.ir.resolver import ResolvedFile, resolve
 from ruledsl.ir.sources import Source, is_shipped
 from ruledsl.syntax import tree
 from ruledsl.syntax.scanner import TokenList
@@ -44,6 +42,11 @@ class SemanticToken(NamedTuple):
     node: tree.Node | None  # the innermost that starts here, unless the statement is broken
 
 
+def role_of(definition: tree.Definition | tree.Measure | None) -> Role:
+    is_class = isinstance(definition, tree.Definition) and definition.kind == "class"
+    return Role.CLASS if is_class else Role.FEATURE
+
+
 class Document:
     """Everything is worked out when it is first asked for, and once."""
 
@@ -56,8 +59,12 @@ class Document:
         self._lines: dict[str, list[str]] = {}
 
     @cached_property
+    def resolved(self) -> ResolvedFile:
+        return resolve(self.source)
+
+    @property
     def linked(self) -> Linked:
-        return link(self.source)
+        return self.resolved.linked
 
     @cached_property
     def tokens(self) -> TokenList:
@@ -75,11 +82,7 @@ class Document:
 
     def diagnostics(self) -> list[Diagnostic]:
         """As `check` finds them, each placed in this file."""
-        try:
-            compile_linked(self.linked)
-        except RuledslError as error:
-            return [self._placed_here(fault) for fault in error.diagnostics]
-        return [self._placed_here(warning) for warning in find_warnings(self.linked)]
+        return list(map(self._placed_here, self.resolved.errors or find_warnings(self.linked)))
 
     def _placed_here(self, fault: Diagnostic) -> Diagnostic:
         """A fault in another file shows at the `use` that leads to it."""
@@ -95,16 +98,10 @@ class Document:
         related = ((fault.span, fault.message), *fault.related)
         return fault._replace(span=span, message=f"{fault.span}: {fault.message}", related=related)
 
-    @cached_property
-    def builtins(self) -> frozenset[str]:
-        """The names that rules here can use without a definition."""
-        if self.linked.positions == "features":
-            return frozenset([*ANCHORS, SOME_FORM])
-        return builtin_names()
-
-    def role_of_name(self, name: str) -> Role:
-        definition = self.linked.definitions.get(name)
-        return Role.CLASS if definition and definition.kind == "class" else Role.FEATURE
+    def definition(self, span: Span, text: str) -> tree.Definition | tree.Measure | None:
+        """What the IR binds there. Without a binding, as in a broken statement, by its text."""
+        bound = self.resolved.bindings.get(span)
+        return bound or self.linked.definitions.get(text) or self.linked.measures.get(text)
 
     @cached_property
     def words(self) -> list[SemanticToken]:
@@ -120,8 +117,9 @@ class Document:
     def _role(self, token: Token, node: tree.Node | None) -> Role:
         if token.type == COMMENT:
             return Role.COMMENT
+        as_name = role_of(self.definition(self.tokens.span(token), token.value))
         if isinstance(node, tree.Name):
-            return self.role_of_name(node.text)
+            return as_name
         if isinstance(node, tree.Literal | tree.Weight):
             return Role.LABEL if isinstance(node, tree.Weight) else Role.STRING
         # The others are no nodes of their own, so the tokens around them decide.
@@ -139,7 +137,7 @@ class Document:
             return Role.STRING
         if _NUMBER.fullmatch(text):
             return Role.NUMBER
-        return Role.KEYWORD if {"measure", "positions"} & {*before} else self.role_of_name(text)
+        return Role.KEYWORD if {"measure", "positions"} & {*before} else as_name
 
     def word_at(self, line: int, column: int) -> SemanticToken | None:
         """The word under a cursor, or just before it."""

@@ -7,11 +7,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ruledsl.analysis.explain.literals import describe_literal
-from ruledsl.compiler.items import builtin_names
-from ruledsl.compiler.literals import MAX_LITERAL_CHARACTERS
 from ruledsl.core.diagnostics import RuledslError, Span
+from ruledsl.ir.items import MAX_LITERAL_CHARACTERS, builtin_names
 from ruledsl.ir.sources import SUFFIX, find_used, shipped_files
-from ruledsl.servers.lsp.document import Document, Role, SemanticToken
+from ruledsl.servers.lsp.document import Document, Role, SemanticToken, role_of
 from ruledsl.syntax import tree
 from ruledsl.syntax.grammar import grammar
 from ruledsl.syntax.printer import format_file
@@ -69,10 +68,11 @@ def _candidates(document: Document, position: int) -> Iterator[Completion]:
     elif STRING in expected or head in ("features", "inflect", ""):
         for name, definition in linked.definitions.items():
             if not linked.is_private(definition):
-                yield Completion(name, document.role_of_name(name), definition.kind)
+                yield Completion(name, role_of(definition), definition.kind)
         for name in sorted(linked.tree.broken_names.difference(linked.definitions)):
             yield Completion(name, Role.CLASS, "class")
-        for name in sorted(document.builtins.difference(linked.definitions)):
+        built_in = builtin_names(document.resolved.over_features)
+        for name in sorted(built_in.difference(linked.definitions)):
             yield Completion(name, Role.FEATURE, "built in")
 
 
@@ -96,7 +96,7 @@ def hover_text(document: Document, word: SemanticToken) -> str | None:
         return str(document.path_of(span.file))
     if word.role not in (Role.CLASS, Role.FEATURE):
         return None
-    if node := _definition(document, word):
+    if node := document.definition(word.span, word.text):
         lines = format_file(tree.RuleFile((replace(node, trivia=None),))).splitlines()
         lines[_HOVER_LINES:] = ["…"] * (len(lines) > _HOVER_LINES)
         return "\n".join([*lines, "", f"Defined in {node.span.file}, line {node.span.line}"])
@@ -109,18 +109,8 @@ def definition_of(document: Document, word: SemanticToken) -> Span | None:
             path = find_used(unquote(word.text), document.source).path
             files = document.linked.files
             return next((Span(name) for name, used in files.items() if used.path == path), None)
-    if word.role in (Role.CLASS, Role.FEATURE) and (node := _definition(document, word)):
+    if word.role in (Role.CLASS, Role.FEATURE) and (
+        node := document.definition(word.span, word.text)
+    ):
         return node.name.span
     return None
-
-
-def _definition(document: Document, word: SemanticToken) -> tree.Definition | tree.Measure | None:
-    linked = document.linked
-    node = linked.definitions.get(word.text)
-    if node is None:
-        return linked.measures.get(word.text)
-    # Inside a definition, its own name means the one that it overrides.
-    is_inside = node.name.span < word.span and word.span[3:] < node.span[3:]
-    if is_inside and node.span.file == word.span.file:
-        return linked.overridden.get(id(node), node)
-    return node
