@@ -4,7 +4,7 @@ from typing import NamedTuple, Protocol
 
 from ruledsl.batch.labeller import Answer, Labeller
 from ruledsl.core.diagnostics import Diagnostic
-from ruledsl.core.text import fold
+from ruledsl.core.dialogue import speaker_key
 from ruledsl.corpus.batch import Batch
 from ruledsl.corpus.chunk import Chunk
 
@@ -38,8 +38,8 @@ def read_chunk(labeller: Labeller, chunk: Chunk) -> tuple[Batch, ReadReport]:
     speakers: frozenset[str] = frozenset()
     if labeller.rules.speakers:
         names = {turn.speaker for turn in batch.turns if not isinstance(turn, str)}
-        spoke = set(map(fold, filter(None, names)))
-        speakers = frozenset(name for name in labeller.rules.speakers if fold(name) in spoke)
+        spoke = set(map(speaker_key, filter(None, names)))
+        speakers = frozenset(name for name in labeller.rules.speakers if speaker_key(name) in spoke)
     return batch, ReadReport(len(batch), batch.problems, speakers)
 
 

@@ -80,7 +80,7 @@ class OpenDialogue:
     def feed(self, turns: Sequence[Turn | str], last: bool = False) -> list[Answer]:
         """The answers that these turns settle, which may be to earlier turns."""
         results, why_not = self._stream.feed(turns, last=last), self._labeller.why_not
-        if results and self._labeller.segments and not self._answered:
+        if results and self._labeller.segments and results[0].opens_dialogue:
             results[0].rule = None
         reasons: Iterable[Explanation | None] = repeat(None)
         if why_not:
