@@ -24,11 +24,10 @@ from sklearn.metrics import f1_score
 from sklearn.svm import LinearSVC
 
 import ruledsl
-from ruledsl.core.turn import BOUNDARY
+from ruledsl.core.turn import ANCHORS, BOUNDARY
 from ruledsl.corpus.datasets import read_dataset
 from ruledsl.features.tokens import morphemes
-from ruledsl.features.vocabulary import ANCHORS
-from ruledsl.induce.candidates.matrices import most_informative
+from ruledsl.induce.candidates.matrices import highest, information
 from ruledsl.induce.task import Task
 from ruledsl.syntax.parser import parse
 from ruledsl.syntax.tree import Literal, Name, NewSpeaker, Speaker
@@ -106,7 +105,7 @@ def score_svm(train, dev):
 
 
 def score_c50(train, dev, rscript, folder):
-    chosen = most_informative(csr_array(train[0]), train[1], C50_FEATURES)
+    chosen = highest(information(csr_array(train[0]), train[1]), C50_FEATURES)
     for name, (matrix, labels) in (("train", train), ("dev", dev)):
         table = np.column_stack([labels, matrix[:, chosen].toarray()])
         np.savetxt(folder / f"{name}.csv", table, "%d", ",")

@@ -25,7 +25,9 @@ from benchmarks.learners import induce
 from ruledsl.core.turn import BOUNDARY
 from ruledsl.evaluation.folds import split
 from ruledsl.evaluation.segment_scores import score_segments
-from ruledsl.induce.context import dialogue_numbers, in_scope
+from ruledsl.induce.candidates.context import in_scope
+from ruledsl.induce.context import dialogue_numbers
+from ruledsl.induce.task import Task
 from ruledsl.ir.sources import shipped_files
 
 JAPANESE = ("jmultiwoz-topics", "jmrd")
@@ -82,7 +84,7 @@ def regression(train, dev, longest=2):
 
     def features(dataset, vectorize):
         here = csr_array(vectorize([turn.text for turn in dataset.turns]))
-        around = [in_scope(here, dataset, scope) for scope in ("prev", "next")]
+        around = [in_scope(here, Task(dataset), scope) for scope in ("prev", "next")]
         return hstack([here, *around], format="csr")
 
     model = LogisticRegression(max_iter=1000)

@@ -14,7 +14,7 @@ from ruledsl.ir.sources import find_source, shipped_files
 from ruledsl.syntax.parser import parse
 from ruledsl.syntax.tree import Measure, Rule, Statement, Use, Weight
 
-DECIMALS = 3
+DECIMALS = 3  # of a weight in the file; fewer read better, and move more close decisions
 
 
 def shipped_features(name: str) -> tuple[list[Statement], list[Rule]]:

@@ -72,8 +72,7 @@ def _require_known_features(task: Task) -> None:
 
 
 def _draft(task: Task, method: Method) -> RuleFile:
-    labels = set(task.answers.values())
-    if len(labels) == 1:
-        return RuleFile((Rule(None, ALWAYS, labels.pop()),))
+    if len(task.labels) == 1:
+        return RuleFile((Rule(None, ALWAYS, task.labels[0]),))
     draft: RuleFile = import_module(f"ruledsl.induce.methods.{method.module}").induce(task)
     return draft

@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+import numpy as np
+
+from ruledsl.core.arrays import Array
 from ruledsl.core.dataset import Dataset
+from ruledsl.core.dialogue import dialogue_table
 from ruledsl.features.tokens import TokenBatch, encode
+from ruledsl.runtime.probe import Occurrences, find_items
 from ruledsl.runtime.rules import Rules
-from ruledsl.syntax.tree import CATCH_ALL_BODY, Condition, RuleFile, Statement, Use
+from ruledsl.syntax.tree import CATCH_ALL_BODY, Condition, Item, RuleFile, Statement, Use
 
 # A stage's name, the steps done, and how many there are if that is known.
 Progress = Callable[[str, int, int | None], None]
@@ -44,6 +49,21 @@ class Task:
         """The rows that have a target, in order, each with it."""
         return {row: target for row, target in enumerate(self.targets) if target is not None}
 
+    @cached_property
+    def rows(self) -> Array:
+        """The rows that have a target. An example is an index into these."""
+        return np.array(list(self.answers))
+
+    @cached_property
+    def labels(self) -> list[str]:
+        return sorted(set(self.answers.values()))
+
+    @cached_property
+    def label_ids(self) -> Array:
+        """Each example's index into `labels`."""
+        ids = {label: number for number, label in enumerate(self.labels)}
+        return np.array([ids[label] for label in self.answers.values()])
+
     @property
     def commonest(self) -> str:
         return Counter(self.answers.values()).most_common(1)[0][0]
@@ -59,6 +79,10 @@ class Task:
         return self.dataset.starts if self.context else None
 
     @cached_property
+    def dialogue_table(self) -> Array:
+        return dialogue_table(self.dataset.turns, self.dataset.starts)
+
+    @cached_property
     def tokens(self) -> TokenBatch:
         return encode(self.dataset.turns)
 
@@ -72,6 +96,10 @@ class Task:
         """Of the rows in `answers`, where the feature set has one feature a position."""
         lists = self.feature_set.feature_lists(self.dataset.turns, self.tokens)
         return [lists[row] for row in self.answers]
+
+    def find(self, items: Sequence[Item]) -> Occurrences:
+        """Where the matcher finds these items in the dataset."""
+        return find_items(items, self.uses, self.dataset.turns, self.tokens, self.folder)
 
     def compile(self, statements: Iterable[Statement]) -> Rules:
         return Rules.from_tree(self.file_of(statements), folder=self.folder)

@@ -11,7 +11,7 @@ from ruledsl.induce.candidates.matrices import information
 from ruledsl.induce.candidates.terms import find_terms
 from ruledsl.induce.task import Task
 from ruledsl.syntax.printer import format_node
-from ruledsl.syntax.tree import Rule, Use
+from ruledsl.syntax.tree import Rule, Speaker, Use
 
 WORDS = (Use("words"),)
 
@@ -39,7 +39,8 @@ def test_words_phrases_and_pairs(helpdesk, uses):
 def test_every_scope(support_dialogues):
     task = Task(as_dataset(support_dialogues), segments=True, uses=WORDS)
     found = assert_columns_are_what_the_matcher_finds(task)
-    assert {column.scope for column in found.columns} == {*SCOPES, "self", "speaker"}
+    assert {column.scope for column in found.columns} == {*SCOPES, "self"}
+    assert any(column.clause for column in found.columns)
 
 
 def test_three_speakers_and_unknown_ones():
@@ -55,6 +56,17 @@ def test_three_speakers_and_unknown_ones():
     ]
     found = assert_columns_are_what_the_matcher_finds(Task(as_dataset(rows), uses=WORDS))
     assert "next" not in {column.scope for column in found.columns}
+
+
+def test_speakers_are_folded_as_the_matcher_folds_them():
+    choose = random.Random(0).choice
+    speakers = [choose(["user", "User", "ｕｓｅｒ", "agent", ""]) for _ in range(300)]
+    rows = [
+        {"dialogue": n // 9, "speaker": who, "text": choose(["はい", "宿"]), "label": choose("xy")}
+        for n, who in enumerate(speakers)
+    ]
+    found = assert_columns_are_what_the_matcher_finds(Task(as_dataset(rows), uses=WORDS))
+    assert sum(isinstance(column.clause, Speaker) for column in found.columns) == 2
 
 
 def terms_of(*pairs):

@@ -167,12 +167,6 @@ def test_trimming_drops_the_rule_that_is_missed_least():
     assert [rule.label for rule in tree.rules] == ["a", "b", "z"]
 
 
-def test_trimming_a_weighted_file_keeps_the_bias_and_the_heaviest():
-    draft = '((("鳥")) (weights a 0.1)) ((("犬")) (weights a 3)) (((文末)) (weights a 0 b 1))'
-    tree = finished(draft, rows(("犬", "a"), ("鳥", "b")), max_rules=2)
-    assert [rule.weights[0].value for rule in tree.rules] == [3, 0]
-
-
 @pytest.mark.parametrize("method", ["list", "paper"])
 def test_a_user_s_file_is_found_from_wherever_the_result_is_saved(method, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

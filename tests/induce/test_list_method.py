@@ -58,6 +58,19 @@ def test_the_same_answer_means_what_the_question_makes_it():
         assert rules.classify_dialogue([Turn(question, "宿"), Turn("はい", "客")])[1].label == label
 
 
+@pytest.mark.parametrize("method", ["list", "maxent"])
+def test_two_spellings_of_a_name_are_one_speaker(method):
+    choose = random.Random(0).choice
+    turns = [("agent", "opens"), ("user", "answers"), ("user", "goes-on")]
+    rows = [
+        {"dialogue": number, "speaker": choose([who, who.title()]), "text": "はい", "label": label}
+        for number in range(60)
+        for who, label in turns + turns[2:] * (number % 3)
+    ]
+    learned = learn(rows, method=method)
+    assert learned.score.right == len(rows)
+
+
 def test_a_segment_starts_where_a_subject_is_first_named():
     rng = random.Random(0)
 
@@ -112,20 +125,20 @@ def test_too_many_labels_are_refused():
         learn(rows_of(("はい", str(number)) for number in range(MAX_LABELS + 1)))
 
 
-def test_each_row_is_held_by_the_first_rule_that_matches_it():
+def test_each_row_is_decided_by_the_first_rule_that_matches_it():
     rng = np.random.default_rng(0)
-    worth = rng.integers(256, size=(7, 64), dtype=np.uint8)
-    held = worth[0].astype(np.int32)
-    claims = np.repeat(held[:, None], 7, axis=1)
-    rows = [np.flatnonzero(rng.random(64) < 0.5).astype(np.int32) for _ in worth]
+    reward = rng.integers(256, size=(7, 64), dtype=np.uint8)
+    top_key = reward[0].astype(np.int32)
+    keys = np.repeat(top_key[:, None], 7, axis=1)
+    rows = [np.flatnonzero(rng.random(64) < 0.5).astype(np.int32) for _ in reward]
     present = set()
     for rule in rng.integers(1, 7, 100).tolist():
         priority = rule << kernels.LEVEL_SHIFT
         if rule in present:
-            kernels.release(rows[rule], priority, claims, held)
+            kernels.remove_keys(rows[rule], priority, keys, top_key)
         else:
-            kernels.claim(rows[rule], worth[rule], priority, claims, held)
+            kernels.add_keys(rows[rule], reward[rule], priority, keys, top_key)
         present ^= {rule}
         winners = [max([0, *(each for each in present if row in rows[each])]) for row in range(64)]
-        assert (held >> kernels.LEVEL_SHIFT).tolist() == winners
-        assert (held & kernels.WORTH_MASK == worth[winners, range(64)]).all()
+        assert (top_key >> kernels.LEVEL_SHIFT).tolist() == winners
+        assert (top_key & kernels.REWARD_MASK == reward[winners, range(64)]).all()

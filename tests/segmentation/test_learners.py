@@ -9,8 +9,9 @@ from sklearn.linear_model import LogisticRegression
 import ruledsl
 from ruledsl.corpus.datasets import as_dataset
 from ruledsl.induce.boundary_model import is_boundary, matches
+from ruledsl.induce.candidates.columns import Candidate
 from ruledsl.induce.methods.maxent import boundaries
-from ruledsl.induce.methods.maxent.evidence import Seen, gather_evidence
+from ruledsl.induce.methods.maxent.evidence import gather_evidence
 from ruledsl.induce.methods.maxent.folds import fold_numbers
 from ruledsl.induce.task import Task
 from ruledsl.syntax.tree import Definition, Use
@@ -92,7 +93,7 @@ def test_the_evidence_is_what_its_rules_match(dialogues):
     columns = [
         column
         for column, source in enumerate(evidence.sources)
-        if not (isinstance(source, Seen) and "topic-" in repr(source.item))
+        if not (isinstance(source, Candidate) and "topic-" in repr(source.items))
     ]
     found = matches(task, evidence.definitions, list(map(evidence.rule, columns)))
     assert len(columns) > 300
@@ -102,7 +103,7 @@ def test_the_evidence_is_what_its_rules_match(dialogues):
 def test_the_threshold_favours_f1_over_accuracy():
     scores = np.repeat([0.0, 1.0], [900, 100])
     cuts = np.repeat([True, False, True, False], [9, 891, 40, 60])
-    _, threshold = boundaries.judge(scores, cuts, np.ones(1000))
+    _, threshold = boundaries.calibrate(scores, cuts, np.ones(1000))
     assert 0 < threshold < 1
 
 

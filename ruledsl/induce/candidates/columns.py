@@ -10,51 +10,61 @@ import numpy as np
 from scipy.sparse import csr_array, hstack
 
 from ruledsl.core.arrays import Array
+from ruledsl.core.dialogue import SPEAKER, UNKNOWN_SPEAKER, has_new_speaker, scope_ranges
+from ruledsl.induce.candidates.context import Scope, in_scope
 from ruledsl.induce.candidates.matrices import (
     highest,
     information,
-    most_informative,
     presence,
     row_counts,
 )
 from ruledsl.induce.candidates.pairs import find_pairs
-from ruledsl.induce.candidates.terms import Terms, examples_of, find_terms
-from ruledsl.induce.context import Scope, has_new_speaker, in_scope, speaker_numbers
+from ruledsl.induce.candidates.terms import Terms, find_terms
 from ruledsl.induce.task import Task
 from ruledsl.syntax.tree import Clause, Condition, Item, NewSpeaker, Pattern, Scoped, Speaker
 
 SCOPES: tuple[Scope, ...] = ("prev", "prev-turn", "earlier", "first", "next")
-MAX_SPEAKERS = 20
+MAX_SPEAKERS = 20  # the commonest; more give rules about people who seldom speak
 # A term stays "earlier" to the end of its dialogue, so that scope's matrix is nearly dense.
-MAX_EARLIER_CELLS = 20_000_000
+MAX_EARLIER_CELLS = 20_000_000  # more let it consider more terms, and cost memory
 
 
 class Candidate(NamedTuple):
     """`items` follow each other with any gap. A speaker's candidate has a `clause` instead."""
 
-    scope: Scope | Literal["self", "speaker"]
+    scope: Scope
     items: tuple[Item, ...] = ()
     clause: Clause | None = None
     length: int = 1  # in words
 
+    @property
+    def is_context(self) -> bool:
+        return self.scope != "self"
+
     def condition(self) -> Condition:
         patterns = tuple(i if isinstance(i, Pattern) else Pattern((i,)) for i in self.items)
         here = Condition(patterns, (self.clause,) if self.clause else ())
-        if self.scope == "self" or self.scope == "speaker":
-            return here
-        if self.scope == "first":
-            earlier = Condition(clauses=(Scoped("earlier", here),))
-            return Condition(patterns, (Scoped("not", earlier),))
-        return Condition(clauses=(Scoped(self.scope, here),))
+        match self.scope:
+            case "self":
+                return here
+            case "first":
+                return Condition(patterns, scoped("not", scoped("earlier", here)).clauses)
+            case "prev-2":
+                return scoped("prev", scoped("prev", here))
+        return scoped(self.scope, here)
+
+
+def scoped(
+    kind: Literal["not", "prev", "next", "prev-turn", "earlier"], condition: Condition
+) -> Condition:
+    return Condition(clauses=(Scoped(kind, condition),))
 
 
 @dataclass(frozen=True)
 class Candidates:
-    """An example is an index into `rows`. The first columns are `terms`, in their order."""
+    """`matrix` has a row for each of `rows`. The first columns are `terms`, in their order."""
 
     rows: Array
-    labels: list[str]
-    targets: Array
     columns: list[Candidate]
     matrix: csr_array
     terms: Terms
@@ -66,13 +76,13 @@ _Block = tuple[list[Candidate], csr_array]
 def find_candidates(
     task: Task,
     *,
-    terms: int = 20_000,
+    terms: int,
     pairs: int = 0,
-    context: int = 500,
+    context: int,
     scopes: Sequence[Scope] = SCOPES,
 ) -> Candidates:
     """At most that many gapped `pairs`, and `context` columns for each scope."""
-    rows, labels, targets = examples_of(task)
+    rows = task.rows
     found = find_terms(task, terms)
     own = [
         Candidate("self", (item,), length=length)
@@ -80,39 +90,42 @@ def find_candidates(
     ]
     blocks = [(own, presence(found.matrix[rows]))]
     if pairs:
-        members, matrix = find_pairs(found, rows, targets, pairs)
+        members, matrix = find_pairs(found, rows, task.label_ids, pairs)
         gapped = [Candidate("self", (found.items[a], found.items[b]), length=2) for a, b in members]
         blocks.append((gapped, matrix))
     if task.context:
         allowed = [scope for scope in scopes if task.segments or scope != "next"]
         for scope in allowed:
-            chosen, matrix = _scoped(task, found, scope, rows, targets, context)
+            chosen, matrix = _scoped(task, found, scope, context)
             blocks.append(([own[term]._replace(scope=scope) for term in chosen.tolist()], matrix))
-        blocks.append(_speakers(task, rows, targets))
+        speakers, matrix = find_speakers(task)
+        chosen = np.flatnonzero(information(matrix, task.label_ids))
+        blocks.append(([speakers[each] for each in chosen], matrix[:, chosen]))
     columns = [candidate for candidates, _ in blocks for candidate in candidates]
     matrix = hstack([matrix for _, matrix in blocks], format="csr", dtype=np.float32)
-    return Candidates(rows, labels, targets, columns, matrix, found)
+    return Candidates(rows, columns, matrix, found)
 
 
-def _scoped(
-    task: Task, terms: Terms, scope: Scope, rows: Array, targets: Array, limit: int
-) -> tuple[Array, csr_array]:
+def _scoped(task: Task, terms: Terms, scope: Scope, limit: int) -> tuple[Array, csr_array]:
+    rows, targets = task.rows, task.label_ids
     considered = np.flatnonzero(row_counts(terms.matrix) > 1)
     if scope == "earlier":
         room = min(2 * limit, MAX_EARLIER_CELLS // len(task.dataset))
-        merit = information(terms.matrix[rows], targets) / terms.lengths**2
-        considered = highest(merit, room)
-    matrix = in_scope(terms.matrix[:, considered], task.dataset, scope)[rows]
+        scores = information(terms.matrix[rows], targets) / terms.lengths**2
+        considered = highest(scores, room)
+    matrix = in_scope(terms.matrix[:, considered], task, scope)[rows]
     chosen = highest(information(matrix, targets) / terms.lengths[considered], limit)
     return considered[chosen], matrix[:, chosen]
 
 
-def _speakers(task: Task, rows: Array, targets: Array) -> _Block:
-    names, speaker = speaker_numbers(task.dataset)
-    speaker = speaker[rows]
-    common = highest(np.bincount(speaker[speaker >= 0], minlength=len(names)), MAX_SPEAKERS)
-    clauses: list[Clause] = [*(Speaker(names[each]) for each in common), NewSpeaker()]
-    table = np.column_stack([speaker[:, None] == common, has_new_speaker(task.dataset)[rows]])
-    matrix = csr_array(table, dtype=np.float32)
-    chosen = most_informative(matrix, targets, len(clauses))
-    return [Candidate("speaker", clause=clauses[each]) for each in chosen], matrix[:, chosen]
+def find_speakers(task: Task) -> _Block:
+    """Who speaks, and whether that has changed."""
+    dialogues, rows = task.dialogue_table, task.rows
+    ids, first, counts = np.unique(dialogues[rows, SPEAKER], return_index=True, return_counts=True)
+    common = highest(counts * (ids != UNKNOWN_SPEAKER), MAX_SPEAKERS)
+    names = (task.dataset.turns[row].speaker or "" for row in rows[first[common]].tolist())
+    clauses: list[Clause] = [*map(Speaker, names), NewSpeaker()]
+    scope_ranges(dialogues, "prev-turn")  # fills in the columns that `has_new_speaker` reads
+    changes = [has_new_speaker(dialogues, row) for row in rows.tolist()]
+    table = np.column_stack([dialogues[rows, SPEAKER, None] == ids[common], changes])
+    return [Candidate("self", clause=each) for each in clauses], csr_array(table, dtype=np.float32)

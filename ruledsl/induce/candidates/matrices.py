@@ -1,9 +1,23 @@
-"""Ranking yes-or-no columns by what they say about the label."""
+"""Building, comparing and ranking the columns of sparse matrices of rows by conditions."""
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from ruledsl.core.arrays import Array
+
+
+def count_matrix(offsets: Array, columns: Array, width: int) -> csr_array:
+    """How often each row lists each column. Row `i` lists `columns[offsets[i]:offsets[i + 1]]`."""
+    entries = (np.ones(len(columns), np.float32), columns, offsets)
+    counts = csr_array(entries, (len(offsets) - 1, width), copy=True)
+    counts.sum_duplicates()
+    return counts
+
+
+def sum_by_group(matrix: csr_array, groups: Array) -> csr_array:
+    """Row `g` is the sum of the rows in group `g`."""
+    size = len(groups)
+    return csr_array((np.ones(size, np.float32), (groups, np.arange(size)))) @ matrix
 
 
 def presence(matrix: csr_array) -> csr_array:
@@ -16,11 +30,27 @@ def row_counts(matrix: csr_array) -> Array:
     return np.bincount(matrix.indices, minlength=matrix.shape[1])
 
 
+def distinct_columns(matrix: csr_array) -> Array:
+    """The first of each set of equal columns, but no empty one. Entries must be positive."""
+    # A random projection serves as a hash of each column.
+    projection = np.random.default_rng(0).random(matrix.shape[0]) @ matrix
+    hashes, first = np.unique(projection, return_index=True)
+    return np.sort(first[hashes > 0])
+
+
+def scale_columns(matrix: csr_array, scales: Array) -> csr_array:
+    """A binary matrix with `scales` for its ones, in the types that scikit-learn's solvers take.
+
+    Under an L2 penalty, scaling a column scales the standard deviation of its weight's prior.
+    """
+    indices, offsets = matrix.indices.astype(np.int32), matrix.indptr.astype(np.int32)
+    return csr_array((scales.astype(np.float64)[indices], indices, offsets), matrix.shape)
+
+
 def information(matrix: csr_array, targets: Array) -> Array:
     """Each column's mutual information with the label, times the number of rows."""
     size = len(targets)
-    is_label = csr_array((np.ones(size, np.float32), (targets, np.arange(size))))
-    joint = (is_label @ presence(matrix)).tocoo()
+    joint = sum_by_group(presence(matrix), targets).tocoo()
     totals = np.bincount(targets)[joint.row]
     by_label = _x_log_x(joint.data) + _x_log_x(totals - joint.data) - _x_log_x(totals)
     counts = row_counts(matrix)
@@ -28,10 +58,6 @@ def information(matrix: csr_array, targets: Array) -> Array:
     # Rounded, so that a column that says nothing scores exactly 0.
     scores: Array = np.round(np.bincount(joint.col, by_label, len(counts)) - overall, 6)
     return scores
-
-
-def most_informative(matrix: csr_array, targets: Array, limit: int) -> Array:
-    return highest(information(matrix, targets), limit)
 
 
 def highest(scores: Array, limit: int) -> Array:

@@ -7,9 +7,10 @@ from ruledsl.core.arrays import Array, Ragged
 from ruledsl.induce.candidates.matrices import highest, information, row_counts
 from ruledsl.induce.candidates.terms import Terms
 
-WORDS = 400  # the most informative ones are paired
-MIN_ROWS = 3
-MAX_PAIRINGS = 6_000_000  # over all rows; past that, fewer words are paired
+WORDS = 400  # the most informative are paired; time and memory grow with its square
+MIN_ROWS = 3  # lower finds rarer pairs, and more that are there by chance
+MAX_PAIRINGS = 6_000_000  # over all rows; past that, fewer words are paired, to bound memory
+WORD_DISCOUNT = 0.5  # of its better word's information; higher favours pairs that say more
 
 
 def find_pairs(
@@ -17,10 +18,10 @@ def find_pairs(
 ) -> tuple[list[tuple[int, int]], csr_array]:
     """The pairs of terms that add most to the better of the two, and the `rows` that have each."""
     own = terms.matrix[rows]
-    merit = information(own, targets) * (terms.lengths == 1)
-    words = highest(merit, WORDS)
+    scores = information(own, targets) * (terms.lengths == 1)
+    words = highest(scores, WORDS)
     while (np.diff(own[:, words].indptr).astype(np.int64) ** 2).sum() > MAX_PAIRINGS:
-        words = highest(merit, len(words) * 3 // 4)
+        words = highest(scores, len(words) * 3 // 4)
     if not len(words):
         return [], own[:, words].astype(np.float32)
 
@@ -28,7 +29,7 @@ def find_pairs(
     common = np.flatnonzero(row_counts(matrix) >= MIN_ROWS)
     matrix = matrix[:, common]
     left, right = words[common // len(words)], words[common % len(words)]
-    added = information(matrix, targets) - np.maximum(merit[left], merit[right]) / 2
+    added = information(matrix, targets) - np.maximum(scores[left], scores[right]) * WORD_DISCOUNT
     chosen = highest(added, limit)
     return list(zip(left[chosen].tolist(), right[chosen].tolist(), strict=True)), matrix[:, chosen]
 

@@ -16,10 +16,11 @@ from ruledsl.induce.candidates.matrices import highest, row_counts
 from ruledsl.induce.task import Task
 from ruledsl.syntax.tree import Item, Literal, Name, Pattern
 
-LONGEST = 3
-SURVEYED_WORDS = 2_000_000  # of a larger corpus, a random share of the rows is enough to propose
-# A longer phrase must say this much more than a word, since its words say most of it already.
-HANDICAPS = {1: 1, 2: 4, 3: 8}
+LONGEST = 3  # words in a phrase; longer ones are too rare to repay counting them
+SURVEYED_WORDS = 2_000_000  # a larger corpus is sampled; more finds rarer words, and takes longer
+MIN_PHRASE_ROWS = 2  # lower lets in phrases that only memorise one example
+# Divides a phrase's score, since its words say most of it already. Higher proposes fewer phrases.
+LENGTH_PENALTIES = {1: 1, 2: 4, 3: 8}
 
 # Stand-ins for the edge of a sentence, and for punctuation that no phrase crosses.
 _EDGE, _BARRIER = "", " "
@@ -43,8 +44,8 @@ class _Text(NamedTuple):
     rows: Array
 
 
-def propose(task: Task, limit: int, merit: Callable[[csr_array], Array]) -> list[Proposal]:
-    """The best by `merit`, which scores the columns of a matrix over the dataset's rows.
+def propose(task: Task, limit: int, score: Callable[[csr_array], Array]) -> list[Proposal]:
+    """The best by `score`, which scores the columns of a matrix over the dataset's rows.
 
     Shorter ones come first, and then the commoner: the usual spelling, and the base form.
     """
@@ -56,10 +57,10 @@ def propose(task: Task, limit: int, merit: Callable[[csr_array], Array]) -> list
     for length, words, matrix in _phrases(text, len(task.dataset)):
         counts = row_counts(matrix)
         order = np.lexsort((is_inflected[words[:, -1]], -counts))
-        worthy = order[counts[order] >= min(length, 2)]
+        frequent = order[counts[order] >= (MIN_PHRASE_ROWS if length > 1 else 1)]
         padding = ((0, 0), (0, LONGEST - length))
-        phrases.append(np.pad(words[worthy], padding, constant_values=-1))
-        scores.append(merit(matrix[:, worthy]) / HANDICAPS[length])
+        phrases.append(np.pad(words[frequent], padding, constant_values=-1))
+        scores.append(score(matrix[:, frequent]) / LENGTH_PENALTIES[length])
 
     proposals: dict[Item, Proposal] = {}
     for phrase in np.concatenate(phrases)[highest(np.concatenate(scores), limit)].tolist():

@@ -9,12 +9,12 @@ from scipy.sparse import csr_array
 
 from ruledsl.core.arrays import Array
 from ruledsl.core.turn import END
-from ruledsl.induce.candidates.matrices import information
+from ruledsl.induce.candidates.matrices import distinct_columns, information
 from ruledsl.induce.candidates.proposals import Proposal, propose
 from ruledsl.induce.task import Task
 from ruledsl.ir.linker import link
 from ruledsl.ir.sources import Source
-from ruledsl.runtime.probe import Occurrences, find_items
+from ruledsl.runtime.probe import Occurrences
 from ruledsl.syntax.tree import Item, Name
 
 # Built-in classes that tell of an utterance's subject, and of what kind of act it is.
@@ -44,31 +44,24 @@ class Terms:
     numbers: Array  # each term's number in `occurrences.item`
 
 
-def examples_of(task: Task) -> tuple[Array, list[str], Array]:
-    """The rows that have a target, the labels, and each of those rows' index into them."""
-    labels = sorted(set(task.answers.values()))
-    numbers = {label: number for number, label in enumerate(labels)}
-    targets = np.array([numbers[label] for label in task.answers.values()])
-    return np.array(list(task.answers)), labels, targets
-
-
 def find_terms(task: Task, limit: int) -> Terms:
     """About `limit` terms, of which no two start in just the same places."""
-    rows, _, targets = examples_of(task)
+    # A term may tell of the label of a neighbouring row, and not of its own.
     shifts = (0, -1, 1) if task.segments else (0, -1) if task.context else (0,)
-    views = [(rows + shift).clip(0, len(task.dataset) - 1) for shift in shifts]
+    views = [(task.rows + shift).clip(0, len(task.dataset) - 1) for shift in shifts]
 
     def merit(matrix: csr_array) -> Array:
-        best: Array = np.max([information(matrix[view], targets) for view in views], axis=0)
+        best: Array = np.max([information(matrix[view], task.label_ids) for view in views], axis=0)
         return best
 
     own_classes, built_in = _classes(task)
     proposals = [*own_classes[:limit], *propose(task, limit, merit), *built_in]
     items = [proposal.item for proposal in proposals]
-    found = find_items(items, task.uses, task.dataset.turns, task.tokens, task.folder)
+    found = task.find(items)
     matrix = _first_occurrences(found, len(items))
     lengths = np.array([proposal.length for proposal in proposals], np.int32)
-    kept = _distinct_columns(matrix, found.start)
+    starts = (found.start[matrix.data - 1] + 1.0, matrix.indices, matrix.indptr)
+    kept = distinct_columns(csr_array(starts, matrix.shape))
     is_inflected = np.array([proposals[index].is_inflected for index in kept], bool)
     items = [items[index] for index in kept]
     return Terms(items, lengths[kept], is_inflected, matrix[:, kept], found, kept)
@@ -95,11 +88,3 @@ def _first_occurrences(found: Occurrences, item_count: int) -> csr_array:
     by_item.data[is_repeat[: by_item.nnz]] = 0
     by_item.eliminate_zeros()
     return by_item.tocsr()
-
-
-def _distinct_columns(matrix: csr_array, starts: Array) -> Array:
-    """Of columns that occur in the same places, the first."""
-    weights = np.random.default_rng(0).random(matrix.shape[0])
-    places = csr_array((starts[matrix.data - 1] + 1.0, matrix.indices, matrix.indptr), matrix.shape)
-    fingerprints, first = np.unique(weights @ places, return_index=True)
-    return np.sort(first[fingerprints > 0])

@@ -1,6 +1,6 @@
 """What every method's draft goes through, so that all learned files keep the same promises.
 
-Counts and examples come from the production matcher, never from a learner's own books.
+Counts and examples come from the production matcher, never from a learner's own estimates.
 """
 
 from __future__ import annotations
@@ -12,6 +12,7 @@ from itertools import count
 import numpy as np
 
 from ruledsl.analysis.lint.warnings import find_warnings
+from ruledsl.analysis.references import reachable_definitions
 from ruledsl.induce.finishing.quoting import quote_examples
 from ruledsl.induce.finishing.tally import Tally
 from ruledsl.induce.finishing.trimming import trim
@@ -20,8 +21,7 @@ from ruledsl.induce.task import ALWAYS, Task
 from ruledsl.ir.linker import link
 from ruledsl.ir.sources import Source
 from ruledsl.syntax.printer import format_file
-from ruledsl.syntax.tree import Definition, Measure, Name, Node, Rule, RuleFile, Statement
-from ruledsl.syntax.walk import walk
+from ruledsl.syntax.tree import Definition, Measure, Rule, RuleFile, Statement
 
 STAGE = "Counting each rule's examples"
 
@@ -75,20 +75,16 @@ def _with_counts(tally: Tally, index: int) -> Rule:
 
 def _needed(definitions: Sequence[Statement], rules: Iterable[Rule]) -> list[Statement]:
     """Without the classes and measures that no rule reaches."""
-    optional = {
-        each.name.text: each
-        for each in definitions
-        if isinstance(each, Measure) or (isinstance(each, Definition) and each.kind == "class")
-    }
-    if not optional:
-        return list(definitions)
-    reached: list[Node] = [rule.condition for rule in rules]
-    while reached:
-        for node in walk(reached.pop()):
-            if isinstance(node, Name) and node.text in optional:
-                reached.append(optional.pop(node.text))
-    unused = set(map(id, optional.values()))
-    return [each for each in definitions if id(each) not in unused]
+    optional = {}
+    for index, each in enumerate(definitions):
+        if isinstance(each, Measure):  # it refers to its terms as a class does to its items
+            optional[index] = Definition("class", each.name, each.terms)
+        elif isinstance(each, Definition) and each.kind == "class":
+            optional[index] = each
+    by_name = {each.name.text: each for each in optional.values()}
+    reached = reachable_definitions((rule.condition for rule in rules), by_name)
+    unused = {index for index, each in optional.items() if each.name.text not in reached}
+    return [each for index, each in enumerate(definitions) if index not in unused]
 
 
 def _named(rules: Sequence[Rule]) -> list[Rule]:

@@ -16,8 +16,8 @@ from ruledsl.induce.finishing.tally import Tally
 from ruledsl.induce.task import Task
 from ruledsl.syntax.tree import Rule, Test
 
-CANDIDATES = 3  # examples of a rule to take excerpts from
-LONE_CONTEXT = 40  # how far back to look for one earlier utterance that is context enough
+CANDIDATES = 3  # examples tried for each rule; more may find a shorter test, and take longer
+LONE_CONTEXT = 40  # how far back to seek one utterance that is context enough; the same trade
 
 
 def quote_examples(tally: Tally, rules: Sequence[Rule]) -> list[Rule]:

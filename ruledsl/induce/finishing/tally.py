@@ -19,7 +19,7 @@ class Tally:
         self.task, self.definitions, self.rules = task, definitions, rules
         self.compiled = task.compile([*definitions, *rules])
         self.weighted = self.compiled.weighted
-        self.rows = np.array(list(task.answers))
+        self.rows = task.rows
         self.labels = list(dict.fromkeys([*self.compiled.labels, *task.answers.values()]))
         ids = {label: number for number, label in enumerate(self.labels)}
         self.gold = np.array([ids[label] for label in task.answers.values()])

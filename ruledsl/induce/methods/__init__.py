@@ -6,7 +6,10 @@ from ruledsl.core.diagnostics import did_you_mean, fault
 
 
 class Method(NamedTuple):
-    """`module` has `induce(task) -> RuleFile`. It is imported only when it is chosen."""
+    """`module` has `induce(task) -> RuleFile`, and is imported only when it is chosen.
+
+    It returns a draft for `finishing`. A weighted draft must keep to `task.max_rules` itself.
+    """
 
     name: str
     module: str

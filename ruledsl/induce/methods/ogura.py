@@ -13,7 +13,7 @@ from ruledsl.induce.task import Task
 from ruledsl.syntax.tree import RuleFile
 
 FEATURES = "ogura-features"
-ALWAYS_IN = 3
+ALWAYS_IN = 3  # the thesis starts from its first three features
 # The thesis has no prior. This one only keeps weights finite where a feature is never wrong.
 INVERSE_PENALTY = 100
 

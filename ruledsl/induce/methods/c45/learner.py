@@ -8,17 +8,15 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
-import numpy as np
-from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
+from ruledsl.core.arrays import ragged
 from ruledsl.core.turn import END, START
-from ruledsl.induce.candidates.terms import examples_of
+from ruledsl.induce.candidates.matrices import count_matrix, presence
 from ruledsl.induce.methods.c45.tree import MIN_CASES, Tree, TreeLearner
 from ruledsl.induce.task import ALWAYS, Task
-from ruledsl.runtime.probe import find_items
 from ruledsl.syntax.tree import Condition, Item, Literal, Name, Pattern, Rule, RuleFile, Scoped
 
 Ngram = tuple[str, ...]
@@ -26,9 +24,8 @@ Ngram = tuple[str, ...]
 
 def induce(task: Task) -> RuleFile:
     patterns, matrix = attributes(task)
-    _, labels, targets = examples_of(task)
-    learner = TreeLearner(matrix, targets, task.progress)
-    return RuleFile(tuple(as_rules(learner.prune(learner.grow()), patterns, labels)))
+    learner = TreeLearner(matrix, task.label_ids, task.progress)
+    return RuleFile(tuple(as_rules(learner.prune(learner.grow()), patterns, task.labels)))
 
 
 def attributes(task: Task) -> tuple[list[Pattern], csr_array]:
@@ -41,8 +38,7 @@ def _of_features(task: Task) -> tuple[list[Pattern], csr_array]:
     ngrams = [_ngrams(features) for features in task.feature_lists]
     columns = {ngram: column for column, ngram in enumerate(_frequent(ngrams))}
     rows = [[columns[ngram] for ngram in row if ngram in columns] for row in ngrams]
-    offsets = list(accumulate(map(len, rows), initial=0))
-    matrix = _presence(offsets, [column for row in rows for column in row], len(columns))
+    matrix = count_matrix(*ragged(rows), len(columns))
     return [Pattern(tuple(map(Name, ngram))) for ngram in columns], matrix
 
 
@@ -58,8 +54,8 @@ def _of_words(task: Task) -> tuple[list[Pattern], csr_array]:
             edges = (Name(START), Name(END))
             items = (Literal(word) if word else edges[place] for place, word in enumerate(ngram))
             patterns.append(Pattern(tuple(items)))
-    found = find_items(patterns, task.uses, task.dataset.turns, tokens, task.folder)
-    return patterns, _presence(found.offsets, found.item, len(patterns))[rows]
+    found = task.find(patterns)
+    return patterns, presence(count_matrix(found.offsets, found.item, len(patterns))[task.rows])
 
 
 def _ngrams(positions: Sequence[str]) -> list[Ngram]:
@@ -69,14 +65,6 @@ def _ngrams(positions: Sequence[str]) -> list[Ngram]:
 def _frequent(rows: Iterable[list[Ngram]]) -> list[Ngram]:
     counts = Counter(ngram for row in rows for ngram in row)
     return sorted((ngram for ngram, count in counts.items() if count >= MIN_CASES), key=len)
-
-
-def _presence(offsets: ArrayLike, columns: ArrayLike, width: int) -> csr_array:
-    matrix = csr_array(
-        (np.ones(np.size(columns), bool), columns, offsets), (np.size(offsets) - 1, width)
-    )
-    matrix.sum_duplicates()
-    return matrix
 
 
 def as_rules(tree: Tree, patterns: Sequence[Pattern], labels: Sequence[str]) -> list[Rule]:

@@ -17,8 +17,8 @@ from scipy.sparse import csr_array
 
 from ruledsl.induce.task import Progress, quietly
 
-MIN_CASES = 2
-CONFIDENCE = 0.25
+MIN_CASES = 2  # on each side of a test; higher gives a smaller, coarser tree
+CONFIDENCE = 0.25  # of the error estimate; lower prunes more
 DEVIATE = 0.6925  # of the normal distribution at CONFIDENCE, as C4.5's table interpolates it
 EPSILON = 1e-3  # C4.5's tolerance for gains
 SLACK = 0.1  # estimated errors that a simpler tree may add

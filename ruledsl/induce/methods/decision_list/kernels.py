@@ -1,8 +1,8 @@
 """The search's inner loops. A set of rows is a bit set: an array of 64-bit words.
 
-A rule's claim on a row is its priority and then, in the low byte, what its label is worth there.
-The highest claim holds the row. A rule gains, on each row that it would take, the difference
-between its own worth and the holder's.
+A rule's key on a row packs its priority and, in the low byte, its label's reward there. The rule
+with the highest key decides the row. A rule's gain is the sum, over the rows that it would decide,
+of its reward less that of the rule which decides them now.
 """
 
 from typing import NamedTuple
@@ -11,19 +11,26 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from ruledsl.core.arrays import Array, Ragged
-from ruledsl.induce.methods.decision_list.native import native
+from ruledsl.jit.native import F, KernelCompiler, compile_function
 
-WORTH_MASK = 255
+REWARD_MASK = 255
 NUMBER_SHIFT = 8  # a priority is a level, and the rule's number to break ties
 LEVEL_SHIFT = 23
-LEVELS = 256
+LEVELS = 256  # places in the list; a level is comparable with a reward
 MAX_NUMBER = (1 << (LEVEL_SHIFT - NUMBER_SHIFT)) - 1
 HOPELESS = -(1 << 40)
 
 _ONE = np.uint64(1)
-_SLIGHT = 8  # a gain that an estimate may ignore
-_MAX_CHECKS = 12  # of estimates, for each word chosen
-_SURE = 12  # squared standard errors below zero, at which a sum is given up
+_MIN_GAIN = 8  # estimates skip rows that gain no more; higher draws more telling rows, with bias
+_MAX_CHECKS = 12  # exact gains computed for each word chosen; more find better words, more slowly
+_STOPPING_BOUND = 12  # squared standard errors below zero that end a sum; lower is quick but rash
+
+
+def native(function: F) -> F:
+    """Unlike a `jit.Kernel`, it is always compiled: even a small corpus gives it much work."""
+    return compile_function(
+        function, fastmath=True, error_model="numpy", pipeline_class=KernelCompiler
+    )
 
 
 @native
@@ -46,10 +53,14 @@ def list_rows(bits: Array, rows: Array) -> int:
 
 
 @native
-def gain(
-    pool: Array, bits: Array, worth: Array, held: Array, priority: int, sign: int, floor: float
-) -> int:
-    """`sign` times the gain on the rows of both sets, or HOPELESS once it is far below `floor`."""
+def _change(reward: int, top_key: int, priority: int) -> int:
+    """What a rule gains on one row."""
+    return (int(reward) - (top_key & REWARD_MASK)) * (top_key < priority)
+
+
+@native
+def gain(pool: Array, bits: Array, reward: Array, top_key: Array, priority: int, sign: int) -> int:
+    """`sign` times the gain on the rows of both sets, or HOPELESS once it is clearly negative."""
     total = squares = 0
     for place in range(len(pool)):
         word = pool[place] & bits[place]
@@ -58,10 +69,10 @@ def gain(
         while word:
             row = place * 64 + np.int64(trailing_zeros(word))
             word &= word - _ONE
-            change = (np.int64(worth[row]) - (held[row] & WORTH_MASK)) * (held[row] < priority)
+            change = _change(reward[row], top_key[row], priority)
             total += change
             squares += change * change
-        if total * sign < floor and total * sign < 0 and total * total > _SURE * squares:
+        if total * sign < 0 and total * total > _STOPPING_BOUND * squares:
             return HOPELESS
     return int(total * sign)
 
@@ -71,7 +82,7 @@ class Workspace(NamedTuple):
     values: Array
     columns: Array
     groups: Array  # columns of one group may share an `or`
-    held: Array  # each row's highest claim
+    top_key: Array  # each row's highest key
     estimates: Array
     shortlist: Array
     drawn: Array  # (row, gain) pairs
@@ -79,19 +90,19 @@ class Workspace(NamedTuple):
 
 @native
 def _estimate(
-    space: Workspace, pool: Array, stratum: Array, worth: Array, priority: int, sign: int
+    space: Workspace, pool: Array, stratum: Array, reward: Array, priority: int, sign: int
 ) -> None:
     """Adds each column's gain on the pool's rows in `stratum`, scaled up from the first few."""
-    held, drawn, estimates = space.held, space.drawn, space.estimates
+    top_key, drawn, estimates = space.top_key, space.drawn, space.estimates
     count = place = 0
     while place < len(pool) and count < len(drawn) - 64:
         word = pool[place] & stratum[place]
         while word:
             row = place * 64 + np.int64(trailing_zeros(word))
             word &= word - _ONE
-            change = (np.int64(worth[row]) - (held[row] & WORTH_MASK)) * (held[row] < priority)
+            change = _change(reward[row], top_key[row], priority)
             drawn[count, 0], drawn[count, 1] = row, change
-            count += change * change > _SLIGHT * _SLIGHT
+            count += change * change > _MIN_GAIN * _MIN_GAIN
         place += 1
     for index in range(count):
         row, share = drawn[index, 0], np.float32(drawn[index, 1] * sign * len(pool) / place)
@@ -104,42 +115,41 @@ def cover(
     space: Workspace,
     pool: Array,
     strata: Array,
-    worth: Array,
+    reward: Array,
     priority: int,
     sign: int,
     costs: Array,
-    group: int,
     chosen: Array,
 ) -> int:
-    """Greedily picks columns whose rows of `pool` gain more than they cost, and uses `pool` up.
+    """Greedy set cover: picks columns whose rows gain more than they cost, and uses `pool` up.
 
-    With a `sign` of -1 they are rows to shun, and may be of any group. Returns the count.
+    With a `sign` of -1 they are rows to exclude, and may be of any group. Returns the count.
     """
-    estimates, shortlist = space.estimates, space.shortlist
+    estimates, shortlist, group = space.estimates, space.shortlist, -1
     for count in range(len(chosen)):
         for column in range(len(costs)):
             estimates[column] = -costs[column]
         for stratum in range(len(strata)):
-            _estimate(space, pool, strata[stratum], worth, priority, sign)
+            _estimate(space, pool, strata[stratum], reward, priority, sign)
         listed = 0
         for column in range(len(costs)):
             if estimates[column] > 0 and (group < 0 or space.groups[column] == group):
                 shortlist[listed] = column
                 listed += 1
 
-        best, best_profit = -1, 0.0
+        best, best_gain = -1, 0.0
         for _ in range(min(listed, _MAX_CHECKS)):
             column = shortlist[0]
             for index in range(listed):
                 if estimates[shortlist[index]] > estimates[column]:
                     column = shortlist[index]
-            if estimates[column] <= best_profit:
+            if estimates[column] <= best_gain:
                 break
             estimates[column] = 0
             bits = space.columns[column]
-            profit = gain(pool, bits, worth, space.held, priority, sign, 0.0) - costs[column]
-            if profit > best_profit:
-                best, best_profit = column, profit
+            net_gain = gain(pool, bits, reward, space.top_key, priority, sign) - costs[column]
+            if net_gain > best_gain:
+                best, best_gain = column, net_gain
         if best < 0:
             return count
 
@@ -153,17 +163,17 @@ def cover(
 
 
 @native
-def best_level(rows: Array, worth: Array, held: Array, pull: float, gains: Array) -> int:
-    """The level where a rule gains most on its rows, drawn by `pull` towards its precision."""
+def best_level(rows: Array, reward: Array, top_key: Array, shrinkage: float, gains: Array) -> int:
+    """The level where a rule gains most on its rows, shrunk towards its precision."""
     for level in range(LEVELS):
         gains[level] = 0
     precision = 0.0
     for row in rows:
-        gains[held[row] >> LEVEL_SHIFT] += np.int64(worth[row]) - (held[row] & WORTH_MASK)
-        precision += worth[row] / len(rows)
+        gains[top_key[row] >> LEVEL_SHIFT] += np.int64(reward[row]) - (top_key[row] & REWARD_MASK)
+        precision += reward[row] / len(rows)
     best, best_score, below = 1, -1e18, gains[0]
     for level in range(1, LEVELS):
-        score = below + min(gains[level], 0) - pull * abs(level - precision)
+        score = below + min(gains[level], 0) - shrinkage * abs(level - precision)
         if score > best_score:
             best, best_score = level, score
         below += gains[level]
@@ -171,21 +181,21 @@ def best_level(rows: Array, worth: Array, held: Array, pull: float, gains: Array
 
 
 @native
-def claim(rows: Array, worth: Array, priority: int, claims: Array, held: Array) -> None:
-    """Each row keeps its few highest `claims`, in order, and then that of the last rule."""
+def add_keys(rows: Array, reward: Array, priority: int, keys: Array, top_key: Array) -> None:
+    """Each row keeps its few highest `keys`, in order, and then that of the last rule."""
     for row in rows:
-        new = priority + np.int64(worth[row])
-        for place in range(claims.shape[1] - 1):
-            old = claims[row, place]
-            claims[row, place], new = max(old, new), min(old, new)
-        held[row] = claims[row, 0]
+        new = priority + np.int64(reward[row])
+        for place in range(keys.shape[1] - 1):
+            old = keys[row, place]
+            keys[row, place], new = max(old, new), min(old, new)
+        top_key[row] = keys[row, 0]
 
 
 @native
-def release(rows: Array, priority: int, claims: Array, held: Array) -> None:
+def remove_keys(rows: Array, priority: int, keys: Array, top_key: Array) -> None:
     for row in rows:
         is_gone = False
-        for place in range(claims.shape[1] - 1):
-            is_gone |= claims[row, place] & ~WORTH_MASK == priority
-            claims[row, place] = claims[row, place + is_gone]
-        held[row] = claims[row, 0]
+        for place in range(keys.shape[1] - 1):
+            is_gone |= keys[row, place] & ~REWARD_MASK == priority
+            keys[row, place] = keys[row, place + is_gone]
+        top_key[row] = keys[row, 0]

@@ -1,4 +1,4 @@
-"""`--method list`: teach a linear model, let it label many variants, and fit a list to those."""
+"""The steps of the list learner: candidates, teacher, transfer set, search."""
 
 from __future__ import annotations
 
@@ -20,79 +20,86 @@ from ruledsl.induce.methods.decision_list.wording import group_numbers, rules_of
 from ruledsl.induce.task import ALWAYS, Task
 from ruledsl.syntax.tree import Rule, RuleFile
 
-MAX_LABELS = 2000
-TERMS = 5000
-CONTEXT_TERMS = 150  # for each scope
-PHRASE_TRUST, INFLECTED_TRUST, CONTEXT_TRUST = 0.4, 0.4, 0.3
+MAX_LABELS = 2000  # time and memory grow with labels times candidates
+TERMS = 5000  # more add rare words, and slow each step of the search
+CONTEXT_TERMS = 150  # for each scope; the same trade
+# Factors on the teacher's learning rate. Lower favours plain words over these kinds of candidate.
+PHRASE_RATE, INFLECTED_RATE, CONTEXT_RATE = 0.4, 0.4, 0.3
 
-# What words and rules cost in each round: dear at first, so that broad rules come first.
-MARKUPS = (6.0, 2.5, 1.2)
-ATTEMPTS_PER_RULE = 1.5
-ROWS_PER_RULE = 300
-MIN_ROWS, MAX_ROWS = 100_000, 400_000
+# For each round: high at first, so that broad rules come first. A lower last one gives more rules.
+PENALTY_SCHEDULE = (6.0, 2.5, 1.2)
+ATTEMPTS_PER_RULE = 1.5  # in each round; more find more rules, and take longer
+ROWS_PER_RULE = 300  # of the transfer set; more imitate the teacher better, and take longer
+MIN_ROWS, MAX_ROWS = 100_000, 400_000  # bounds on the same trade
+HELD_OUT_SHARE = 0.2  # for the class weights; more is a surer estimate from a weaker teacher
 
 
 def induce(task: Task) -> RuleFile:
     _refuse_too_many_labels(task)
     task.progress("Finding words", 0, None)
     scopes = [scope for scope in SCOPES if task.segments or scope != "first"]
-    candidates = find_candidates(thinned(task), terms=TERMS, context=CONTEXT_TERMS, scopes=scopes)
+    task = thinned(task)
+    candidates = find_candidates(task, terms=TERMS, context=CONTEXT_TERMS, scopes=scopes)
     if not candidates.matrix.nnz or task.max_rules == 1:
         return RuleFile((Rule(None, ALWAYS, task.commonest),))
 
     task.progress("Making variants of the examples", 0, None)
-    splicer, trust = Splicer(candidates, np.random.default_rng(0)), _trust(candidates)
-    teacher = Teacher(splicer, trust, np.arange(len(candidates.rows)))
-    stakes = np.ones(len(candidates.labels))
-    default = teacher.blind_guess
+    splicer, rate_scales = Splicer(candidates, task.label_ids), _rate_scales(candidates)
+    teacher = Teacher(splicer, rate_scales, np.arange(len(task.rows)))
+    class_weights = np.ones(len(task.labels))
+    default = teacher.default_label
     if task.segments:
-        boundary = candidates.labels.index(BOUNDARY)
+        boundary = task.labels.index(BOUNDARY)
         default = 1 - boundary
-        stakes[default] = _stake_of_continuing(splicer, trust, boundary)
+        class_weights[default] = _weight_of_continuing(splicer, rate_scales, boundary)
 
-    usual_rules = round(sqrt(len(candidates.rows) * len(candidates.labels)))
+    usual_rules = round(sqrt(len(task.rows) * len(task.labels)))
     size = min(max(ROWS_PER_RULE * usual_rules, MIN_ROWS), MAX_ROWS)
-    sample = draw_sample(splicer, teacher, size, stakes)
+    sample = draw_sample(splicer, teacher, size, class_weights)
     search = Search(sample, teacher.weights, group_numbers(candidates.columns), default)
-    for done, markup in enumerate(MARKUPS):
-        task.progress("Fitting rules", done, len(MARKUPS))
-        search.set_markup(markup)
+    for done, factor in enumerate(PENALTY_SCHEDULE):
+        task.progress("Fitting rules", done, len(PENALTY_SCHEDULE))
+        search.set_penalty(factor)
         search.add_rules(round(ATTEMPTS_PER_RULE * usual_rules))
         search.keep_best(min(usual_rules, task.max_rules - 1) if task.max_rules else usual_rules)
         search.regrow_rules()
-    search.prune_rules()
 
     drafts = sorted(search.drafts, key=attrgetter("priority"), reverse=True)
-    return RuleFile((*rules_of(drafts, candidates), Rule(None, ALWAYS, candidates.labels[default])))
+    return RuleFile(
+        (*rules_of(drafts, candidates, task.labels), Rule(None, ALWAYS, task.labels[default]))
+    )
 
 
 def _refuse_too_many_labels(task: Task) -> None:
-    if (count := len(set(task.answers.values()))) > MAX_LABELS:
+    if (count := len(task.labels)) > MAX_LABELS:
         message = f"the data has {count:,} labels, and --method list learns at most {MAX_LABELS:,}"
         hint = "if that is not the column of labels, name it with --label-column"
         raise fault("too-many-labels", message, Span(task.dataset.places[0].file), hint)
 
 
-def _trust(candidates: Candidates) -> Array:
+def _rate_scales(candidates: Candidates) -> Array:
     """Phrases, inflected forms and context are many and overlap, so they count for less."""
     lengths = np.array([column.length for column in candidates.columns])
-    is_own = [column.scope in ("self", "speaker") for column in candidates.columns]
-    trust: Array = PHRASE_TRUST ** (lengths - 1) * np.where(is_own, 1, CONTEXT_TRUST)
-    trust[np.flatnonzero(candidates.terms.is_inflected)] *= INFLECTED_TRUST
-    return trust
+    is_context = [column.is_context for column in candidates.columns]
+    rate_scales: Array = PHRASE_RATE ** (lengths - 1) * np.where(is_context, CONTEXT_RATE, 1)
+    rate_scales[np.flatnonzero(candidates.terms.is_inflected)] *= INFLECTED_RATE
+    return rate_scales
 
 
-def _stake_of_continuing(splicer: Splicer, trust: Array, boundary: int) -> float:
-    """F1 is highest when a boundary is called wherever its chance is above half that F1.
+def _weight_of_continuing(splicer: Splicer, rate_scales: Array, boundary: int) -> float:
+    """The best threshold for F1 is half the best F1 (Lipton, Elkan and Naryanaswamy 2014).
 
-    That F1 is taken from a second teacher, on the last fifth of the examples.
+    That F1 is taken from a second teacher, on the last of the examples.
     """
-    seen, unseen = np.split(np.arange(len(splicer.targets)), [len(splicer.targets) * 4 // 5])
+    size = len(splicer.targets)
+    seen, unseen = np.split(np.arange(size), [int(size * (1 - HELD_OUT_SHARE))])
     is_boundary = splicer.targets[unseen] == boundary
     if not is_boundary.any():
         return 1.0
-    chances = Teacher(splicer, trust, seen).answers(splicer.copies(unseen))[boundary]
-    called = np.cumsum(np.bincount(CERTAIN - chances))
-    found = np.cumsum(np.bincount(CERTAIN - chances, is_boundary))
+    probabilities = Teacher(splicer, rate_scales, seen).predict(
+        splicer.variants_of(unseen, is_whole=True)
+    )[boundary]
+    called = np.cumsum(np.bincount(CERTAIN - probabilities))
+    found = np.cumsum(np.bincount(CERTAIN - probabilities, is_boundary))
     threshold = float((found / (called + is_boundary.sum())).max())
     return threshold / (1 - threshold)

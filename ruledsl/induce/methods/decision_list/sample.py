@@ -1,4 +1,4 @@
-"""What the list is fitted to: the examples and many variants, with what each label is worth."""
+"""The transfer set of distillation: the examples and many variants, with each label's reward."""
 
 from __future__ import annotations
 
@@ -11,16 +11,11 @@ from ruledsl.induce.methods.decision_list.kernels import fill_columns
 from ruledsl.induce.methods.decision_list.teacher import CERTAIN, Teacher
 from ruledsl.induce.methods.decision_list.variants import STRETCHES, Splicer
 
-MAX_CELLS = 100_000_000  # rows times labels
-MAX_ROWS_PER_EXAMPLE = 100
-
-# Where a variant's stretch comes from: its own example, or else a donor.
-OWN_EXAMPLE = 0.2
-# A donor's label: the example's own, one that the teacher confuses with it, or any.
-SAME_LABEL, RIVAL_LABEL, ANY_LABEL = 0.6, 0.28, 0.12
-SHARPNESS = 1.1
-TRUE_SHARE = 0.6  # of what a label is worth on a real example; the teacher gives the rest
-_SURVEYED = 20_000  # examples on which confusions are counted
+MAX_CELLS = 100_000_000  # rows times labels; bounds memory, at a cost in accuracy with many labels
+MAX_ROWS_PER_EXAMPLE = 100  # more add little that is new to a small corpus, and take longer
+# The chance that a stretch comes from an example of any label, and not of the variant's own.
+MIXING_RATE = 0.4  # higher shows more conflicts between cues, and fewer typical utterances
+HARD_LABEL_WEIGHT = 0.6  # of a real example's reward; higher follows the data, and its mistakes
 
 
 @dataclass(frozen=True)
@@ -29,53 +24,41 @@ class Sample:
 
     rows: Ragged
     columns: Array  # each column's rows, as a bit set
-    worth: Array  # by label and row, out of `CERTAIN`
+    reward: Array  # by label and row, out of `CERTAIN`
     truth: Array  # the label of a row that is an example, and -1 for a variant
     rows_per_example: float
 
 
-def draw_sample(splicer: Splicer, teacher: Teacher, size: int, stakes: Array) -> Sample:
-    """At most about `size` rows. `stakes`, up to 1, scale what each label is worth."""
+def draw_sample(splicer: Splicer, teacher: Teacher, size: int, class_weights: Array) -> Sample:
+    """At most about `size` rows. `class_weights`, up to 1, scale each label's reward."""
     rng, targets = splicer.rng, splicer.targets
     size = min(
-        size, MAX_ROWS_PER_EXAMPLE * len(targets), MAX_CELLS // len(stakes), splicer.capacity
+        size, MAX_ROWS_PER_EXAMPLE * len(targets), MAX_CELLS // len(class_weights), splicer.capacity
     )
     size += -size % 64
     numbers = rng.permutation(max(size, len(targets)))[:size]
     examples, is_example = numbers % len(targets), numbers < len(targets)
 
-    donors = splicer.examples_with(_donor_labels(splicer, teacher, examples))
-    sources = np.where(rng.random(donors.shape) < OWN_EXAMPLE, examples[:, None], donors)
-    sources[:, 0] = examples
-    recipes = splicer.recipes(sources)
-    recipes.keep_whole(is_example)
-    rows = splicer.splice(recipes)
+    rows = splicer.splice(examples, _draw_donors(targets, examples, rng), is_example)
 
-    worth = teacher.answers(rows, SHARPNESS)
+    reward = teacher.predict(rows)
     real = np.flatnonzero(is_example)
-    worth[:, real] = worth[:, real] * np.float16(1 - TRUE_SHARE)
-    worth[targets[examples[real]], real] += int(CERTAIN * TRUE_SHARE)
-    for label in np.flatnonzero(stakes < 1):
-        worth[label] = worth[label] * stakes[label]
+    reward[:, real] = reward[:, real] * np.float16(1 - HARD_LABEL_WEIGHT)
+    reward[targets[examples[real]], real] += int(CERTAIN * HARD_LABEL_WEIGHT)
+    for label in np.flatnonzero(class_weights < 1):
+        reward[label] = reward[label] * class_weights[label]
     columns = np.zeros((splicer.width, size // 64), np.uint64)
     fill_columns(rows, columns)
     truth = np.where(is_example, targets[examples], -1)
-    return Sample(rows, columns, worth, truth, size / len(targets))
+    return Sample(rows, columns, reward, truth, size / len(targets))
 
 
-def _donor_labels(splicer: Splicer, teacher: Teacher, examples: Array) -> Array:
-    rng, targets = splicer.rng, splicer.targets
-    label_count = teacher.weights.shape[1]
-    confusions = np.ones((label_count, label_count))
-    surveyed = examples[:_SURVEYED]
-    for label, answers in enumerate(teacher.answers(splicer.copies(surveyed), sharpness=0.7)):
-        confusions[:, label] += np.bincount(targets[surveyed], answers, label_count)
-    np.fill_diagonal(confusions, 0)
-    confusions /= confusions.sum(axis=1, keepdims=True)
-    shares = np.bincount(targets) / len(targets)
-    chances = SAME_LABEL * np.eye(label_count) + RIVAL_LABEL * confusions + ANY_LABEL * shares
-    quantiles = (np.arange(1024) + 0.5) / 1024
-    table = np.array([np.searchsorted(np.cumsum(row), quantiles) for row in chances])
-    draws = rng.integers(len(quantiles), size=(len(examples), STRETCHES))
-    labels: Array = table[targets[examples, None], draws]
-    return labels
+def _draw_donors(targets: Array, examples: Array, rng: np.random.Generator) -> Array:
+    """For each variant and stretch, the example that it comes from."""
+    shape, labels = (len(examples), STRETCHES), targets[examples, None]
+    sizes = np.bincount(targets)
+    # Indexes into the examples sorted by label.
+    alike = (np.cumsum(sizes) - sizes)[labels] + (rng.random(shape) * sizes[labels]).astype(int)
+    chosen = np.where(rng.random(shape) < MIXING_RATE, rng.integers(0, len(targets), shape), alike)
+    donors: Array = np.argsort(targets, kind="stable")[chosen]
+    return donors

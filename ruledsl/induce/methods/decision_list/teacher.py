@@ -1,34 +1,40 @@
-"""The linear model whose answers the list imitates: a softmax over the candidates."""
+"""The teacher for distillation: softmax regression over the candidates."""
 
 from __future__ import annotations
 
 import numpy as np
 
 from ruledsl.core.arrays import Array, Ragged
-from ruledsl.induce.methods.decision_list.native import native
-from ruledsl.induce.methods.decision_list.variants import STRETCHES, Splicer
+from ruledsl.induce.methods.decision_list.kernels import native
+from ruledsl.induce.methods.decision_list.variants import Splicer
 
 CERTAIN = 255  # probabilities are bytes
-EPOCHS = 20
-MAX_STEPS = 400_000  # unless one epoch takes more
-LEARNING_RATE = 4.0
+EPOCHS = 20  # more show each example with more dropouts, and take longer
+MAX_STEPS = 400_000  # unless one epoch takes more; bounds the time on a large corpus
+LEARNING_RATE = 4.0  # higher gives rare words their weight sooner, and noisier weights
+BIAS_LEARNING_RATE = 0.01  # the same for the bias, which every step updates
+INITIAL_ACCUMULATOR = 0.1  # AdaGrad's; higher damps a column's first steps
+MIN_SQUARED_ERROR = 1e-4  # a step with less is skipped; higher is quicker, and less exact
+MIN_EXPONENT = -8  # below it a probability counts as 0; the same trade
 
 
 class Teacher:
-    """Trained here by AdaGrad, which takes less time than importing scikit-learn does."""
+    """Trained by AdaGrad (Duchi, Hazan and Singer 2011), with one accumulator for each column.
 
-    def __init__(self, splicer: Splicer, trust: Array, examples: Array) -> None:
-        """`trust` scales each column's learning rate."""
+    scikit-learn's solvers take many times as long here, and give a longer or less accurate list.
+    """
+
+    def __init__(self, splicer: Splicer, rate_scales: Array, examples: Array) -> None:
+        """`rate_scales` scales each column's learning rate."""
         targets = splicer.targets
         steps = max(len(examples), min(EPOCHS * len(examples), MAX_STEPS, splicer.capacity))
         examples = examples[splicer.rng.permutation(steps) % len(examples)]
-        sources = np.repeat(examples[:, None], STRETCHES, axis=1)
-        variants = splicer.splice(splicer.recipes(sources))
+        variants = splicer.variants_of(examples)
 
         label_count = int(targets.max()) + 1
         self._weights = np.zeros((splicer.width + 1, label_count), np.float32)  # the last is a bias
-        rates = (LEARNING_RATE * trust).astype(np.float32)
-        squares = np.full(splicer.width, 0.1, np.float32)
+        rates = (LEARNING_RATE * rate_scales).astype(np.float32)
+        squares = np.full(splicer.width, INITIAL_ACCUMULATOR, np.float32)
         scratch = np.empty(label_count, np.float32)
         _fit(variants, targets[examples], self._weights, rates, squares, scratch)
 
@@ -38,37 +44,37 @@ class Teacher:
         return self._weights[:-1]
 
     @property
-    def blind_guess(self) -> int:
+    def default_label(self) -> int:
         """The label for an utterance with no known word."""
         return int(self._weights[-1].argmax())
 
-    def answers(self, rows: Ragged, sharpness: float = 1.0) -> Array:
-        """By label and row, the probability out of `CERTAIN`. `sharpness` scales the scores."""
+    def predict(self, rows: Ragged) -> Array:
+        """By label and row, the probability out of `CERTAIN`."""
         label_count = self._weights.shape[1]
         answers = np.zeros((label_count, len(rows.offsets) - 1), np.uint8)
-        _answer(rows, self._weights, sharpness, np.empty(label_count, np.float32), answers)
+        _predict(rows, self._weights, np.empty(label_count, np.float32), answers)
         return answers
 
 
 @native
-def _softmax(rows: Ragged, row: int, weights: Array, sharpness: float, shares: Array) -> float:
+def _softmax(rows: Ragged, row: int, weights: Array, probabilities: Array) -> float:
     """Writes the row's probabilities. Returns the scale that gives long and short rows one norm."""
     scale = np.float32((rows.offsets[row + 1] - rows.offsets[row] + 2.0) ** -0.5)
-    for label in range(len(shares)):
-        shares[label] = weights[len(weights) - 1, label]
+    for label in range(len(probabilities)):
+        probabilities[label] = weights[len(weights) - 1, label]
     for entry in range(rows.offsets[row], rows.offsets[row + 1]):
         of_column = weights[rows.values[entry]]
-        for label in range(len(shares)):
-            shares[label] += of_column[label] * scale
-    top, total = shares[0], 0.0
-    for share in shares:
-        top = max(top, share)
-    for label in range(len(shares)):
-        exponent = (shares[label] - top) * np.float32(sharpness)
-        shares[label] = np.exp(exponent) if exponent > -8 else 0
-        total += shares[label]
-    for label in range(len(shares)):
-        shares[label] *= np.float32(1 / total)
+        for label in range(len(probabilities)):
+            probabilities[label] += of_column[label] * scale
+    top, total = probabilities[0], 0.0
+    for score in probabilities:
+        top = max(top, score)
+    for label in range(len(probabilities)):
+        exponent = probabilities[label] - top
+        probabilities[label] = np.exp(exponent) if exponent > MIN_EXPONENT else 0
+        total += probabilities[label]
+    for label in range(len(probabilities)):
+        probabilities[label] *= np.float32(1 / total)
     return scale  # type: ignore[return-value]
 
 
@@ -77,29 +83,29 @@ def _fit(
     rows: Ragged, targets: Array, weights: Array, rates: Array, squares: Array, errors: Array
 ) -> None:
     for row in range(len(targets)):
-        scale = _softmax(rows, row, weights, 1.0, errors)
+        scale = _softmax(rows, row, weights, errors)
         errors[targets[row]] -= 1
         square = 0.0
         for error in errors:
             square += error * error
-        if square < 1e-4:
+        if square < MIN_SQUARED_ERROR:
             continue
-        pace = scale * (1 - row / len(targets))
+        decay = scale * (1 - row / len(targets))
         for entry in range(rows.offsets[row], rows.offsets[row + 1]):
             column = rows.values[entry]
             squares[column] += square * scale * scale
-            step = np.float32(pace * rates[column] / np.sqrt(squares[column]))
+            step = np.float32(decay * rates[column] / np.sqrt(squares[column]))
             of_column = weights[column]
             for label in range(len(errors)):
                 of_column[label] -= step * errors[label]
         for label in range(len(errors)):
-            weights[len(weights) - 1, label] -= np.float32(0.01) * errors[label]
+            weights[len(weights) - 1, label] -= np.float32(BIAS_LEARNING_RATE) * errors[label]
 
 
 @native
-def _answer(rows: Ragged, weights: Array, sharpness: float, shares: Array, answers: Array) -> None:
+def _predict(rows: Ragged, weights: Array, probabilities: Array, answers: Array) -> None:
     for row in range(answers.shape[1]):
-        _softmax(rows, row, weights, sharpness, shares)
-        for label in range(len(shares)):
-            if shares[label] * CERTAIN >= 0.5:
-                answers[label, row] = shares[label] * CERTAIN + 0.5
+        _softmax(rows, row, weights, probabilities)
+        for label in range(len(probabilities)):
+            if probabilities[label] * CERTAIN >= 0.5:
+                answers[label, row] = probabilities[label] * CERTAIN + 0.5

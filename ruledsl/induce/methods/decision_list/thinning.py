@@ -1,4 +1,4 @@
-"""Of a very large corpus, the share that the list is learned from."""
+"""Subsampling a very large corpus."""
 
 from __future__ import annotations
 
@@ -8,9 +8,9 @@ from random import Random
 
 from ruledsl.induce.task import Task
 
-MAX_MORPHEMES = 2_500_000
-KEPT_EXAMPLES = 20  # of each label, so that a rare one is not lost
-LONGEST_RUN = 1000  # rows; a longer dialogue is drawn from in pieces
+MAX_MORPHEMES = 2_500_000  # more find rarer words, and cost time and memory
+KEPT_EXAMPLES = 20  # of each label, so that a rare one is not lost; more skew the labels' shares
+LONGEST_RUN = 1000  # rows; a longer dialogue is sampled in pieces, which lose context at a cut
 
 
 def thinned(task: Task) -> Task:

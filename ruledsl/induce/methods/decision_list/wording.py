@@ -9,7 +9,7 @@ import numpy as np
 from ruledsl.core.arrays import Array
 from ruledsl.induce.candidates.columns import Candidate, Candidates
 from ruledsl.induce.candidates.matrices import row_counts
-from ruledsl.induce.methods.decision_list.drafts import VETO, Draft
+from ruledsl.induce.methods.decision_list.drafts import NEGATED, Draft
 from ruledsl.induce.task import ALWAYS
 from ruledsl.syntax.tree import Clause, Condition, Group, Rule, Scoped, Speaker
 
@@ -18,13 +18,13 @@ def group_numbers(candidates: Iterable[Candidate]) -> Array:
     """Candidates of one group can be joined by `or`."""
     numbers: dict[str | int, int] = {}
     groups = (
-        column if candidate.scope in ("speaker", "first") else candidate.scope
+        column if candidate.clause or candidate.scope == "first" else candidate.scope
         for column, candidate in enumerate(candidates)
     )
     return np.array([numbers.setdefault(group, len(numbers)) for group in groups], np.int32)
 
 
-def rules_of(drafts: Iterable[Draft], candidates: Candidates) -> list[Rule]:
+def rules_of(drafts: Iterable[Draft], candidates: Candidates, labels: list[str]) -> list[Rule]:
     """Each `or` has its commonest word first."""
     counts = row_counts(candidates.matrix)
     opposites = _opposite_speakers(candidates, counts)
@@ -34,11 +34,13 @@ def rules_of(drafts: Iterable[Draft], candidates: Candidates) -> list[Rule]:
 
     rules = []
     for draft in drafts:
-        parts, veto = [part for part in draft.parts[:VETO] if part], draft.parts[VETO]
-        speakers = [[opposites[column]] for column in veto if column in opposites]
+        parts, negated = [part for part in draft.parts[:NEGATED] if part], draft.parts[NEGATED]
+        speakers = [[opposites[column]] for column in negated if column in opposites]
         parts += [part for part in speakers if part not in parts]
-        condition = _condition([*map(words, parts)], words(c for c in veto if c not in opposites))
-        rules.append(Rule(None, condition, candidates.labels[draft.label]))
+        condition = _condition(
+            [*map(words, parts)], words(c for c in negated if c not in opposites)
+        )
+        rules.append(Rule(None, condition, labels[draft.label]))
     return rules
 
 
@@ -50,20 +52,25 @@ def _opposite_speakers(candidates: Candidates, counts: Array) -> dict[int, int]:
     return dict(zip(columns, reversed(columns), strict=True))
 
 
-def _condition(parts: Sequence[Sequence[Candidate]], veto: Sequence[Candidate]) -> Condition:
+def _condition(parts: Sequence[Sequence[Candidate]], negated: Sequence[Candidate]) -> Condition:
     """The first part about the utterance itself is the rule's body. The rest are clauses."""
     patterns = ALWAYS.patterns
     clauses: list[Clause] = []
-    for part in sorted(parts, key=lambda part: part[0].scope != "self"):
+    for part in sorted(parts, key=lambda part: _reading_order(part[0])):
         condition = _any_of(part)
         if condition.patterns and patterns is ALWAYS.patterns:
             patterns = condition.patterns
         elif condition.patterns:
             clauses.append(Scoped("also", Condition(condition.patterns)))
         clauses += condition.clauses
-    veto = sorted(veto, key=lambda candidate: candidate.scope != "self")
-    clauses += (Scoped("not", _any_of(group)) for group in _grouped(veto))
+    negated = sorted(negated, key=_reading_order)
+    clauses += (Scoped("not", _any_of(group)) for group in _grouped(negated))
     return Condition(patterns, tuple(clauses))
+
+
+def _reading_order(candidate: Candidate) -> bool:
+    """The utterance's own words come first."""
+    return candidate.is_context or candidate.clause is not None
 
 
 def _grouped(candidates: Sequence[Candidate]) -> Iterable[list[Candidate]]:

@@ -1,4 +1,4 @@
-"""Holding out parts of the training data, to set what the weights cannot set for themselves."""
+"""Cross-validation inside the training data, for hyperparameters and calibration."""
 
 from collections.abc import Iterator
 
@@ -8,7 +8,7 @@ from ruledsl.core.arrays import Array
 from ruledsl.induce.context import dialogue_numbers
 from ruledsl.induce.task import Task
 
-FOLDS = 5
+FOLDS = 5  # more fit on more of the data each time, and take longer
 
 
 def fold_numbers(task: Task) -> Array:

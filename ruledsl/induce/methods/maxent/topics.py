@@ -1,10 +1,12 @@
-"""Classes of words that keep company in the same segments, such as the words of one subject."""
+"""Word classes by topic: the gold segments are clustered, and each cluster's own words are one.
+
+Segments are embedded by latent semantic analysis (Deerwester et al. 1990), then k-means.
+"""
 
 from __future__ import annotations
 
 import warnings
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array, hstack, vstack
@@ -15,42 +17,41 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
 from ruledsl.core.arrays import Array, Ragged
-from ruledsl.induce.candidates.matrices import highest, presence, row_counts
+from ruledsl.induce.candidates.matrices import (
+    count_matrix,
+    highest,
+    presence,
+    row_counts,
+    sum_by_group,
+)
 from ruledsl.induce.candidates.terms import Terms
 from ruledsl.induce.methods.maxent.folds import FOLDS
 from ruledsl.induce.task import Task
 from ruledsl.syntax.tree import Definition, Literal, Name
 
-CLUSTER_COUNTS = (4, 8, 16)
-SEGMENTS_PER_CLUSTER = 10  # at least, on average
-DIMENSIONS = 20
-# How much of the way from a cluster's usual share of a word to all of it the word must go.
-LOYALTIES = {"": 0.2, "-core": 0.45}
-PRIOR_SEGMENTS = 4
-MAX_MEMBERS = 1500
+CLUSTER_COUNTS = (4, 8, 16)  # one clustering each; more clusters give finer, noisier classes
+SEGMENTS_PER_CLUSTER = 10  # at least, on average; lower tries finer clusterings on less data
+DIMENSIONS = 20  # of the embedding; more keep finer distinctions, and more noise
+SVD_ITERATIONS, KMEANS_RESTARTS = 4, 3  # more give steadier clusters, and take longer
+# How far a cluster's share of a word must lie on the way from its usual share to all of it.
+MEMBERSHIP_THRESHOLDS = {"": 0.2, "-core": 0.45}  # by suffix; higher gives purer, smaller classes
+PSEUDO_COUNT = 4  # segments that smooth that share; higher keeps more rare words out
+MAX_MEMBERS = 1500  # of a class; more cover rarer words, and lengthen the file
 
 
-class Topics(NamedTuple):
-    """`counts` has how many words of each class each row of the dataset holds."""
+def find_topics(task: Task, terms: Terms, folds: Array) -> tuple[list[Definition], csr_array]:
+    """The classes, and how many words of each class each row of the dataset holds.
 
-    classes: list[Definition]
-    counts: csr_array
-
-
-def find_topics(task: Task, terms: Terms, folds: Array) -> Topics:
-    """A row is counted with the members that the other folds give.
-
+    The counts are cross-fitted: a row is counted with the members that the other folds give.
     A class fits the segments that it came from too well, and would get too much weight.
     """
     words, in_rows = _word_counts(terms)
     opens = np.array([bool(cut) for cut in task.dataset.boundaries])
     opens[task.dataset.starts] = True
-    rows = np.arange(len(opens))
-    grouping = csr_array((np.ones(len(rows), np.float32), (np.cumsum(opens) - 1, rows)))
-    in_segments = presence(grouping @ in_rows)
+    in_segments = presence(sum_by_group(in_rows, np.cumsum(opens) - 1))
     clusterings = _cluster(in_segments)
     if not clusterings:
-        return Topics([], in_rows[:, :0])
+        return [], in_rows[:, :0]
 
     def members(segments: Array) -> csr_array:
         parts = [_members(in_segments[segments], each[segments]) for each in clusterings]
@@ -62,7 +63,7 @@ def find_topics(task: Task, terms: Terms, folds: Array) -> Topics:
     names = [
         f"topic-{number + 1}{suffix}"
         for first, stop in pairwise(clusters)
-        for suffix in LOYALTIES
+        for suffix in MEMBERSHIP_THRESHOLDS
         for number in range(first, stop)
     ]
     final = members(np.arange(in_segments.shape[0])).T.tocsr()
@@ -73,7 +74,7 @@ def find_topics(task: Task, terms: Terms, folds: Array) -> Topics:
         commonest_first = words[chosen[np.lexsort((chosen, -frequency[chosen]))]]
         items = tuple(terms.items[word] for word in commonest_first.tolist())
         classes.append(Definition("class", Name(names[index]), items))
-    return Topics(classes, counts[:, filled])
+    return classes, counts[:, filled]
 
 
 def _word_counts(terms: Terms) -> tuple[Array, csr_array]:
@@ -89,10 +90,7 @@ def _word_counts(terms: Terms) -> tuple[Array, csr_array]:
     positions = found.position_offsets[Ragged(found.offsets, found.item).owners()] + found.start
     first = np.full(len(found.position_ids), len(words))
     np.minimum.at(first, positions, word_of[found.item])
-    entries = (np.ones(len(first), np.float32), first, found.position_offsets.copy())
-    counts = csr_array(entries, (len(found.offsets) - 1, len(words) + 1))
-    counts.sum_duplicates()
-    return words, counts[:, :-1]
+    return words, count_matrix(found.position_offsets, first, len(words) + 1)[:, :-1]
 
 
 def _cluster(in_segments: csr_array) -> list[Array]:
@@ -101,26 +99,26 @@ def _cluster(in_segments: csr_array) -> list[Array]:
     sizes = [size for size in CLUSTER_COUNTS if size * SEGMENTS_PER_CLUSTER <= shared.shape[0]]
     if not sizes or not shared.nnz:
         return []
-    axes, spread, _ = randomized_svd(
-        TfidfTransformer().fit_transform(shared), DIMENSIONS, n_iter=4, random_state=0
+    tf_idf = TfidfTransformer().fit_transform(shared)
+    axes, singular_values, _ = randomized_svd(
+        tf_idf, DIMENSIONS, n_iter=SVD_ITERATIONS, random_state=0
     )
-    points = normalize(axes * spread)
+    points = normalize(axes * singular_values)
     with warnings.catch_warnings():
         # Identical segments leave clusters empty, and those give no class.
         warnings.simplefilter("ignore", ConvergenceWarning)
-        found = [KMeans(size, n_init=3, random_state=0).fit_predict(points) for size in sizes]
-    return [np.eye(size)[clusters] for size, clusters in zip(sizes, found, strict=True)]
+        models = (KMeans(size, n_init=KMEANS_RESTARTS, random_state=0) for size in sizes)
+        return [np.eye(model.n_clusters)[model.fit_predict(points)] for model in models]
 
 
 def _members(in_segments: csr_array, clusters: Array) -> csr_array:
-    """Words by classes: a class for each loyalty and cluster."""
+    """Words by classes: a class for each threshold and cluster."""
     counts = in_segments.T @ clusters
     usual = counts.sum(axis=0) / max(counts.sum(), 1)
-    share = (counts + PRIOR_SEGMENTS * usual) / (counts.sum(axis=1)[:, None] + PRIOR_SEGMENTS)
-    merits = np.hstack(
-        [counts * (counts > 1) * (share > usual + (1 - usual) * way) for way in LOYALTIES.values()]
-    )
-    is_member = np.zeros(merits.shape, np.float32)
-    for column, merit in enumerate(merits.T):
-        is_member[highest(merit, MAX_MEMBERS), column] = 1
+    share = (counts + PSEUDO_COUNT * usual) / (counts.sum(axis=1)[:, None] + PSEUDO_COUNT)
+    floors = (usual + (1 - usual) * threshold for threshold in MEMBERSHIP_THRESHOLDS.values())
+    scores = np.hstack([counts * (counts > 1) * (share > floor) for floor in floors])
+    is_member = np.zeros(scores.shape, np.float32)
+    for column, score in enumerate(scores.T):
+        is_member[highest(score, MAX_MEMBERS), column] = 1
     return csr_array(is_member)

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from heapq import heappop, heappush
 
-THRESHOLD = 2
+THRESHOLD = 2  # the paper's: n-grams with fewer examples of a type are a last resort
 
 Features = tuple[str, ...]
 Rank = tuple[int, ...]
