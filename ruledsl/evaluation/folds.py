@@ -38,6 +38,7 @@ def split(dataset: Dataset, count: int = FOLDS, *, segments: bool = False) -> Fo
     if len(rows) < 2:
         raise _too_few(dataset)
     dialogues = dialogue_numbers(dataset)
+    every_row = np.arange(len(dataset))
     distinct = len(np.unique(dialogues[rows]))
     if task.context and distinct > 1:
         splitter = GroupKFold(min(count, distinct), shuffle=True, random_state=SEED)
@@ -46,11 +47,11 @@ def split(dataset: Dataset, count: int = FOLDS, *, segments: bool = False) -> Fo
         kind = "whole dialogues"
     elif task.context:
         parts = [rows[part] for _, part in KFold(min(count, len(rows))).split(rows)]
-        left_out = [_mask(len(dataset), slice(part[0], part[-1] + 1)) for part in parts]
+        left_out = [(part[0] <= every_row) & (every_row <= part[-1]) for part in parts]
         kind = "consecutive stretches of the one dialogue"
     else:
         parts = [rows[part] for part in _shuffle(list(task.answers.values()), count)]
-        left_out = [_mask(len(dataset), part) for part in parts]
+        left_out = [np.isin(every_row, part) for part in parts]
         kind = "shuffled utterances"
     folds = [
         Fold(_without(dataset, mask, task.context), part.tolist())
@@ -75,12 +76,6 @@ def _shuffle(labels: Sequence[str], count: int) -> list[Array]:
     classes = [number[label] for label in labels]
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # about rare labels
         return [part for _, part in splitter.split(classes, classes)]
-
-
-def _mask(size: int, rows: Array | slice) -> Array:
-    mask = np.zeros(size, bool)
-    mask[rows] = True
-    return mask
 
 
 def _without(dataset: Dataset, left_out: Array, in_context: bool) -> Dataset:

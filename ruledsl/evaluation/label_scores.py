@@ -60,7 +60,7 @@ def score_labels(
         truths, answers, labels=range(len(names)), average=None, zero_division=np.nan
     )
     labels = [
-        LabelScore(name, defined(precision), defined(recall), float(f1), int(examples))
+        LabelScore(name, _defined(precision), _defined(recall), float(f1), int(examples))
         for name, precision, recall, f1, examples in zip(names, *columns, strict=True)
     ]
     confusions = [Confusion(*pair, found) for pair, found in pairs.items() if pair[0] != pair[1]]
@@ -95,7 +95,7 @@ def chance_accuracy(gold: Sequence[str | None]) -> float:
     return sum(count * count for count in counts.values()) / counts.total() ** 2
 
 
-def defined(value: float) -> float | None:
+def _defined(value: float) -> float | None:
     return None if np.isnan(value) else float(value)
 
 

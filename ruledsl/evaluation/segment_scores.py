@@ -1,14 +1,11 @@
 """How well predicted boundaries agree with gold ones."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_matrix
-from sklearn.metrics import precision_recall_fscore_support, precision_score, recall_score
 
 from ruledsl.core.arrays import Array
-from ruledsl.evaluation.label_scores import defined
 
 SMALLEST_WINDOW = 2
 
@@ -35,26 +32,23 @@ def score_segments(
     gaps = [[row for row in rows[1:] if gold[row] is not None] for rows in dialogues]
     marks = np.array(gold, bool), np.array(predicted, bool)
     truths, answers = ([side[rows] for rows in gaps] for side in marks)
-    tables = _by_dialogue(truths), _by_dialogue(answers)
-    pooled = precision_recall_fscore_support(*tables, average="micro", zero_division=np.nan)
-    has_gold, has_predicted = (table.getnnz(axis=1) > 0 for table in tables)
+    counts = [(np.sum(a & b), a.sum(), b.sum()) for a, b in zip(truths, answers, strict=True)]
+    hits, wanted, given = np.sum(counts, axis=0).tolist()
     errors = [found for found in map(window_errors, truths, answers) if found]
     return SegmentScores(
-        _mean_over(has_gold | has_predicted, precision_score, tables),
-        _mean_over(has_gold, recall_score, tables),
-        *map(defined, (*pooled[:3], *(np.mean(errors, axis=0) if errors else (np.nan, np.nan)))),
+        # Finding nothing in a dialogue scores 0, as in the tables of Ogura (2001).
+        _mean([hit / max(cuts, 1) for hit, true, cuts in counts if true or cuts]),
+        _mean([hit / true for hit, true, _ in counts if true]),
+        hits / given if given else None,
+        hits / wanted if wanted else None,
+        2 * hits / (wanted + given) if wanted + given else None,
+        _mean([pk for pk, _ in errors]),
+        _mean([window_diff for _, window_diff in errors]),
     )
 
 
-def _mean_over(
-    dialogues: Array, metric: Callable[..., float], tables: Iterable[csr_matrix]
-) -> float | None:
-    """Finding nothing in a dialogue scores 0, as in the tables of Ogura (2001)."""
-    if not dialogues.any():
-        return None
-    return float(
-        metric(*(table[dialogues] for table in tables), average="samples", zero_division=0)
-    )
+def _mean(values: list[float]) -> float | None:
+    return float(np.mean(values)) if values else None
 
 
 def window_errors(gold: Array, predicted: Array) -> tuple[float, float] | None:
@@ -71,11 +65,3 @@ def _in_windows(boundaries: Array, width: int) -> Array:
     so_far = np.concatenate([[0], np.cumsum(boundaries)])
     counts: Array = so_far[width:] - so_far[:-width]
     return counts
-
-
-def _by_dialogue(boundaries: list[Array]) -> csr_matrix:
-    """A row for each dialogue and a column for each gap: scikit-learn's multilabel form."""
-    columns = [np.flatnonzero(each) for each in boundaries]
-    offsets = np.cumsum([0, *map(len, columns)])
-    shape = len(columns), max(2, *map(len, boundaries))  # one column would be read as binary
-    return csr_matrix((np.ones(offsets[-1], int), np.concatenate(columns), offsets), shape)
