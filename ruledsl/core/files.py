@@ -7,15 +7,17 @@ from pathlib import Path
 
 from ruledsl.core.diagnostics import Span, fault
 
-ENCODINGS = ["utf_8", "utf_16", "cp932", "euc_jp"]
-NOT_TEXT = "not text in UTF-8, UTF-16, Shift_JIS (cp932) or EUC-JP"
+ENCODINGS = ["utf_8", "utf_16", "cp932", "euc_jp", "iso2022_jp", "cp1252"]
+NOT_TEXT = "not text in UTF-8, UTF-16, Shift_JIS (cp932), EUC-JP, ISO-2022-JP or cp1252"
+ISO_2022_ESCAPE = b"\x1b$"  # starts Japanese in an encoding that is otherwise ASCII
 
 
 def encoding_of(data: bytes) -> str | None:
     # Valid UTF-8 is no accident, yet the library reads a short line such as … or ＰＣ as another.
     with suppress(UnicodeDecodeError):
-        data.decode()
-        return "utf_8"
+        if ISO_2022_ESCAPE not in data:
+            data.decode()
+            return "utf_8"
     from charset_normalizer import from_bytes
 
     # A higher threshold would refuse fewer short lines, but read damaged UTF-8 as cp932.

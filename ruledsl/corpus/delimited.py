@@ -18,7 +18,6 @@ from ruledsl.corpus.table import (
     Cells,
     Header,
     TableReader,
-    find_header,
     header_row,
     is_numbered,
     to_records,
@@ -177,7 +176,7 @@ class DelimitedReader(TableReader):
             if dialect or lines.head.count("\n") >= HEAD_ROWS or not lines.extend_head():
                 break
         self._dialect = dialect or Dialect(max(usual + SEPARATORS, key=lines.head.count))
-        super().__init__(find_header(*_head(lines.head, self._dialect), options, lines.name))
+        super().__init__(*_head(lines.head, self._dialect), options, lines.name)
         if is_damaged(names := "".join(self.fields)):
             raise RuledslError([damage(names, Span(lines.name, self._header.line))])
 

@@ -7,11 +7,10 @@ from collections.abc import Iterator
 from itertools import chain
 
 from ruledsl.core.diagnostics import Diagnostic, Span, fault
-from ruledsl.core.files import NOT_TEXT, encoding_of
+from ruledsl.core.files import ISO_2022_ESCAPE, NOT_TEXT, encoding_of
 
 BLOCK_BYTES = 1 << 18
 MAX_LINE = 4_000_000
-SAMPLE_LINES = 200
 
 # No decoder gives a lone surrogate, so these can mark a line for whoever parses it.
 UNDECODABLE = "\udcff"
@@ -95,7 +94,7 @@ class Lines:
                 data = self._choose_encoding(data)
             self.position += len(data)
             if self._encoding is None:
-                yield data.decode("utf_8", "ruledsl-mark")
+                yield data.decode()
                 continue
             decoder = decoder or codecs.getincrementaldecoder(self._encoding)("ruledsl-mark")
             try:
@@ -110,41 +109,22 @@ class Lines:
             yield decoder.decode(b"", final=True)
 
     def _choose_encoding(self, data: bytes) -> bytes:
-        """The choice waits for the first byte outside ASCII. Returns `data` and its line's rest."""
-        first = self.position == 0
-        if first and b"\n" not in data and b"\r" not in data:
-            data += self._stream.readline(MAX_LINE)
-        if first and data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            self._encoding = "utf_16"  # its bytes cannot be cut into lines for a sample
-        elif not data.isascii():
+        """The choice waits for the first block that is not plain ASCII, and completes its line."""
+        if self.position == 0 and data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            self._encoding = "utf_16"  # its bytes cannot be cut at a line feed
+        elif _shows_encoding(data):
             if not data.endswith((b"\n", b"\r")):
                 data += self._stream.readline(MAX_LINE)
-            self._encoding = _encoding_of_lines(_lines_outside_ascii(data)[:SAMPLE_LINES])
-        if first and self._encoding != "utf_16" and _is_binary(data, self._encoding):
-            hint = "if it is neither compressed nor binary, name its encoding with --encoding"
-            raise fault("encoding", NOT_TEXT, Span(self.name), hint)
+            sample = b"".join(filter(_shows_encoding, data.splitlines(keepends=True)))
+            self._encoding = None if b"\0" in sample else encoding_of(sample)
+            if self._encoding is None:
+                hint = "if only some lines are damaged, --encoding reads the rest and names them"
+                raise fault("encoding", NOT_TEXT, Span(self.name), hint)
         return data
 
 
-def _lines_outside_ascii(data: bytes) -> list[bytes]:
-    return [line for line in data.splitlines() if not line.isascii()]
-
-
-def _encoding_of_lines(lines: list[bytes]) -> str | None:
-    """A damaged line makes a sample unreadable, but only one of its halves."""
-    samples = filter(None, (lines, lines[::2], lines[1::2]))
-    # The first line feed keeps damage from passing for a byte order mark.
-    found = (encoding_of(b"\n".join([b"", *sample])) for sample in samples)
-    return next(filter(None, found), None)
-
-
-def _is_binary(data: bytes, encoding: str | None) -> bool:
-    """Such a file is refused once, not line by line. So is UTF-16 with no byte order mark."""
-    unreadable = 0 if encoding else len(_lines_outside_ascii(data))
-    if b"\0" not in data:
-        return unreadable > 1 and unreadable * 2 > data.count(b"\n")
-    wide_breaks = max(data.count(b"\0\n"), data.count(b"\n\0"))
-    return unreadable > 0 or data.count(0) * 2 > len(data) or wide_breaks * 2 > data.count(b"\n")
+def _shows_encoding(data: bytes) -> bool:
+    return not data.isascii() or ISO_2022_ESCAPE in data or b"\0" in data
 
 
 def _tidy(block: str) -> str:

@@ -29,8 +29,10 @@ class Header(NamedTuple):
 
 
 class TableReader(Reader):
-    def __init__(self, header: Header) -> None:
-        self._header = header
+    def __init__(
+        self, head: list[Cells], lines: Sequence[int], options: ReadOptions, file: str
+    ) -> None:
+        self._header = header = _find_header(head, lines, options, file)
         self.columns, self.fields = header.columns, header.fields
         self.more_fields = bool(header.spare)
         self.has_dialogue_column = header.columns.dialogue in header.fields
@@ -59,7 +61,9 @@ def is_numbered(options: ReadOptions) -> bool:
     return (options.text_column or "").isdecimal()
 
 
-def find_header(rows: list[Cells], lines: Sequence[int], options: ReadOptions, file: str) -> Header:
+def _find_header(
+    rows: list[Cells], lines: Sequence[int], options: ReadOptions, file: str
+) -> Header:
     at = header_row(rows, options)
     if is_numbered(options) and (at is None or _filled(rows[at]) != _count_digits(rows[at])):
         fields = tuple(str(number + 1) for number in range(max(map(len, rows), default=0)))

@@ -111,7 +111,8 @@ class Transcript:
         elif found := self.LINE.fullmatch(line):
             utterance = self._start(found, number)
             self._add(utterance, found["text"])
-            self._describe(utterance.record, found)
+            own = (item for item in found.groupdict().items() if item[0] in self.OWN_FIELDS)
+            utterance.record.update(own)
         elif self._open and not _NO_CONTINUATION.match(line):
             self._add(self._open, line)
         else:
@@ -125,9 +126,6 @@ class Transcript:
 
     def _note(self, mark: re.Match[str]) -> None:
         self._marks.update((name, value) for name, value in mark.groupdict().items() if value)
-
-    def _describe(self, record: Record, found: re.Match[str]) -> None:
-        record.update(item for item in found.groupdict().items() if item[0] in self.OWN_FIELDS)
 
 
 class Tagged(Transcript):

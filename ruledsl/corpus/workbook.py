@@ -27,7 +27,6 @@ from ruledsl.corpus.table import (
     Cells,
     Header,
     TableReader,
-    find_header,
     header_row,
     is_numbered,
     no_header,
@@ -95,7 +94,7 @@ class WorkbookReader(TableReader):
         self._top, self._left = self._sheet.start or (0, 0)
         head = _head(self._sheet)
         lines = range(self._top + 1, self._top + 1 + len(head))
-        super().__init__(find_header(head, lines, options, name))
+        super().__init__(head, lines, options, name)
 
     def chunks(self) -> Iterator[SheetChunk]:
         line = max(self._header.line, self._top) + 1

@@ -48,7 +48,8 @@ def test_excels_unicode_text(read):
 )
 @pytest.mark.parametrize("after", ["ええ,y", '"ええ",y'])
 def test_a_bad_row_spoils_no_other(read, line, code, after):
-    batch = read('text,label\n"は\nい",x\n'.encode() + line + f"\n{after}\n".encode(), "a.csv")
+    content = 'text,label\n"は\nい",x\n'.encode() + line + f"\n{after}\n".encode()
+    batch = read(content, "a.csv", encoding="utf_8")
     assert (batch.texts, batch.lines, batch.faults) == (["は\nい", "ええ"], [2, 5], [(4, code)])
 
 

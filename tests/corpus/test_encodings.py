@@ -7,7 +7,7 @@ from ruledsl.corpus import lines
 
 TEXTS = ["予約を取り消したいです", "はい", "表示の予定は十時です", "スクロールできません"]
 LEGACY = ["cp932", "euc_jp"]
-ENCODINGS = ["utf_8", "utf_8_sig", "utf_16", *LEGACY]
+ENCODINGS = ["utf_8", "utf_8_sig", "utf_16", "iso2022_jp", *LEGACY]
 
 
 @pytest.mark.parametrize("encoding", ENCODINGS)
@@ -34,20 +34,25 @@ def test_japanese_that_comes_late(read, encoding):
 def test_a_damaged_line_spoils_no_other(read, encoding, junk, at):
     content = [text.encode(encoding) for text in TEXTS]
     content.insert(at, junk)
-    batch = read(b"\n".join(content))
+    batch = read(b"\n".join(content), encoding=encoding)
     assert (batch.texts, batch.faults) == (TEXTS, [(at + 1, "encoding")])
 
 
-def test_a_damaged_line_in_ascii_does_not_choose_the_encoding(read):
-    batch = read(b"ok\n\xff\xfe\n" + b"hello\n" * 60_000 + "はい\n".encode())
-    assert (batch.texts[-1], batch.faults) == ("はい", [(2, "encoding")])
+@pytest.mark.parametrize("encoding", ["utf_8", *LEGACY])
+def test_damage_is_refused_where_it_hides_the_encoding_and_is_a_bad_row_later(
+    read, refusal, monkeypatch, encoding
+):
+    content = "\n".join(TEXTS * 5).encode(encoding) + b"\na\x81\n"
+    assert "--encoding" in refusal(content).hint
+    monkeypatch.setattr(lines, "BLOCK_BYTES", 100)
+    assert read(content).faults == [(21, "encoding")]
 
 
 def test_a_truncated_last_character(read):
     assert read("はい\nいいえ".encode("utf_16")[:-1]).faults == [(2, "encoding")]
 
 
-@pytest.mark.parametrize("encoding", ["utf_16_le", "utf_16_be", "utf_32", "iso2022_jp"])
+@pytest.mark.parametrize("encoding", ["utf_16_le", "utf_16_be", "utf_32"])
 def test_other_encodings_are_read_by_name(read, encoding):
     assert read("\n".join(TEXTS).encode(encoding), encoding=encoding).texts == TEXTS
 
@@ -57,7 +62,12 @@ def test_utf_16_with_no_mark_is_refused(refusal, encoding):
     assert refusal("はい\nいいえ".encode(encoding)).code == "encoding"
 
 
-def test_western_text_is_read_by_name(read):
+def test_western_text(read):
+    texts = ["I’m at the café", "We didn’t order the crème brûlée", "That’s a £20 fee"]
+    assert read("\n".join(texts).encode("cp1252")).texts == texts
+
+
+def test_western_text_that_is_also_shift_jis_is_read_by_name(read):
     content = "where is my card\nI paid £20 and it’s gone\n".encode("cp1252")
     assert read(content, encoding="cp1252").texts[1] == "I paid £20 and it’s gone"
 
@@ -77,7 +87,7 @@ def test_unknown_encoding(refusal):
 
 def test_control_characters_stay_in_their_line(read):
     texts = ["前\0後", "前\r後", "前\u2028後", "前\x0b\x1c後"]
-    assert read("\n".join(texts)).texts == texts
+    assert read("\n".join(texts), encoding="utf_8").texts == texts
 
 
 @pytest.mark.parametrize("length", [101, 150, 1000])
