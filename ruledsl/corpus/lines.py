@@ -115,7 +115,7 @@ class Lines:
         elif _shows_encoding(data):
             if not data.endswith((b"\n", b"\r")):
                 data += self._stream.readline(MAX_LINE)
-            sample = b"".join(filter(_shows_encoding, data.splitlines(keepends=True)))
+            sample = b"".join(line for line in data.splitlines(True) if _shows_encoding(line))
             self._encoding = None if b"\0" in sample else encoding_of(sample)
             if self._encoding is None:
                 hint = "if only some lines are damaged, --encoding reads the rest and names them"
