@@ -26,6 +26,10 @@ class Turn(NamedTuple):
     features: tuple[str, ...] | None = None
     words: tuple[TranscriptWord, ...] | None = None
     cues: tuple[Cue, ...] = ()
+    fields: tuple[tuple[str, str], ...] = ()  # the row's other columns that the rules read
+    error: str | None = (
+        None  # why the row could not be read: it keeps its place, and matches nothing
+    )
 
 
 # The features that a `Cue` may carry: the thesis's {C …}, {D …} and {F …}, and `{…[?]}`.

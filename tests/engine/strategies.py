@@ -106,8 +106,8 @@ feature_files = files_of(names(FEATURES * 2 + ANCHORS), [])
 speakers = st.sampled_from(SPEAKERS)
 texts = st.lists(st.sampled_from(PIECES), max_size=7).map("".join)
 feature_lists = st.lists(st.sampled_from(FEATURES), max_size=6).map(lambda each: (*each, "文末"))
-word_turns = st.builds(Turn, texts, speakers, st.none(), st.none(), st.just(()))
-feature_turns = st.builds(Turn, st.just(""), speakers, feature_lists, st.none(), st.just(()))
+word_turns = st.tuples(texts, speakers).map(lambda each: Turn(*each))
+feature_turns = st.tuples(speakers, feature_lists).map(lambda each: Turn("", *each))
 
 
 def simple_files(conditions, uses):

@@ -1,0 +1,1 @@
+"""The arithmetic behind `(use values)`. The patterns are in values.rules."""
