@@ -1,16 +1,34 @@
 """Python's cycle collector rescans the whole heap again and again while many objects are made."""
 
 import gc
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from threading import get_ident
+
+_pausing_threads: set[int] = set()
 
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    was_enabled = gc.isenabled()
-    gc.disable()
+    if not gc.isenabled():
+        yield
+        return
     try:
+        _pausing_threads.add(get_ident())
+        gc.disable()
         yield
     finally:
-        if was_enabled:
-            gc.enable()
+        gc.enable()
+        _pausing_threads.discard(get_ident())
+
+
+def _resume_after_fork() -> None:
+    """The thread that would have ended the pause does not exist in the child."""
+    if _pausing_threads:
+        _pausing_threads.clear()
+        gc.enable()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_resume_after_fork)

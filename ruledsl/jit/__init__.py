@@ -1,93 +1,108 @@
-"""Kernels are written once, and run as plain Python for a few lines or compiled for many.
+"""Kernels are written once, and run as plain Python for a few lines or as machine code for many.
 
-Starting numba takes as long as a few hundred lines do in plain Python, so a process
-switches once it has met that much text. A kernel and its helpers allocate nothing: they
-only index the arrays that they are given, alone or in named tuples, and never from the end.
+A kernel takes numbers, arrays and named tuples of them, and returns a number, a tuple of numbers
+or nothing. It and its helpers allocate nothing and raise nothing: they only index the arrays that
+they are given, and never from the end. Each mix of argument types is compiled separately.
+
+Once a process has read some text, machine code is fetched in the background. Small calls go on
+in plain Python until it is there, and large calls wait for it.
 """
 
-from collections.abc import Callable
-from functools import cache, cached_property
-from pathlib import Path
-from types import FunctionType
-from typing import Any, Generic, ParamSpec, TypeVar
-from zlib import crc32
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import update_wrapper
+from typing import Any, Generic, TypeVar, TypeVarTuple
 
 import numpy as np
 
-P = ParamSpec("P")
-F = TypeVar("F", bound=Callable[..., Any])
+from ruledsl.jit import background, marks
+from ruledsl.jit.fingerprints import engine_fingerprint
+from ruledsl.jit.marks import helper, inlined, primitive, trailing_zeros
+from ruledsl.jit.signatures import Signature, signature_of
 
-# Characters that may still be read in plain Python.
-plain_budget: float = 6000
+__all__ = [
+    "EagerKernel",
+    "Kernel",
+    "engine_fingerprint",
+    "expect",
+    "helper",
+    "inlined",
+    "primitive",
+    "trailing_zeros",
+    "waiting_for_kernels",
+]
 
-# What numba has yet to be told of, should it be needed.
-_helpers: list[tuple[Callable[..., Any], bool]] = []
-_primitives: list[tuple[Callable[..., Any], Callable[..., Any]]] = []
+Arguments = TypeVarTuple("Arguments")
+Returned = TypeVar("Returned")
+
+# Characters to read before machine code is fetched. Loading it takes about as long as reading
+# these in plain Python, and 40 MB. Tests set infinity for plain Python, or -1 for machine code.
+plain_budget: float = 1500
+
+# A call with more characters waits for machine code. With a lower limit, one long utterance could
+# wait seconds for the compiler. With a higher one, a batch of short lines would start slowly.
+LARGE_CALL = 6000
+
+_latest_calls = (0, 0)  # their sizes. Two are kept, since a large batch may end in a small chunk
+_always_waits = ContextVar("always_waits", default=False)
 
 
 def expect(characters: int) -> None:
-    global plain_budget
-    plain_budget -= characters
+    """Says how much text the next kernels will work on."""
+    global plain_budget, _latest_calls
+    _latest_calls = _latest_calls[1], characters
+    if plain_budget > 0:
+        plain_budget = max(plain_budget - characters, 0)
 
 
-def helper(function: F) -> F:
-    """Lets kernels call this function."""
-    _helpers.append((function, False))
-    return function
+@contextmanager
+def waiting_for_kernels() -> Iterator[None]:
+    """Within it, every call of this thread waits for machine code, however small it is."""
+    expect(LARGE_CALL)  # uses up the budget
+    token = _always_waits.set(True)
+    try:
+        yield
+    finally:
+        _always_waits.reset(token)
 
 
-def inlined(function: F) -> F:
-    """A helper for inner loops, where passing arrays would cost more than the work."""
-    _helpers.append((function, True))
-    return function
+class Kernel(Generic[*Arguments, Returned]):
+    _is_eager = False
+
+    def __init__(self, function: Callable[[*Arguments], Returned]) -> None:
+        update_wrapper(self, function)
+        self._function = function
+        self._variants: dict[Signature, background.Variant] = {}
+        self._entries: list[Callable[[tuple[Any, ...]], Returned]] = []
+        marks.helpers[self] = marks.Helper(function, fastmath=self._is_eager)
+
+    def __reduce__(self) -> str:
+        return self._function.__qualname__
+
+    def __call__(self, *arguments: *Arguments) -> Returned:
+        if plain_budget <= 0 or self._is_eager:
+            for entry in self._entries:  # each refuses arguments of other types than its own
+                if (result := entry(arguments)) is not NotImplemented:
+                    return result
+            if new_entry := self._fetch(signature_of(arguments)):
+                self._entries.append(new_entry)
+                return new_entry(arguments)  # type: ignore[no-any-return]
+        function: Callable[..., Returned] = self._function
+        return function(*(arguments if self._is_eager else map(_plain, arguments)))
+
+    def _fetch(self, signature: Signature) -> Callable[..., Any] | None:
+        variant = self._variants.setdefault(signature, background.Variant(self, signature))
+        must_wait = self._is_eager or _always_waits.get() or plain_budget < 0
+        return background.fetch(variant, wait=must_wait or max(_latest_calls) > LARGE_CALL)
 
 
-def primitive(emit: Callable[..., Any]) -> Callable[[F], F]:
-    """Lets kernels call a function that numba cannot compile: `emit` writes its machine code.
-
-    It takes 64-bit integers and arrays, and returns a 64-bit integer.
+class EagerKernel(Kernel[*Arguments, Returned]):
+    """For the learners, to which even a small corpus gives much work. It always waits for its
+    machine code, may take rows and slices of arrays, and may reorder floating-point sums.
     """
 
-    def decorate(function: F) -> F:
-        _primitives.append((function, emit))
-        return function
-
-    return decorate
-
-
-class Kernel(Generic[P]):
-    def __init__(self, function: Callable[P, int]) -> None:
-        self._function: Any = function
-
-    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> int:
-        result: int = (
-            self._compiled(*args) if plain_budget < 0 else self._function(*map(_plain, args))
-        )
-        return result
-
-    @cached_property
-    def _compiled(self) -> Any:
-        from ruledsl.jit import native
-
-        while _helpers:
-            native.register_helper(*_helpers.pop())
-        while _primitives:
-            native.register_primitive(*_primitives.pop())
-        # numba's cache notices changes to the kernel's own file only, not to its helpers'.
-        kernel = FunctionType(self._function.__code__, self._function.__globals__)
-        kernel.__qualname__ += f"_{engine_fingerprint():x}"
-        return native.compile_function(kernel, pipeline_class=native.KernelCompiler)
-
-
-@cache
-def engine_fingerprint() -> int:
-    """Changes with the code that compiled kernels and programs depend on."""
-    package = Path(__file__).parents[1]
-    fingerprint = 0
-    for folder in ("core", "features", "ir", "compiler", "runtime/kernels"):
-        for path in sorted((package / folder).glob("*.py")):
-            fingerprint = crc32(path.read_bytes(), fingerprint)
-    return fingerprint
+    _is_eager = True
 
 
 def _plain(argument: Any) -> Any:

@@ -1,0 +1,54 @@
+"""The decorators for functions that kernels call, and the record of what they have marked."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+class Helper(NamedTuple):
+    function: Callable[..., Any]
+    forceinline: bool = False
+    fastmath: bool = False
+
+
+# By the object that a kernel calls. Kernels are among the helpers, so they can call each other.
+helpers: dict[Callable[..., Any], Helper] = {}
+primitives: dict[Callable[..., Any], Callable[..., Any]] = {}
+
+
+def helper(function: F) -> F:
+    """Lets kernels call this function."""
+    helpers[function] = Helper(function)
+    return function
+
+
+def inlined(function: F) -> F:
+    """A helper for inner loops, where passing arrays would cost more than the work."""
+    helpers[function] = Helper(function, forceinline=True)
+    return function
+
+
+def primitive(emit: Callable[..., Any]) -> Callable[[F], F]:
+    """Lets kernels call a function that numba cannot compile: `emit` writes its machine code.
+
+    It takes 64-bit integers and arrays, and returns a 64-bit integer.
+    """
+
+    def decorate(function: F) -> F:
+        primitives[function] = emit
+        return function
+
+    return decorate
+
+
+def _emit_trailing_zeros(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    from llvmlite.ir import IntType
+
+    return builder.cttz(arguments[0], IntType(1)(0))
+
+
+@primitive(_emit_trailing_zeros)
+def trailing_zeros(word: Any) -> int:
+    """The place of the lowest set bit of a 64-bit word that is not zero."""
+    return (int(word) & -int(word)).bit_length() - 1
