@@ -104,7 +104,7 @@ def _compile(kernel: Any, signature: Signature, fingerprint: str) -> bytes:
         from ruledsl.jit import process
 
         _compiler = _compiler or process.CompilerProcess()
-    if _compiler and (code := _compiler.compile(kernel, signature, fingerprint)):
+    if (compiler := _compiler) and (code := compiler.compile(kernel, signature, fingerprint)):
         return code
     _stop_compiler()
     with _uninterrupted:  # here numba competes with the user's threads, so it is the last resort
@@ -124,8 +124,7 @@ def _stop_for_good() -> None:
     global _is_exiting
     _is_exiting = True
     _uninterrupted.acquire()  # never released: the thread must not be in LLVM when it is unloaded
-    if _compiler:
-        _compiler.kill()
+    _stop_compiler()
 
 
 def _reset_after_fork() -> None:

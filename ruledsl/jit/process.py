@@ -47,18 +47,15 @@ class CompilerProcess:
 
     def compile(self, kernel: Any, signature: Signature, fingerprint: str) -> bytes:
         """Empty if the process has failed, or finds other code on disk than is running here."""
-        with suppress(OSError, pickle.PicklingError):
+        with suppress(OSError, ValueError, pickle.PicklingError):  # ValueError once it is closed
             if self._process.poll() is None:
                 _send(self._requests, pickle.dumps((kernel, signature, fingerprint)))
                 return _receive(self._answers)
         return b""
 
-    def kill(self) -> None:
+    def close(self) -> None:
         self._process.kill()
         self._process.wait()
-
-    def close(self) -> None:
-        self.kill()
         self.disown()
 
     def disown(self) -> None:
