@@ -27,9 +27,7 @@ class Turn(NamedTuple):
     words: tuple[TranscriptWord, ...] | None = None
     cues: tuple[Cue, ...] = ()
     fields: tuple[tuple[str, str], ...] = ()  # the row's other columns that the rules read
-    error: str | None = (
-        None  # why the row could not be read: it keeps its place, and matches nothing
-    )
+    error: str | None = None  # why the row is bad. It keeps its place, and matches nothing
 
 
 # The features that a `Cue` may carry: the thesis's {C …}, {D …} and {F …}, and `{…[?]}`.

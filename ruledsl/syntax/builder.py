@@ -3,10 +3,10 @@
 A method gets all the children of its rule, with brackets and keywords, since they give the span.
 """
 
+import json
 import re
 import threading
 from bisect import bisect_left
-from json import JSONDecodeError
 from operator import attrgetter
 from typing import Any, NamedTuple, get_args, get_type_hints
 from unicodedata import normalize
@@ -16,10 +16,19 @@ from lark import Transformer, Tree
 from ruledsl.core.diagnostics import Diagnostic, Span, did_you_mean
 from ruledsl.core.turn import END, Turn
 from ruledsl.syntax import tree
-from ruledsl.syntax.spelling import OTHER_QUOTES, RESERVED, SEPARATORS, quote, spell, unquote
+from ruledsl.syntax.spelling import (
+    JSON_NUMBER,
+    OTHER_QUOTES,
+    RESERVED,
+    SEPARATORS,
+    quote,
+    spell,
+    unquote,
+)
 from ruledsl.syntax.tokens import Token
 
 MAX_NUMBER = 1_000_000
+MAX_VALUE = 10**15  # whole numbers up to here are exact in any reader of JSON
 SURROGATE = re.compile("[\ud800-\udfff]")
 _WHOLE = re.compile("[0-9]{1,20}")
 _DECIMAL = re.compile(r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
@@ -49,7 +58,7 @@ class TreeBuilder(Transformer[Token, Any], threading.local):
     def items(self, children: Children) -> tuple[Any, ...]:
         return tuple(children)
 
-    start = names = items
+    start = names = strings = quoted_strings = items
 
     def terms(self, children: Children) -> tuple[Any, ...]:
         return tuple(children[2:-1])
@@ -62,7 +71,18 @@ class TreeBuilder(Transformer[Token, Any], threading.local):
     def string(self, children: Children) -> str:
         return self._text(children[0])
 
-    label = string
+    label = quoted = string
+
+    def value(self, children: Children) -> tree.Value:
+        word = children[0].value
+        if not JSON_NUMBER.fullmatch(word):
+            return self._text(children[0])
+        if abs(float(word)) > MAX_VALUE:
+            message = f"a value that is a number must be from -{MAX_VALUE:,} to {MAX_VALUE:,}"
+            self._error("bad-number", message, self._span(*children), "in quotes, it is text")
+            return 0
+        number: int | float = json.loads(word)
+        return number
 
     def rule(self, children: Children) -> tree.Rule:
         name_token, _, opener, body, outcome, *rest, closer = children
@@ -78,6 +98,30 @@ class TreeBuilder(Transformer[Token, Any], threading.local):
         label, weights = (outcome, ()) if type(outcome) is str else (None, outcome)
         span = self._span(name_token or opener, closer)
         return tree.Rule(name, body, label, weights, tests, span=span)
+
+    def annotation(self, children: Children) -> tree.Annotation:
+        name_token, _, opener, keyword, label, *parts, closer = children
+        kind, span = keyword.value, self._span(name_token or opener, closer)
+        items = tuple([part for part in parts if isinstance(part, tree.Item)])
+        clauses = tuple([part for part in parts if isinstance(part, tree.Clause)])
+        tests = tuple([part for part in parts if type(part) is tree.Test])
+        for part in parts:
+            if type(part) is Within:
+                message = (
+                    f"`within` cannot stand directly in a {kind}, whose items are alternatives"
+                )
+                hint = "put the patterns in a clause: (also (A)(B) (within 3))"
+                self._error("misplaced-within", message, part.span, hint)
+            elif type(part) is tree.Test and part.stretch is not None and kind != "slot":
+                message = f"a {kind}'s test has one text, and only a slot's says what is found"
+                hint = f"add another: (test {quote(part.stretch)})"
+                self._error("syntax", message, part.span, hint)
+        if not items and (kind == "slot" or not clauses):
+            message = f"this {kind} has no item" + ("" if kind == "slot" else " or clause")
+            hint = f"its name comes first, and then what it matches: ({kind} NAME ITEM…)"
+            self._error(f"empty-{kind}", message, span, hint)
+        name = name_token and self._text(name_token)
+        return tree.Annotation(name, kind, label, items, clauses, tests, span=span)
 
     def body(self, children: Children) -> tree.Condition:
         return tree.Condition(tuple(children[1:-1]), span=self._span(*children))
@@ -95,7 +139,7 @@ class TreeBuilder(Transformer[Token, Any], threading.local):
         value = self._decimal(children[1], "a weight")
         return tree.Weight(self._text(children[0]), value, span=self._span(*children))
 
-    def lone_group(self, children: Children) -> tree.Pattern:
+    def lone_item(self, children: Children) -> tree.Pattern:
         return tree.Pattern(tuple(children), span=children[0].span)
 
     def sequence(self, children: Children) -> tree.Pattern:
@@ -107,6 +151,10 @@ class TreeBuilder(Transformer[Token, Any], threading.local):
     def lookahead(self, children: Children) -> tree.Lookahead:
         negated = children[1] == "not-before"
         return tree.Lookahead(tuple(children[2:-1]), negated, span=self._span(*children))
+
+    def lookbehind(self, children: Children) -> tree.Lookbehind:
+        negated = children[1] == "not-after"
+        return tree.Lookbehind(tuple(children[2:-1]), negated, span=self._span(*children))
 
     def name(self, children: Children) -> tree.Name:
         word, span = children[0].value, self._span(*children)
@@ -129,8 +177,12 @@ class TreeBuilder(Transformer[Token, Any], threading.local):
 
     def scoped(self, children: Children) -> tree.Scoped:
         _, keyword, *number, condition, _ = children
-        reach = self._whole(number[0], "`earlier`", 1) if number else None
+        reach = self._whole(number[0], f"`{keyword}`", 1) if number else None
         return tree.Scoped(keyword.value, condition, reach, span=self._span(*children))
+
+    def tagged(self, children: Children) -> tree.Tagged:
+        names = [tree.Name(self._text(each), span=self._span(each)) for each in children[2:-1]]
+        return tree.Tagged(tuple(names), span=self._span(*children))
 
     def condition(self, children: Children) -> tree.Condition:
         patterns = tuple([child for child in children if type(child) is tree.Pattern])
@@ -140,11 +192,36 @@ class TreeBuilder(Transformer[Token, Any], threading.local):
         return condition
 
     def file_test(self, children: Children) -> tree.Test:
-        said, *label = children[2:-1]
+        said, *label, fields = children[2:-1]
         turns, subject = ((said,), 0) if type(said) is Turn else said
+        if fields:
+            turns = (
+                *turns[:subject],
+                turns[subject]._replace(fields=fields),
+                *turns[subject + 1 :],
+            )
         return tree.Test(turns, subject, *label, span=self._span(*children))
 
     rule_test = file_test
+
+    def annotation_test(self, children: Children) -> tree.Test:
+        test = self.file_test([*children[:3], *children[-2:]])
+        test.stretch, test.value = children[3:-2]
+        return test
+
+    def test_fields(self, children: Children) -> tuple[tuple[str, str], ...]:
+        fields: dict[str, str] = {}
+        for field in children:
+            if field.name in fields:
+                message = f"this test gives the field {quote(field.name)} twice"
+                self._error(
+                    "repeated-field", message, field.span, "a row has one value in a column"
+                )
+            fields[field.name] = field.values[0]
+        return tuple(fields.items())
+
+    def test_field(self, children: Children) -> tree.Field:
+        return tree.Field(children[2], (children[3],), span=self._span(*children))
 
     def dialogue(self, children: Children) -> tuple[tuple[Turn, ...], int]:
         *turns, later = children[2:-1]
@@ -208,7 +285,7 @@ class TreeBuilder(Transformer[Token, Any], threading.local):
         word: str = token.value
         try:
             text = unquote(word)
-        except JSONDecodeError as error:
+        except json.JSONDecodeError as error:
             at = word.rindex("\\", 0, error.pos + 1)
             span = self._span(token)
             span = span._replace(column=span.column + at, end_column=span.column + at + 2)
@@ -227,8 +304,8 @@ class TreeBuilder(Transformer[Token, Any], threading.local):
             return int(word)
         message = f"{what} needs a whole number from {least} to {MAX_NUMBER:,}"
         hint = "write it in digits, such as 3"
-        if what == "`earlier`" and word[0].isalpha():
-            hint = f"a pattern needs brackets: (earlier ({word}))"
+        if what in ("`earlier`", "`later`") and word[0].isalpha():
+            hint = f"a pattern needs brackets: ({what.strip('`')} ({word}))"
         self._error("bad-number", message, self._span(token), hint)
         return least
 

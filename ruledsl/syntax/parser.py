@@ -16,20 +16,25 @@ MAX_CHARACTERS = 16_000_000
 MAX_ERRORS = 1000
 
 
-def parse(text: str, file: str = "<rules>") -> RuleFile:
+def parse(text: str, file: str = "<rules>", defined: frozenset[str] = frozenset()) -> RuleFile:
     """Raises `RuledslError` with every error in the text."""
-    tree, errors = parse_leniently(text, file)
+    tree, errors = parse_leniently(text, file, defined)
     if errors:
         raise RuledslError(errors, {file: text})
     return tree
 
 
-def parse_leniently(text: str, file: str = "<rules>") -> tuple[RuleFile, list[Diagnostic]]:
-    """The statements that have no error, and the errors of the others."""
+def parse_leniently(
+    text: str, file: str = "<rules>", defined: frozenset[str] = frozenset()
+) -> tuple[RuleFile, list[Diagnostic]]:
+    """The statements that have no error, and the errors of the others.
+
+    A word of `OVERRIDABLE` is no keyword if it is in `defined`, or if this text defines it.
+    """
     if refusal := _refusal(text, file):
         return RuleFile((), span=Span(file)), [refusal]
     with collector_paused():
-        return _parse_tokens(TokenList(text, file))
+        return _parse_tokens(TokenList(text, file, defined))
 
 
 def _refusal(text: str, file: str) -> Diagnostic | None:
@@ -71,6 +76,8 @@ def _parse_tokens(tokens: TokenList) -> tuple[RuleFile, list[Diagnostic]]:
         message, span = f"stopped after {MAX_ERRORS:,} errors", errors[MAX_ERRORS].span
         errors[MAX_ERRORS:] = [Diagnostic("too-many-errors", message, span, "is this a rule file?")]
     statements = [statement for statement, _, _ in parsed]
-    tree = RuleFile(tuple(statements), frozenset(broken), span=Span(tokens.file))
+    tree = RuleFile(
+        tuple(statements), frozenset(broken), tokens.overridden_keywords, span=Span(tokens.file)
+    )
     attach_comments(tree, parsed, tokens)
     return tree, errors

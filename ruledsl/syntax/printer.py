@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 
 from ruledsl.core.turn import Turn
 from ruledsl.syntax import tree
@@ -15,7 +15,9 @@ from ruledsl.syntax.layout import (
     one_line,
     words_of,
 )
-from ruledsl.syntax.spelling import occurrence_keys, quote, spell
+from ruledsl.syntax.spelling import occurrence_keys, quote, spell, spell_value
+
+_STANDS_ALONE = tree.Optional | tree.Many | tree.Regex | tree.Contains | tree.Lookbehind | tree.As
 
 
 def format_node(node: tree.Node) -> str:
@@ -99,7 +101,19 @@ def _test(test: tree.Test) -> Form:
         later = turns[test.subject + 1 :]
         turns[test.subject + 1 :] = [_form("then", later, stacked=2)] if later else []
         said = _form("dialogue", turns, stacked=2)
-    return _form("test", [said] if test.label is None else [said, spell(test.label)], stacked=3)
+    expected = [] if test.label is None else [spell(test.label)]
+    if test.stretch is not None:
+        expected.append(quote(test.stretch))
+    if test.value is not None:
+        expected.append(quote(test.value) if isinstance(test.value, str) else repr(test.value))
+    row = [_form("field", map(quote, field)) for field in test.turns[test.subject].fields]
+    return _form("test", [said, *expected, *row], stacked=2 + len(expected))
+
+
+def _named(name: str | None, form: Form) -> Form:
+    if name is None:
+        return form
+    return Form([f"{spell(name)}:", form], 2, tall=form.tall, brackets=("", ""), hangs=True)
 
 
 class _FormBuilder:
@@ -134,6 +148,8 @@ class _FormBuilder:
                 return _form(node.kind, self.all(node.items))
             case tree.Rule():
                 return self._rule(node)
+            case tree.Annotation():
+                return self._annotation(node)
             case tree.Test():
                 return _test(node)
             case tree.Weight():
@@ -147,8 +163,15 @@ class _FormBuilder:
                 return form
             case tree.Lookahead():
                 return _form("not-before" if node.negated else "before", self.all(node.items))
-            case tree.Use():
-                return _form("use", [spell(node.name)])
+            case tree.Lookbehind():
+                return _form("not-after" if node.negated else "after", self.all(node.items))
+            case tree.As():
+                return _form("as", [spell_value(node.value), *self.all(node.items)])
+            case tree.Tagged():
+                tags = [replace(name, text=spell(name.text)) for name in node.names]
+                return _form("tagged", self.all(tags))
+            case tree.Use() | tree.Include():
+                return _form(type(node).__name__.lower(), [spell(node.name)])
             case tree.Positions():
                 return _form("positions", [node.kind])
             case tree.Definition():
@@ -176,21 +199,31 @@ class _FormBuilder:
         return _form(re.sub(r"\B(?=[A-Z])", "-", type(node).__name__).lower(), parts)
 
     def _rule(self, rule: tree.Rule) -> Form:
-        patterns = self.all(rule.condition.patterns or tree.CATCH_ALL_BODY)
+        patterns = self._patterns(rule.condition.patterns or tree.CATCH_ALL_BODY)
         body = Form(patterns, tight=range(1, len(patterns)))
         weighted = rule.label is None
         outcome = _form("weights", self.all(rule.weights)) if weighted else spell(rule.label or "")
         parts = [body, outcome, *self._clauses(rule.condition), *self.all(rule.tests)]
-        form = Form(parts, stacked=2, tall=bool(rule.tests))
-        if rule.name is None:
-            return form
-        return Form(
-            [f"{spell(rule.name)}:", form], 2, tall=form.tall, brackets=("", ""), hangs=True
-        )
+        return _named(rule.name, Form(parts, stacked=2, tall=bool(rule.tests)))
+
+    def _annotation(self, node: tree.Annotation) -> Form:
+        head = [node.kind, spell(node.label), *self.all(node.items)]
+        parts = [*head, *self.all(node.clauses), *self.all(node.tests)]
+        return _named(node.name, Form(parts, 2, stacked=len(head), tall=bool(node.tests)))
+
+    def _patterns(self, patterns: Iterable[tree.Pattern]) -> list[Part]:
+        """A pattern that is only `(many …)` or the like is written without a second bracket."""
+        parts = []
+        for pattern in patterns:
+            part = self.of(pattern)
+            assert isinstance(part, Form)
+            lone = len(part.parts) == 1 and isinstance(pattern.items[0], _STANDS_ALONE)
+            parts.append(part.parts[0] if lone else part)
+        return parts
 
     def _condition(self, head: Sequence[str], condition: tree.Condition) -> Form:
         end = len(head) + len(condition.patterns)
-        parts = [*head, *self.all(condition.patterns), *self._clauses(condition)]
+        parts = [*head, *self._patterns(condition.patterns), *self._clauses(condition)]
         indent = len(head[0]) + 2 if head else 0
         return Form(parts, indent, max(end, len(head) + 1), range(len(head) + 1, end))
 

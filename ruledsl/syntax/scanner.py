@@ -1,11 +1,12 @@
 """Text to Lark's tokens. Any text can be scanned, so that every error in it can be reported."""
 
 import re
+from collections.abc import Iterator
 from functools import cache
 
 from ruledsl.core.diagnostics import Span
 from ruledsl.syntax.grammar import grammar
-from ruledsl.syntax.spelling import plain_lines
+from ruledsl.syntax.spelling import DEFINITION_KEYWORDS, OVERRIDABLE, plain_lines
 from ruledsl.syntax.tokens import ATOM, COMMENT, OPEN_STRING, STRING, Token
 
 # Punctuation as a Japanese input method types it. Strings and comments keep theirs.
@@ -37,9 +38,9 @@ def _token_pattern() -> re.Pattern[str]:
 
 
 class TokenList(list[Token]):
-    """A file's tokens, without its comments."""
+    """A file's tokens, without its comments. `defined` has the names that other files define."""
 
-    def __init__(self, text: str, file: str) -> None:
+    def __init__(self, text: str, file: str, defined: frozenset[str] = frozenset()) -> None:
         self.file = file
         self.kinds: list[str] = []
         self.comments: list[Token] = []  # each has the position of the token after it
@@ -62,6 +63,21 @@ class TokenList(list[Token]):
                     self.closers[opened.pop()] = at
                 self.kinds.append(kind)
                 self.append(Token(terminals.get(kind, kind), word, at, line, column))
+        present = OVERRIDABLE.intersection(self.kinds)
+        self.overridden_keywords = present and present.intersection(self._defined_names())
+        if names := self.overridden_keywords | (present & defined):
+            for at, kind in enumerate(self.kinds):
+                if kind in names:
+                    self.kinds[at] = self[at].type = ATOM
+
+    def _defined_names(self) -> Iterator[str]:
+        """Of classes and features. A measure's name cannot stand in a pattern."""
+        first = 0
+        while first + 2 < len(self):
+            bracket, keyword = self.kinds[first : first + 2]
+            if bracket == "(" and keyword in DEFINITION_KEYWORDS and keyword != "measure":
+                yield self[first + 2].value
+            first = self.closers.get(first, first) + 1
 
     def span(self, token: Token) -> Span:
         return Span(self.file, token.line, token.column, token.line, token.column + len(token))

@@ -14,7 +14,13 @@ RESERVED = frozenset(
     | {"within", "also", "not", "prev", "next", "prev-turn", "earlier"}
     | {"speaker", "new-speaker", "only", "repeats", "holds"}
 )
+# The other keywords of items and clauses. Each is a plain name wherever a class or feature has it.
+OVERRIDABLE = frozenset(
+    {"optional", "many", "regex", "contains", "after", "not-after", "as"}
+    | {"later", "field", "tagged"}
+)
 
+JSON_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?")
 _NEEDS_QUOTES = re.compile(r'[ ()";（）：“”＂]|^[:；]|:$')
 # What other languages put between words and around them. No name looks like these.
 SEPARATORS = frozenset([",", "，", "、", "|", "｜", "||"])
@@ -40,6 +46,13 @@ def quote(text: str) -> str:
 def spell(text: str) -> str:
     """A label or a rule's name, quoted only if it must be."""
     return text if is_atom(text) else quote(text)
+
+
+def spell_value(value: str | int | float) -> str:
+    """A slot's value. Text that looks like a number is quoted, so that it stays text."""
+    if not isinstance(value, str):
+        return repr(value)
+    return quote(value) if JSON_NUMBER.fullmatch(value) else spell(value)
 
 
 def unquote(word: str) -> str:

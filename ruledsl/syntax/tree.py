@@ -9,6 +9,8 @@ from typing import NamedTuple
 from ruledsl.core.diagnostics import NOWHERE, Span
 from ruledsl.core.turn import END, Turn
 
+Value = str | int | float  # of a slot
+
 
 class Note(NamedTuple):
     """A comment inside a statement: above, or after, the `nth` occurrence of `word` in it."""
@@ -38,7 +40,7 @@ class Node:
 
 @dataclass(slots=True, unsafe_hash=True)
 class Name(Node):
-    """A feature, class or measure, where it is defined or used."""
+    """A feature, class or measure, where it is defined or used, or a tag in `Tagged`."""
 
     text: str
 
@@ -71,7 +73,63 @@ class Lookahead(Node):
     negated: bool = False
 
 
-Item = Name | Literal | Pattern | Group | Lookahead
+@dataclass(slots=True, unsafe_hash=True)
+class Lookbehind(Node):
+    """`(after item…)` or `(not-after item…)`: what came just before, without taking it."""
+
+    items: tuple[Item, ...]
+    negated: bool = False
+
+
+@dataclass(slots=True, unsafe_hash=True)
+class Optional(Node):
+    """`(optional item)`: that item or nothing."""
+
+    item: Item
+
+
+@dataclass(slots=True, unsafe_hash=True)
+class Many(Node):
+    """`(many item)`: one or more, side by side."""
+
+    item: Item
+
+
+@dataclass(slots=True, unsafe_hash=True)
+class Regex(Node):
+    """`(regex "…")`: a run of whole morphemes whose text matches in full."""
+
+    text: str
+
+
+@dataclass(slots=True, unsafe_hash=True)
+class Contains(Node):
+    """`(contains "…")`: the shortest run of morphemes whose text holds this."""
+
+    text: str
+
+
+@dataclass(slots=True, unsafe_hash=True)
+class As(Node):
+    """`(as VALUE item…)`: any of the items, which gives a slot that value."""
+
+    value: Value
+    items: tuple[Item, ...]
+
+
+Item = (
+    Name
+    | Literal
+    | Pattern
+    | Group
+    | Lookahead
+    | Lookbehind
+    | Optional
+    | Many
+    | Regex
+    | Contains
+    | As
+)
 CATCH_ALL_BODY = (Pattern((Name(END),)),)
 
 
@@ -86,16 +144,18 @@ class Condition(Node):
 
 @dataclass(slots=True, unsafe_hash=True)
 class Scoped(Node):
-    """A condition on this utterance or another. `reach` is the N of `(earlier N …)`."""
+    """A condition on this utterance or another. `reach` is the N of `earlier` or `later`."""
 
-    kind: OneOf["also", "not", "prev", "next", "prev-turn", "earlier"]
+    kind: OneOf["also", "not", "prev", "next", "prev-turn", "earlier", "later"]
     condition: Condition
     reach: int | None = None
 
 
 @dataclass(slots=True, unsafe_hash=True)
 class Speaker(Node):
-    name: str
+    """`(speaker "NAME"…)`: one of them speaks."""
+
+    names: tuple[str, ...]
 
 
 @dataclass(slots=True, unsafe_hash=True)
@@ -124,18 +184,38 @@ class Holds(Node):
     measure: Name
 
 
-Clause = Scoped | Speaker | NewSpeaker | Only | Repeats | Holds
+@dataclass(slots=True, unsafe_hash=True)
+class Field(Node):
+    """`(field "NAME" "VALUE"…)`: that column of the row has one of these values."""
+
+    name: str
+    values: tuple[str, ...]
+
+
+@dataclass(slots=True, unsafe_hash=True)
+class Tagged(Node):
+    """`(tagged TAG…)`: the utterance has one of these tags."""
+
+    names: tuple[Name, ...]
+
+
+Clause = Scoped | Speaker | NewSpeaker | Only | Repeats | Holds | Field | Tagged
 
 
 @dataclass(slots=True, unsafe_hash=True)
 class Test(Node):
-    """`turns[subject]` is under test. `label` is None inside a rule, and set at top level."""
+    """`turns[subject]` is under test. `label` is set at top level, and None elsewhere.
+
+    A slot's test may give the `stretch` of text that the slot must find, and then its `value`.
+    """
 
     __test__ = False  # for pytest
 
     turns: tuple[Turn, ...]
     subject: int = 0
     label: str | None = None
+    stretch: str | None = None
+    value: Value | None = None
 
 
 @dataclass(slots=True, unsafe_hash=True)
@@ -156,7 +236,24 @@ class Rule(Node):
 
 
 @dataclass(slots=True, unsafe_hash=True)
+class Annotation(Node):
+    """`name: (KIND LABEL item… CLAUSE… TEST…)`. A slot has an item; the others, or a clause."""
+
+    name: str | None
+    kind: OneOf["tag", "topic", "slot"]
+    label: str
+    items: tuple[Item, ...] = ()
+    clauses: tuple[Clause, ...] = ()
+    tests: tuple[Test, ...] = ()
+
+
+@dataclass(slots=True, unsafe_hash=True)
 class Use(Node):
+    name: str
+
+
+@dataclass(slots=True, unsafe_hash=True)
+class Include(Node):
     name: str
 
 
@@ -204,7 +301,9 @@ class Measure(Node):
     c: float
 
 
-Statement = Rule | Test | Use | Positions | Definition | Inflect | Rewrite | Measure
+Statement = (
+    Rule | Annotation | Test | Use | Include | Positions | Definition | Inflect | Rewrite | Measure
+)
 
 
 @dataclass(slots=True, unsafe_hash=True)
@@ -214,6 +313,8 @@ class RuleFile(Node):
     statements: tuple[Statement, ...]
     # Names whose definitions had syntax errors, and so are not among the statements.
     broken_names: frozenset[str] = field(default=frozenset(), compare=False, repr=False)
+    # The words of `spelling.OVERRIDABLE` that this file defines, even in a broken statement.
+    overridden_keywords: frozenset[str] = field(default=frozenset(), compare=False, repr=False)
 
     @property
     def rules(self) -> list[Rule]:
