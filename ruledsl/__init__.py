@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from ruledsl.runtime.result import Result as Result
     from ruledsl.runtime.rules import Rules as Rules
     from ruledsl.runtime.rules import load as load
+    from ruledsl.runtime.slots import Slot as Slot
     from ruledsl.runtime.stream import DialogueStream as DialogueStream
 
 # Each name is imported on first use, so that a program pays only for what it calls.
@@ -39,6 +40,7 @@ _HOMES = {
     "Result": "runtime.result",
     "RuledslError": "core.diagnostics",
     "Rules": "runtime.rules",
+    "Slot": "runtime.slots",
     "Turn": "core.turn",
     "load": "runtime.rules",
 }

@@ -5,11 +5,13 @@ import numpy as np
 from ruledsl.compiler import program as p
 from ruledsl.compiler.conditions import Conditions
 from ruledsl.compiler.lexicon import Action, list_actions
-from ruledsl.compiler.lowering import Lowering
+from ruledsl.compiler.lowering import Lowered, Lowering
 from ruledsl.core.arrays import int32, ragged
 from ruledsl.core.collector import collector_paused
 from ruledsl.core.diagnostics import RuledslError
+from ruledsl.core.fields import NOW
 from ruledsl.core.turn import END, START
+from ruledsl.ir import nodes as ir
 from ruledsl.ir.resolver import ResolvedFile, labels_of
 from ruledsl.syntax import tree
 
@@ -24,6 +26,8 @@ def compile_file(file: ResolvedFile) -> p.Program:
     extra_symbols = [symbols.keep(lowering.item(item).symbol) for item in file.extra_items]
     actions = list_actions(file, lowering)
     plans = [conditions.add_rule(rule.condition) for rule in file.rules]
+    annotations, slots = _add_annotations(file, lowering, conditions, plans)
+    value_classes = _value_classes(file)
     rules = [rule.syntax for rule in file.rules]
     labels = dict.fromkeys(label for rule in rules for label in labels_of(rule))
     label_numbers = {label: number for number, label in enumerate(labels)}
@@ -38,11 +42,12 @@ def compile_file(file: ResolvedFile) -> p.Program:
         logic=conditions.pack_logic(),
         weights=_pack_weights(rules, label_numbers),
         parts=lowering.pack_parts(),
+        slots=_pack_slots(slots, len(symbols.flags)),
         sources=linked.sources,
         labels=list(labels),
         rule_names=[rule.name for rule in file.rules],
         rule_labels=[-1 if rule.label is None else label_numbers[rule.label] for rule in rules],
-        rule_spans=[rule.span for rule in rules],
+        annotations=annotations,
         weighted=any(rule.weights for rule in rules),
         features=[START, END, *file.features] if file.over_features else [],
         forms=[name for name, each in definitions if each.kind == "form"],
@@ -52,14 +57,46 @@ def compile_file(file: ResolvedFile) -> p.Program:
         if file.over_features
         else {name: classes[name] for name in linked.definitions if name in classes},
         literals=lowering.literals.table,
+        regexes=[p.Regex(symbol, *key) for key, symbol in lowering.regexes.items()],
         extra_symbols=extra_symbols,
         facts=len(conditions.facts),
         speakers=list(conditions.speakers.values()),
+        fields=({NOW: {}} if value_classes else {}) | conditions.fields,
         measures=conditions.measures,
         context=conditions.context(),
+        spans=[each.syntax.span for each in (*file.rules, *file.annotations)],
         plans=plans,
         part_names=list(lowering.part_names),
+        constants=[value for _, value in lowering.constants],
+        value_classes=value_classes,
     )
+
+
+def _add_annotations(
+    file: ResolvedFile, lowering: Lowering, conditions: Conditions, plans: list[p.Plan]
+) -> tuple[list[p.Annotation], list[tuple[int, ...]]]:
+    """The annotations, and each slot's symbol and row. Their plans are added to `plans`."""
+    annotations, slots = [], list[tuple[int, ...]]()
+    ranks: dict[tuple[str, str], int] = {}
+    for each in file.annotations:
+        fact, plan = conditions.add_annotation(each)
+        rank = ranks.setdefault((each.kind, each.label), len(ranks))
+        annotations.append(p.Annotation(each.name, each.kind, each.label, rank, fact))
+        if each.kind == "slot":
+            symbol, node = lowering.for_slot(Lowered(*plan.steps[0][:2]))
+            slots.append((symbol, len(plans), fact, node))
+        plans.append(plan)
+    return annotations, slots
+
+
+def _value_classes(file: ResolvedFile) -> list[str]:
+    patterns = [each.condition.patterns[0] for each in file.annotations if each.kind == "slot"]
+    return sorted({n.name for n in ir.walk(patterns) if isinstance(n, ir.Class) and n.gives_value})
+
+
+def _pack_slots(slots: list[tuple[int, ...]], symbols: int) -> p.Slots:
+    table = int32(sorted(slots)).reshape(-1, 4)
+    return p.Slots(int32(table[:, 0].searchsorted(np.arange(symbols + 1))), table[:, 1:].copy())
 
 
 def _pack_patterns(lowering: Lowering, actions: list[Action], conditions: Conditions) -> p.Patterns:
@@ -71,8 +108,8 @@ def _pack_patterns(lowering: Lowering, actions: list[Action], conditions: Condit
         rows.append((len(lists), middle, middle + len(result), is_form))
         lists += previous + result
     sequences = conditions.pack_sequences(lists)
-    symbols, edges = lowering.symbols.pack(lists)
-    return p.Patterns(symbols, edges, int32(lists), sequences, int32(rows).reshape(-1, 4))
+    symbols, edges, rights = lowering.symbols.pack(lists)
+    return p.Patterns(symbols, edges, int32(lists), sequences, int32(rows).reshape(-1, 4), rights)
 
 
 def _pack_weights(rules: list[tree.Rule], label_numbers: dict[str, int]) -> p.Weights:

@@ -10,7 +10,7 @@ import numpy as np
 from ruledsl.compiler import program as p
 from ruledsl.compiler.lowering import Lowering
 from ruledsl.core.arrays import Array, int32, ragged
-from ruledsl.core.dialogue import EARLIER, HERE, NEXT, SCOPES, UNBOUNDED, speaker_id
+from ruledsl.core.dialogue import EARLIER, HERE, LATER, NEXT, SCOPES, UNBOUNDED, speaker_id
 from ruledsl.ir import nodes as ir
 
 
@@ -32,16 +32,25 @@ class Conditions:
         self.facts: list[Fact] = []
         self.measures: list[p.Measure] = []
         self.speakers: dict[str, str] = {}  # as written, by folded name
+        self.fields: dict[str, dict[str, list[int]]] = {}
         self._lowering, self._symbols = lowering, lowering.symbols
         self._numbers: dict[Hashable, int] = {}
         self._sequences: dict[int, tuple[tuple[int, ...], int]] = {}  # patterns and within
-        self._conjunctions: dict[int, tuple[Requirement, ...]] = {}
+        self._conjunctions: list[tuple[int, tuple[Requirement, ...]]] = []  # each gives its fact
+        self._annotations: dict[ir.Annotation, tuple[int, p.Plan]] = {}
         self._rules: list[tuple[Requirement, ...]] = []
 
     def add_rule(self, condition: ir.Condition) -> p.Plan:
         requirements, plan = self._condition(condition)
         self._rules.append(tuple(requirements))
         return plan
+
+    def add_annotation(self, annotation: ir.Annotation) -> tuple[int, p.Plan]:
+        """The fact that a row has where the statement holds, and its plan."""
+        if annotation not in self._annotations:
+            requirements, plan = self._condition(annotation.condition)
+            self._annotations[annotation] = self._fact_for(requirements), plan
+        return self._annotations[annotation]
 
     def _condition(self, condition: ir.Condition) -> tuple[list[Requirement], p.Plan]:
         plan, requirements, patterns = p.Plan([], _bounded(condition.within), []), [], []
@@ -60,7 +69,7 @@ class Conditions:
         match clause:
             case ir.Condition():
                 inner, plan = self._condition(clause)
-                plans.append(p.ScopedPlan(HERE, 0, 0, plan))
+                plans.append(p.ScopedPlan(HERE, 0, -1, plan))
                 return inner
             case ir.Not():
                 inner, _ = self._condition(clause.condition)
@@ -73,13 +82,26 @@ class Conditions:
                 plans.append(p.ScopedPlan(scope, reach, fact, plan))
                 return [Requirement(scope, fact, reach)]
             case ir.Speaker():
-                self.speakers.setdefault(clause.key, clause.syntax.name)
-                return [Requirement(p.IS_SPEAKER, list(self.speakers).index(clause.key))]
+                for folded, name in zip(clause.keys, clause.syntax.names, strict=True):
+                    self.speakers.setdefault(folded, name)
+                numbers = map(list(self.speakers).index, clause.keys)
+                return [self._any([Requirement(p.IS_SPEAKER, number) for number in numbers])]
+            case ir.Field():
+                key = ("field", clause.column, clause.values)
+                if key not in self._numbers:
+                    by_value = self.fields.setdefault(clause.column, {})
+                    for value in sorted(clause.values):
+                        by_value.setdefault(value, []).append(len(self.facts))
+                return [Requirement(HERE, self._number(key, Fact()))]
+            case ir.Tagged():
+                tags = list(map(self.add_annotation, clause.statements))
+                plans += [p.ScopedPlan(HERE, 0, fact, plan) for fact, plan in tags]
+                return [self._any([Requirement(HERE, fact) for fact, _ in tags])]
             case ir.NewSpeaker():
                 return [Requirement(p.NEW_SPEAKER, 0)]
             case ir.Only():
                 whole = self._lowering.whole(clause.item)
-                plans.append(p.ScopedPlan(HERE, 0, 0, p.Plan([p.Step(whole, 0, True)], 0, [])))
+                plans.append(p.ScopedPlan(HERE, 0, -1, p.Plan([p.Step(whole, 0, True)], 0, [])))
                 return [self._sequence((whole,), UNBOUNDED)]
             case ir.Repeats():
                 return [self._measure(clause.item, p.REPEATS, 0, 0, 0.0)]
@@ -117,27 +139,39 @@ class Conditions:
         if len(requirements) == 1 and requirements[0] == Requirement(HERE, requirements[0].fact):
             return requirements[0].fact
         key = tuple(requirements)
-        number = self._number(key, self._summary(key))
-        self._conjunctions[number] = key
-        return number
+        if key not in self._numbers:
+            self._conjunctions.append((len(self.facts), key))
+        return self._number(key, self._summary(key))
+
+    def _any(self, options: list[Requirement]) -> Requirement:
+        if len(key := frozenset(options)) == 1:
+            return options[0]
+        if key not in self._numbers:
+            self._conjunctions += [(len(self.facts), (option,)) for option in sorted(key)]
+        return Requirement(HERE, self._number(key, self._summary(tuple(key))._replace(share=0.5)))
 
     def _summary(self, requirements: tuple[Requirement, ...]) -> Fact:
         share, level, lookahead = 1.0, 0, 0
-        for scope, number, _, wanted in requirements:
+        for scope, number, reach, wanted in requirements:
             if scope < p.IS_SPEAKER:
                 fact = self.facts[number]
                 share = min(share, fact.share) if wanted else share
                 level = max(level, fact.level)
-                lookahead = max(lookahead, fact.lookahead + (scope == NEXT))
+                lookahead = max(lookahead, fact.lookahead + {NEXT: 1, LATER: reach}.get(scope, 0))
         return Fact(share, level + 1, lookahead)
 
     def context(self) -> p.Context:
-        needed = {r for each in (*self._rules, *self._conjunctions.values()) for r in each}
+        needed = {r for each in (*self._rules, *(c for _, c in self._conjunctions)) for r in each}
         lookahead = max((self._summary((each,)).lookahead for each in needed), default=0)
         return p.Context(
             bool(self.measures) or any(each.scope not in (HERE, p.IS_SPEAKER) for each in needed),
-            max((each.reach for each in needed if each.reach < UNBOUNDED), default=0),
-            None if any(each.method != p.REPEATS for each in self.measures) else lookahead,
+            max(
+                (each.reach for each in needed if each.scope == EARLIER and each.reach < UNBOUNDED),
+                default=0,
+            ),
+            None
+            if lookahead >= UNBOUNDED or any(each.method != p.REPEATS for each in self.measures)
+            else lookahead,
         )
 
     def pack_sequences(self, lists: list[int]) -> Array:
@@ -153,7 +187,7 @@ class Conditions:
 
     def pack_logic(self) -> p.Logic:
         levels = max((fact.level for fact in self.facts), default=0) + 1
-        entries = [(self.facts[n].level, n, each) for n, each in self._conjunctions.items()]
+        entries = [(self.facts[n].level, n, each) for n, each in self._conjunctions]
         entries += [(levels, number, each) for number, each in enumerate(self._rules)]
         popularity = Counter(needed for *_, each in entries for needed in each)
         triggers: list[list[int]] = [[] for _ in range(EARLIER * len(self.facts) + 1)]

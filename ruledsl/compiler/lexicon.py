@@ -34,14 +34,14 @@ def list_actions(file: ResolvedFile, lowering: Lowering) -> list[Action]:
                 return size(item.target)
             case ir.AnyOf(tree.Name()):  # 活用形 is one entry, as each form is
                 return 1, False
-            case ir.Except():
+            case ir.Except() | ir.Lookaround() | ir.Optional() | ir.Many():
                 return size(item.item)
-            case ir.Lookaround():
-                return size(item.item)
-            case ir.Class() | ir.AnyOf() | ir.AllOf() | ir.Sequence():
+            case ir.Class() | ir.AnyOf() | ir.As() | ir.AllOf() | ir.Sequence():
                 counts, spelt = zip(*map(size, item.items), strict=True)
-                return (sum if isinstance(item, ir.Class | ir.AnyOf) else max)(counts), any(spelt)
-        return 1, isinstance(item, ir.Literal)
+                return (max if isinstance(item, ir.AllOf | ir.Sequence) else sum)(counts), any(
+                    spelt
+                )
+        return 1, isinstance(item, ir.Literal | ir.Regex)
 
     ranked: list[tuple[tuple[Any, ...], Action]] = []
     for order, rewrite in enumerate(file.rewrites):

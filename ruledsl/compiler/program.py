@@ -27,6 +27,8 @@ GUARD_AHEAD = 1 << 4  # OTHER is looked for after the child, not over it
 GUARD_NEGATED = 1 << 5
 LITERAL = 1 << 6  # this prefix of a literal's text is a whole literal
 LONGER = 1 << 7  # some literal's text goes on from this one
+GUARD_BEHIND = 1 << 8  # OTHER must end where the child starts
+LOOKED_BEHIND_FOR = 1 << 9  # it is the OTHER of such a guard
 
 ALWAYS_BIT = 1 << 30  # no symbol has this BIT
 
@@ -48,10 +50,16 @@ SCOPE, FACT, REACH, WANTED = range(4)
 IS_SPEAKER, NEW_SPEAKER = len(SCOPES), len(SCOPES) + 1
 
 # Columns of `Parts.nodes` (after FIRST and LAST, which point into `children`), and their kinds.
+# NAME indexes `part_names`, or is ~index into `constants` for an `as`.
 KIND, NAME = 2, 3
+UNNAMED = -(2**31)
 FIRST_FIT = 0  # the first child that covers the stretch took part in it
 EVERY = 1  # all children did
 PAIR = 2  # its two children lie side by side
+REPETITION = 3  # its first child, and then perhaps the node itself again
+
+# Columns of `Slots.rows`.
+SLOT_STATEMENT, SLOT_FACT, SLOT_NODE = range(3)
 
 REPEATS = "repeats"  # the method of the measure that a `repeats` clause becomes
 WEIGHT_UNIT = 1e-9  # weights are whole numbers of these, so that sums tie exactly
@@ -68,6 +76,7 @@ class Patterns(NamedTuple):
     lists: Array
     sequences: Array
     actions: Array
+    rights: Array  # by symbol: where `lists` has those that it pairs with on its right
 
 
 class Logic(NamedTuple):
@@ -92,6 +101,27 @@ class Parts(NamedTuple):
     children: Array  # symbol and node
 
 
+class Slots(NamedTuple):
+    offsets: Array  # by symbol, into `rows`
+    rows: Array
+
+
+class Regex(NamedTuple):
+    symbol: int
+    pattern: str
+    within_words: bool
+
+
+class Annotation(NamedTuple):
+    """A tag, topic or slot statement."""
+
+    name: str
+    kind: str
+    label: str
+    rank: int  # of its label: the place of the first statement that gives it
+    fact: int
+
+
 class Step(NamedTuple):
     """One item of a pattern."""
 
@@ -111,7 +141,7 @@ class Plan(NamedTuple):
 class ScopedPlan(NamedTuple):
     scope: int
     reach: int
-    fact: int  # that the rows in scope have where the plan holds
+    fact: int  # that a row has where the plan holds, or -1 if it is sure to
     plan: Plan
 
 
@@ -138,13 +168,14 @@ class Program:
     logic: Logic
     weights: Weights
     parts: Parts
+    slots: Slots
 
     sources: dict[str, str]
     labels: list[str]
     rule_names: list[str]
     rule_labels: list[int]  # -1 in a weighted file
-    rule_spans: list[Span]
     weighted: bool
+    annotations: list[Annotation]
 
     features: list[str]  # that a position can be; empty where positions are morphemes
     forms: list[str]
@@ -154,12 +185,19 @@ class Program:
     tags: dict[str, int]
     feature_symbols: dict[str, int]  # by name, for derived features and given lists
     literals: LiteralTable
+    regexes: list[Regex]
     extra_symbols: list[int]  # of the file's `extra_items`
 
     facts: int
     speakers: list[str]
+    fields: dict[str, dict[str, list[int]]]  # facts, by column and folded value
     measures: list[Measure]
     context: Context
 
-    plans: list[Plan]  # by rule
+    # By statement: the rules, and then the annotations.
+    spans: list[Span]
+    plans: list[Plan]
+
     part_names: list[str]
+    constants: list[str | int | float]
+    value_classes: list[str]  # those that slots hold

@@ -34,6 +34,11 @@ class Symbols:
         self.share.append(share)
         return len(self.flags) - 1
 
+    def found_elsewhere(self) -> int:
+        """A symbol whose spans are handed to the chart."""
+        self._contextual.add(symbol := self.new(PARTICLE_SHARE))
+        return symbol
+
     def tag(self, name: str, share: float = _TAG_SHARE) -> int:
         return self.tags.get(name) or self.tags.setdefault(name, self.new(share))
 
@@ -70,7 +75,8 @@ class Symbols:
             self._built[key] = self.new(self.share[child], p.GUARD | flags)
             self._others[self._built[key]] = other
             self.include(child, self._built[key])
-            if flags & p.GUARD_AHEAD or other in self._contextual:
+            self.flags[other] |= p.LOOKED_BEHIND_FOR * bool(flags & p.GUARD_BEHIND)
+            if flags & (p.GUARD_AHEAD | p.GUARD_BEHIND) or other in self._contextual:
                 self._contextual.add(self._built[key])
         return self._built[key]
 
@@ -81,6 +87,16 @@ class Symbols:
             run = self._built[key] = self.new(1.0, flags=p.TIGHT * backwards)
             self.include(edge, run)
             self.include(self.pair(run, filler) if backwards else self.pair(filler, run), run)
+        return self._built[key]
+
+    def repetition(self, child: int) -> int:
+        """One or more of `child`, with nothing skipped between them."""
+        key = ("repetition", child)
+        if key not in self._built:
+            tight = self.alias(child, p.TIGHT)
+            repeated = self._built[key] = self.new(self.share[child])
+            self.include(child, repeated)
+            self.include(self.pair(tight, repeated), repeated)
         return self._built[key]
 
     def alias(self, child: int, flags: int = 0) -> int:
@@ -99,8 +115,8 @@ class Symbols:
         self.keep(symbol)
         self.uses.setdefault(symbol, []).append(user)
 
-    def pack(self, lists: list[int]) -> tuple[Array, Array]:
-        """The tables `symbols` and `edges`. Their lists are added to `lists`."""
+    def pack(self, lists: list[int]) -> tuple[Array, Array, Array]:
+        """The tables `symbols`, `edges` and `rights`. Their lists are added to `lists`."""
         table = np.zeros((len(self.flags), 8), np.int32)
         table[:, p.FLAGS] = self.flags
         table[list(self._others), p.OTHER] = list(self._others.values())
@@ -126,7 +142,10 @@ class Symbols:
             table[:, p.PARENTS] < table[:, p.LOCAL]
         )
         table[needed, p.FLAGS] |= p.CHARTED
-        return table, self._pack_edges()
+        order = np.argsort(lefts, kind="stable")
+        offsets = len(lists) + lefts[order].searchsorted(np.arange(len(table) + 1))
+        lists += rights[order].tolist()
+        return table, self._pack_edges(), int32(offsets)
 
     def _pack_edges(self) -> Array:
         size = 1 << (3 * len(self.edges)).bit_length()

@@ -25,6 +25,14 @@ class Ragged(NamedTuple):
         offsets = self.offsets[start : stop + 1]
         return Ragged(offsets - offsets[0], self.values[offsets[0] : offsets[-1]])
 
+    def with_values(self, rows: Array, values: Array) -> Ragged:
+        """With each value added to its row. `rows` is in order."""
+        offsets = self.offsets + int32(rows.searchsorted(np.arange(len(self.offsets))))
+        return Ragged(offsets, np.insert(self.values, self.offsets[rows], values))
+
+    def where(self, wanted: Array) -> Ragged:
+        return Ragged(int32(np.append(0, wanted.cumsum())[self.offsets]), self.values[wanted])
+
     def copy(self) -> Ragged:
         return Ragged(self.offsets.copy(), self.values.copy())
 

@@ -15,16 +15,17 @@ from ruledsl.core.text import fold
 from ruledsl.core.turn import Turn
 from ruledsl.jit import Kernel, helper, inlined
 
-Scope = Literal["here", "prev", "next", "prev-turn", "earlier"]
+Scope = Literal["here", "prev", "next", "prev-turn", "earlier", "later"]
 SCOPES: tuple[Scope, ...] = get_args(Scope)
-HERE, PREV, NEXT, PREV_TURN, EARLIER = range(len(SCOPES))
+HERE, PREV, NEXT, PREV_TURN, EARLIER, LATER = range(len(SCOPES))
 UNBOUNDED = 2**31 - 1  # as a reach
 
 # Columns of a dialogue table. `locate_rows` works out the last four from the first two.
-OPENS_DIALOGUE, SPEAKER, DIALOGUE_START, DIALOGUE_STOP, PREV_TURN_START, PREV_TURN_STOP = range(6)
+OPENS_DIALOGUE, SPEAKER, IS_BAD = range(3)
+DIALOGUE_START, DIALOGUE_STOP, PREV_TURN_START, PREV_TURN_STOP = range(3, 7)
 UNKNOWN_SPEAKER = -1
 
-_ALONE, _WITHIN = (np.array([[opens, UNKNOWN_SPEAKER, 0, 0, 0, 0]], "i8") for opens in (1, 0))
+_ALONE, _WITHIN = (np.array([[opens, UNKNOWN_SPEAKER, 0, 0, 0, 0, 0]], "i8") for opens in (1, 0))
 
 
 def speaker_key(name: str | None) -> str:
@@ -77,8 +78,8 @@ def rows_in_scope(table: Array, row: int, scope: int, reach: int) -> tuple[int, 
         return row, row + 1
     if scope == PREV_TURN:
         return table[row, PREV_TURN_START], table[row, PREV_TURN_STOP]
-    if scope == NEXT:
-        return row + 1, min(row + 2, table[row, DIALOGUE_STOP])
+    if scope in (NEXT, LATER):
+        return row + 1, min(row + 1 + (1 if scope == NEXT else reach), table[row, DIALOGUE_STOP])
     return max(row - (1 if scope == PREV else reach), table[row, DIALOGUE_START]), row
 
 

@@ -1,7 +1,7 @@
 """Resolves items: what each name and literal means, over morphemes or over derived features."""
 
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, partial, reduce
 
 from ruledsl.core.diagnostics import Diagnostic, Span, did_you_mean
 from ruledsl.core.text import fold
@@ -10,12 +10,15 @@ from ruledsl.features.mecab import tag_names
 from ruledsl.ir import nodes as ir
 from ruledsl.ir.linker import Linked
 from ruledsl.syntax import tree
+from ruledsl.values.readers import READERS
 
 NUMBER, SOME_FORM = "数", "活用形"
 MAX_LITERAL_CHARACTERS = 500
 MAX_CLASS_WIDTH = 64  # the chart's work grows with its square
 MAX_DEPTH = 128  # every pass over the IR recurses this deep
 _MAX_HINTS = 50  # each compares the name with all that are known
+
+_Modifier = tree.Lookahead | tree.Lookbehind | tree.Optional
 
 
 @cache
@@ -84,25 +87,86 @@ class ItemResolver:
                 return ir.AllOf(item, tuple(map(self.item, items)))
             case tree.Group("except", (first, *rest)):
                 return ir.Except(item, self.item(first), self.any_of(item, rest))
-        return self.refuse("misplaced-lookahead", "this must come after another item", item)
+            case tree.Many():
+                return ir.Many(item, self.item(item.item))
+            case tree.As():
+                return ir.As(item, item.value, tuple(map(self.item, item.items)))
+            case tree.Regex() | tree.Contains():
+                return self._regex(item)
+        return self._misplaced(item)
+
+    def _misplaced(self, item: tree.Item) -> ir.Invalid:
+        if isinstance(item, tree.Optional):
+            message = "this could match an empty stretch"
+            hint = "optional stands in a sequence beside an item that is not optional"
+            return self.refuse("empty-match", message, item, hint)
+        if isinstance(item, tree.Lookbehind):
+            message = "this must come before an item that is not optional"
+            return self.refuse("misplaced-lookbehind", message, item)
+        message = "this must come after an item that is not optional"
+        return self.refuse("misplaced-lookahead", message, item)
 
     def sequence(self, pattern: tree.Pattern) -> ir.Sequence:
-        items: list[ir.Item] = []
+        """What takes no position, or may take none, is wrapped around a neighbour that does."""
+        wraps = sum(isinstance(item, _Modifier) for item in pattern.items)
+        self._depth += wraps
+        steps: list[ir.Item] = []
+        leading: list[_Modifier] = []
         for item in pattern.items:
-            if isinstance(item, tree.Lookahead) and items:
-                context = self.any_of(item, item.items)
-                items[-1] = ir.Lookaround(item, items[-1], context, item.negated)
+            if not isinstance(item, _Modifier):
+                steps.append(reduce(partial(self._wrap, True), reversed(leading), self.item(item)))
+                leading = []
+            elif steps and not leading and not isinstance(item, tree.Lookbehind):
+                steps[-1] = self._wrap(False, steps[-1], item)
+            elif isinstance(item, tree.Lookahead):
+                steps.append(self._misplaced(item))
             else:
-                items.append(self.item(item))
-        return ir.Sequence(pattern, tuple(items))
+                leading.append(item)
+        self._depth -= wraps
+        return ir.Sequence(pattern, (*steps, *map(self._misplaced, leading[:1])))
+
+    def _wrap(self, leading: bool, item: ir.Item, modifier: _Modifier) -> ir.Item:
+        if self._depth >= MAX_DEPTH:
+            return self._too_deep(modifier)
+        if isinstance(modifier, tree.Optional):
+            return ir.Optional(modifier, item, self.item(modifier.item), leading)
+        context = self.any_of(modifier, modifier.items)
+        return ir.Lookaround(modifier, item, context, modifier.negated, leading)
+
+    def _regex(self, item: tree.Regex | tree.Contains) -> ir.Item:
+        from ruledsl.ir import regexes  # most files need no RE2
+
+        is_contains = isinstance(item, tree.Contains)
+        if self._over_features:
+            return self._not_a_feature("text for a regex or contains to match", item)
+        if error := self._check_text(item, is_contains):
+            return error
+        if is_contains:
+            return ir.Regex(item, regexes.contains_pattern(item.text), True)
+        pattern = regexes.regex_pattern(item.text)
+        if reason := regexes.syntax_error(pattern):
+            hint = "the syntax is RE2's, which has no backreferences and no lookaround"
+            return self.refuse("bad-regex", f"this regex is not valid: {reason}", item, hint)
+        if regexes.matches_empty_text(pattern):
+            hint = "write + for *, or make the whole item optional"
+            return self.refuse("empty-match", "this regex could match an empty stretch", item, hint)
+        return ir.Regex(item, pattern, False)
+
+    def _check_text(
+        self, item: tree.Literal | tree.Regex | tree.Contains, is_words: bool = True
+    ) -> ir.Invalid | None:
+        if len(item.text) > MAX_LITERAL_CHARACTERS:
+            what = "literal" if is_words else "regex"
+            message = f"a {what} may have at most {MAX_LITERAL_CHARACTERS} characters"
+            return self.refuse("literal-too-long", message, item)
+        if is_words and not item.text.isalnum() and not fold(item.text):
+            return self.refuse("empty-literal", "this literal has no visible character", item)
+        return None
 
     def _literal(self, literal: tree.Literal) -> ir.Item:
         text = literal.text
-        if len(text) > MAX_LITERAL_CHARACTERS:
-            message = f"a literal may have at most {MAX_LITERAL_CHARACTERS} characters"
-            return self.refuse("literal-too-long", message, literal)
-        if not text.isalnum() and not fold(text):
-            return self.refuse("empty-literal", "this literal has no visible character", literal)
+        if error := self._check_text(literal):
+            return error
         if not self._over_features:
             return ir.Literal(literal, text)
         if text in self._linked.features:
@@ -174,7 +238,15 @@ class ItemResolver:
                 message = f"{name} expands to more than {MAX_CLASS_WIDTH} items in a row"
                 items, width = (self.refuse("class-too-long", message, definition.name),), 0
             shipped = self._linked.is_shipped(definition)
-            self.classes[id(definition)] = ir.Class(definition, name, items, shipped, width, depth)
+            self.classes[id(definition)] = ir.Class(
+                definition,
+                name,
+                items,
+                shipped,
+                width,
+                depth,
+                name in READERS and self._linked.uses_values,
+            )
         return self.classes[id(definition)]
 
 
@@ -184,10 +256,12 @@ def _width(item: ir.Item) -> int:
             return item.target.width
         case ir.Sequence():
             return sum(map(_width, item.items))
-        case ir.AnyOf():
+        case ir.Optional():
+            return _width(item.item) + _width(item.optional)
+        case ir.AnyOf() | ir.As():
             return max(map(_width, item.items), default=1)
         case ir.AllOf():
             return min(map(_width, item.items))
-        case ir.Except() | ir.Lookaround():
+        case ir.Except() | ir.Lookaround() | ir.Many():
             return _width(item.item)
     return 1

@@ -1,5 +1,6 @@
-"""Gathers the definitions that a file makes and takes in with `use`."""
+"""Gathers the definitions that a file makes, and what it takes in with `use` and `include`."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -9,19 +10,24 @@ from ruledsl.core.diagnostics import NOWHERE, Diagnostic, RuledslError, Span
 from ruledsl.core.turn import ANCHORS
 from ruledsl.ir.sources import Source, find_used
 from ruledsl.syntax.parser import parse_leniently
+from ruledsl.syntax.spelling import OVERRIDABLE
 from ruledsl.syntax.tree import (
     Definition,
+    Include,
     Inflect,
     Measure,
     Name,
     Node,
     Positions,
     Rewrite,
+    Rule,
     RuleFile,
+    Statement,
     Use,
 )
 
 DEFAULT_FEATURE_SET = "paper"
+VALUES_FILE = "values.rules"
 MAX_USE_DEPTH = 32
 
 
@@ -31,6 +37,8 @@ class Linked:
     tree: RuleFile
     files: dict[str, Source] = field(default_factory=dict)  # by the name in spans
     uses: list[tuple[Source, str, Source]] = field(default_factory=list)  # user, name, used
+    statements: list[Statement] = field(default_factory=list)  # its own, and the included files'
+    overridden_keywords: frozenset[str] = frozenset()  # that the user's files define as names
     positions: Literal["features", "morphemes"] = "features"
     definitions: dict[str, Definition] = field(default_factory=dict)
     overridden: dict[int, Definition] = field(default_factory=dict)  # by id of its successor
@@ -41,6 +49,15 @@ class Linked:
     # Names that are missing because of another error are not reported again.
     broken_names: set[str] = field(default_factory=set)
     lost_a_file: bool = False
+
+    @property
+    def rules(self) -> list[Rule]:
+        return [each for each in self.statements if isinstance(each, Rule)]
+
+    @cached_property
+    def uses_values(self) -> bool:
+        """Whether the value classes are here, from the shipped file or a user's copy of it."""
+        return any(Path(name).name == VALUES_FILE for name in self.files)
 
     @cached_property
     def features(self) -> dict[str, Definition]:
@@ -65,16 +82,26 @@ class Linked:
 
 def link(source: Source, tree: RuleFile | None = None) -> Linked:
     """Never raises: faults are left in `diagnostics`. `tree` stands in for the source's text."""
+    linked = _link(source, tree, frozenset())
+    # A class named `many` makes that word a name in all the user's files, wherever it is defined.
+    if overridden := OVERRIDABLE & (linked.definitions.keys() | linked.broken_names):
+        return _link(source, tree, overridden)
+    return linked
+
+
+def _link(source: Source, tree: RuleFile | None, overridden_keywords: frozenset[str]) -> Linked:
     faults: list[Diagnostic] = []
     if tree is None:
-        tree, faults = _parse(source)
+        tree, faults = _parse(source, overridden_keywords)
     linked = Linked(source, tree, {source.name: source}, diagnostics=[*faults])
+    linked.overridden_keywords = overridden_keywords
     loader = _Loader(linked)
     feature_set = loader.visit(source, tree, ()) or loader.use(
         DEFAULT_FEATURE_SET, Source("", ""), NOWHERE, ()
     )
     if feature_set:
         linked.positions = feature_set.kind
+    linked.statements = list(loader.with_included(tree, set()))
     users = [tree for source, tree in loader.trees if not source.shipped]
     shipped = [tree for source, tree in loader.trees if source.shipped]
     for trees in (shipped, users):
@@ -84,8 +111,10 @@ def link(source: Source, tree: RuleFile | None = None) -> Linked:
     return linked
 
 
-def _parse(source: Source) -> tuple[RuleFile, list[Diagnostic]]:
-    return (_parse_once if source.shipped else parse_leniently)(source.text, source.name)
+def _parse(source: Source, overridden: frozenset[str]) -> tuple[RuleFile, list[Diagnostic]]:
+    if source.shipped:
+        return _parse_once(source.text, source.name)
+    return parse_leniently(source.text, source.name, overridden)
 
 
 _parse_once = lru_cache(maxsize=32)(parse_leniently)
@@ -95,6 +124,7 @@ class _Loader:
     def __init__(self, linked: Linked) -> None:
         self.linked = linked
         self.trees: list[tuple[Source, RuleFile]] = []  # each after those that it uses
+        self.found: dict[tuple[Span, str], Path | None] = {}  # by the statement's place and name
         self._feature_sets: dict[Path | None, Positions | None] = {}
 
     def visit(self, source: Source, tree: RuleFile, trail: tuple[Source, ...]) -> Positions | None:
@@ -103,7 +133,7 @@ class _Loader:
         taken = [
             (node, feature_set)
             for node in tree.statements
-            if isinstance(node, Use)
+            if isinstance(node, Use | Include)
             and (feature_set := self.use(node.name, source, node.span, (*trail, source)))
         ]
         self.trees.append((source, tree))
@@ -126,21 +156,35 @@ class _Loader:
             return None
         if source.path in [other.path for other in trail]:
             cycle = " → ".join(other.name for other in (*trail, source))
-            self._refuse(Diagnostic("use-cycle", f"files use each other: {cycle}", span))
+            self._refuse(Diagnostic("use-cycle", f"files use or include each other: {cycle}", span))
             return None
         if len(trail) > MAX_USE_DEPTH:
             message = f"use goes more than {MAX_USE_DEPTH} files deep"
             self._refuse(Diagnostic("use-too-deep", message, span))
             return None
         self.linked.uses.append((user, name, source))
+        self.found[span, name] = source.path
         if source.path not in self._feature_sets:
             if source.name in self.linked.files:  # a shipped file and a user's, of one name
                 source = source._replace(name=str(source.path))
             self.linked.files[source.name] = source
-            tree, faults = _parse(source)
+            tree, faults = _parse(source, self.linked.overridden_keywords)
             self.linked.diagnostics += faults
             self._feature_sets[source.path] = self.visit(source, tree, trail)
         return self._feature_sets[source.path]
+
+    def with_included(self, tree: RuleFile, seen: set[Path | None]) -> Iterator[Statement]:
+        """A file that is included again adds nothing more."""
+        for node in tree.statements:
+            yield node
+            if (
+                isinstance(node, Include)
+                and (path := self.found.get((node.span, node.name)))
+                and path not in seen
+            ):
+                seen.add(path)
+                included = next(each for source, each in self.trees if source.path == path)
+                yield from self.with_included(included, seen)
 
     def _refuse(self, *faults: Diagnostic) -> None:
         self.linked.diagnostics += faults

@@ -65,6 +65,7 @@ class Class(Node):
     shipped: bool
     width: int  # of its longest sequence, in items
     depth: int  # of the brackets and classes in it
+    gives_value: bool  # one of the classes of `(use values)`
 
 
 @dataclass(slots=True, eq=False)
@@ -97,11 +98,40 @@ class Except(Node):
 
 @dataclass(slots=True, eq=False)
 class Lookaround(Node):
-    """The stretches of `item` that `context` follows or, if `negated`, does not."""
+    """The stretches of `item` that `context` follows or, if `behind`, comes just before."""
 
     item: Item
     context: Item
     negated: bool
+    behind: bool
+
+
+@dataclass(slots=True, eq=False)
+class Optional(Node):
+    """`item`, alone or with `optional` beside it. So no item matches an empty stretch."""
+
+    item: Item
+    optional: Item
+    leading: bool
+
+
+@dataclass(slots=True, eq=False)
+class Many(Node):
+    item: Item
+
+
+@dataclass(slots=True, eq=False)
+class Regex(Node):
+    """RE2's pattern for a whole run of morphemes or, for `contains`, for any part of one."""
+
+    pattern: str
+    within_words: bool
+
+
+@dataclass(slots=True, eq=False)
+class As(Node):
+    value: tree.Value
+    items: tuple[Item, ...]
 
 
 @dataclass(slots=True, eq=False)
@@ -111,7 +141,7 @@ class Invalid(Node):
 
 Item = (
     Literal | Attribute | Number | Anchor | Feature | Reference
-    | Sequence | AnyOf | AllOf | Except | Lookaround | Invalid
+    | Sequence | AnyOf | AllOf | Except | Lookaround | Optional | Many | Regex | As | Invalid
 )  # fmt: skip
 
 
@@ -144,7 +174,20 @@ class InScope(Node):
 @dataclass(slots=True, eq=False)
 class Speaker(Node):
     syntax: tree.Speaker
-    key: str  # the folded name
+    keys: tuple[str, ...]  # the folded names
+
+
+@dataclass(slots=True, eq=False)
+class Field(Node):
+    column: str
+    values: frozenset[str]  # folded
+
+
+@dataclass(slots=True, eq=False)
+class Tagged(Node):
+    """One of these statements holds."""
+
+    statements: tuple[Annotation, ...]
 
 
 @dataclass(slots=True, eq=False)
@@ -173,7 +216,19 @@ class Measure(Node):
     c: float
 
 
-Clause = Condition | Not | InScope | Speaker | NewSpeaker | Only | Repeats | Measure | Invalid
+Clause = (
+    Condition
+    | Not
+    | InScope
+    | Speaker
+    | Field
+    | Tagged
+    | NewSpeaker
+    | Only
+    | Repeats
+    | Measure
+    | Invalid
+)
 
 
 # Statements.
@@ -183,6 +238,17 @@ Clause = Condition | Not | InScope | Speaker | NewSpeaker | Only | Repeats | Mea
 class Rule(Node):
     syntax: tree.Rule
     name: str  # as results show it
+    condition: Condition
+
+
+@dataclass(slots=True, eq=False)
+class Annotation(Node):
+    """A tag, topic or slot. Its items, if it has any, are the one item of its one pattern."""
+
+    syntax: tree.Annotation
+    name: str  # as results show it
+    kind: OneOf["tag", "topic", "slot"]
+    label: str
     condition: Condition
 
 
@@ -210,17 +276,17 @@ def _child_fields(kind: type[Node]) -> list[str]:
 
 
 def walk(roots: Iterable[Node], into_shipped: bool = True) -> Iterator[Node]:
-    """The roots and all that they reach, in written order. A class comes once."""
+    """The roots and all that they reach, in written order. A shared node comes once."""
     waiting: list[object] = [tuple(roots)]
-    seen: set[Class] = set()
+    seen: set[Node] = set()
     while waiting:
         match each := waiting.pop():
             case tuple():
                 waiting += reversed(each)
-            case Class() if each in seen or (each.shipped and not into_shipped):
+            case Class(shipped=True) if not into_shipped:
                 pass
-            case Node():
-                if isinstance(each, Class):
+            case Node() if each not in seen:
+                if isinstance(each, Class | Annotation):
                     seen.add(each)
                 yield each
                 kind: type = type(each)

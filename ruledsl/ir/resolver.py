@@ -1,14 +1,16 @@
 """Resolves a linked file's statements and clauses, and finds all errors of meaning."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 
 from ruledsl.core.collector import collector_paused
 from ruledsl.core.diagnostics import Diagnostic, Span
 from ruledsl.core.dialogue import speaker_key
-from ruledsl.core.turn import END
+from ruledsl.core.text import fold
+from ruledsl.core.turn import END, START
 from ruledsl.ir import nodes as ir
-from ruledsl.ir.items import SOME_FORM, ItemResolver
+from ruledsl.ir.items import MAX_DEPTH, SOME_FORM, ItemResolver
 from ruledsl.ir.linker import Linked, link
 from ruledsl.ir.sources import Source
 from ruledsl.syntax import tree
@@ -21,6 +23,7 @@ class ResolvedFile:
     linked: Linked
     errors: list[Diagnostic]
     rules: list[ir.Rule] = field(default_factory=list)
+    annotations: list[ir.Annotation] = field(default_factory=list)
     # The feature set, where positions are derived features.
     features: dict[str, ir.FeatureDefinition] = field(default_factory=dict)
     rewrites: list[ir.Rewrite] = field(default_factory=list)  # by priority
@@ -52,12 +55,19 @@ class _Resolver:
     def __init__(self, linked: Linked) -> None:
         self.linked = linked
         self.file = file = ResolvedFile(linked, list(linked.diagnostics))
+        self._annotations: dict[int, ir.Annotation] = {}  # by id of the statement
+        self._open_tags: list[tree.Annotation] = []
+        self._depth = 0  # of conditions, through the tags that they name
+        self._tags: dict[str, list[tree.Annotation]] = {}
+        for each in linked.statements:
+            if isinstance(each, tree.Annotation) and each.kind != "slot":
+                self._tags.setdefault(each.label, []).append(each)
         self.items = self.morphemes = ItemResolver(linked, False, file.errors, file.bindings)
         if file.over_features:
             self.items = ItemResolver(linked, True, file.errors, file.bindings)
 
     def check_labels(self) -> None:
-        rules = self.linked.tree.rules
+        rules = self.linked.rules
         for rule in rules:
             if bool(rule.weights) != bool(rules[0].weights):
                 hint = f"its first rule has {'weights' if rules[0].weights else 'a label'}"
@@ -76,7 +86,7 @@ class _Resolver:
         self._features(list(linked.inflected.values()))
         for rewrite in linked.rewrites:
             previous, result = self._features(rewrite.previous), self._features(rewrite.result)
-            yields = yields_to_users(linked, rewrite)
+            yields = not previous and linked.is_shipped(rewrite)
             item = self.morphemes.item(rewrite.item)
             self.file.rewrites.append(ir.Rewrite(rewrite, previous, item, result, yields))
         self.file.features = {
@@ -93,17 +103,70 @@ class _Resolver:
         return tuple(name.text for name in names)
 
     def resolve_rules(self) -> None:
-        for rule in self.linked.tree.rules:
-            name = f"{self.linked.source.name}:{rule.span.line}" if rule.name is None else rule.name
-            self.file.rules.append(ir.Rule(rule, name, self.condition(rule.condition)))
+        for rule in self.linked.rules:
+            self.file.rules.append(ir.Rule(rule, self._name(rule), self.condition(rule.condition)))
+
+    def _name(self, statement: tree.Rule | tree.Annotation) -> str:
+        file = (
+            statement.span.file
+            if statement.span.file in self.linked.files
+            else self.linked.source.name
+        )
+        return f"{file}:{statement.span.line}" if statement.name is None else statement.name
+
+    def resolve_annotations(self) -> None:
+        statements = [each for each in self.linked.statements if isinstance(each, tree.Annotation)]
+        self.file.annotations = list(map(self._annotation, statements))
+        only_anchors = cache(lambda node: _may_be_only_anchors(node, only_anchors))
+        for each in self.file.annotations:
+            if each.kind == "slot" and only_anchors(each.condition.patterns[0]):
+                message = "this slot could match an empty stretch: an anchor is no text"
+                self.items.refuse("empty-match", message, each.syntax)
+
+    def _annotation(self, statement: tree.Annotation) -> ir.Annotation:
+        if id(statement) not in self._annotations:
+            self._open_tags.append(statement)
+            patterns = [ir.Sequence(statement, (self.items.any_of(statement, statement.items),))]
+            condition = ir.Condition(
+                statement, tuple(patterns * bool(statement.items)), self._clauses(statement.clauses)
+            )
+            self._open_tags.pop()
+            name, kind, label = self._name(statement), statement.kind, statement.label
+            self._annotations[id(statement)] = ir.Annotation(
+                statement, name, kind, label, condition
+            )
+        return self._annotations[id(statement)]
+
+    def _tag(self, name: tree.Name) -> list[ir.Annotation]:
+        trail = [each.label for each in self._open_tags if each.kind != "slot"]
+        if name.text in trail:
+            cycle = " → ".join([*trail[trail.index(name.text) :], name.text])
+            self.items.refuse("tag-cycle", f"a tag cannot depend on itself: {cycle}", name)
+        elif self._depth > MAX_DEPTH // 2:
+            self.items.refuse(
+                "too-deep",
+                f"tags and their clauses nest more than {MAX_DEPTH // 2} deep here",
+                name,
+            )
+        elif name.text in self._tags:
+            return list(map(self._annotation, self._tags[name.text]))
+        elif not self.linked.diagnostics:  # an error may have lost the statement
+            self.items.unknown(name, "tag or topic", self._tags)
+        return []
 
     def condition(self, condition: tree.Condition) -> ir.Condition:
         patterns = condition.patterns
         if patterns == tree.CATCH_ALL_BODY and END not in self.linked.definitions:
             patterns = ()
         sequences = tuple(map(self.items.sequence, patterns))
-        clauses = tuple(map(self._clause, condition.clauses))
+        clauses = self._clauses(condition.clauses)
         return ir.Condition(condition, sequences, clauses, condition.within)
+
+    def _clauses(self, clauses: tuple[tree.Clause, ...]) -> tuple[ir.Clause, ...]:
+        self._depth += 1
+        resolved = tuple(map(self._clause, clauses))
+        self._depth -= 1
+        return resolved
 
     def _clause(self, clause: tree.Clause) -> ir.Clause:
         match clause:
@@ -116,8 +179,12 @@ class _Resolver:
                     if kind == "not"
                     else ir.InScope(clause, kind, inner, reach)
                 )
-            case tree.Speaker(name):
-                return ir.Speaker(clause, speaker_key(name))
+            case tree.Speaker(names):
+                return ir.Speaker(clause, tuple(map(speaker_key, names)))
+            case tree.Field(name, values):
+                return ir.Field(clause, name, frozenset(map(fold, values)))
+            case tree.Tagged(names):
+                return ir.Tagged(clause, tuple(each for name in names for each in self._tag(name)))
             case tree.NewSpeaker():
                 return ir.NewSpeaker(clause)
             case tree.Only(items):
@@ -149,8 +216,12 @@ class _Resolver:
     def check_tests(self) -> None:
         if not self.file.over_features:
             return
-        for statement in self.linked.tree.statements:
-            tests = statement.tests if isinstance(statement, tree.Rule) else (statement,)
+        for statement in self.linked.statements:
+            tests = (
+                statement.tests
+                if isinstance(statement, tree.Rule | tree.Annotation)
+                else (statement,)
+            )
             for test in (each for each in tests if isinstance(each, tree.Test)):
                 names = [name for turn in test.turns for name in turn.features or ()]
                 self._features([tree.Name(name, span=test.span) for name in names], END)
@@ -160,13 +231,25 @@ _PASSES = (
     _Resolver.check_labels,
     _Resolver.resolve_feature_set,
     _Resolver.resolve_rules,
+    _Resolver.resolve_annotations,
     _Resolver.resolve_unused_definitions,
     _Resolver.check_tests,
 )
 
 
-def yields_to_users(linked: Linked, rewrite: tree.Rewrite) -> bool:
-    return not rewrite.previous and linked.is_shipped(rewrite)
+def _may_be_only_anchors(node: ir.Node, recurse: Callable[[ir.Node], bool]) -> bool:
+    match node:
+        case ir.Reference():
+            return recurse(node.target)
+        case ir.Class() | ir.AnyOf() | ir.As():
+            return any(map(recurse, node.items))
+        case ir.Sequence() | ir.AllOf():
+            return all(map(recurse, node.items))
+        case ir.Except() | ir.Lookaround() | ir.Optional() | ir.Many():
+            return recurse(node.item)
+    return isinstance(node, ir.Anchor) or (
+        isinstance(node, ir.Feature) and node.name in (START, END)
+    )
 
 
 def labels_of(rule: tree.Rule) -> list[str]:

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from ruledsl.compiler.program import NAME, Plan
 from ruledsl.core.arrays import int32
-from ruledsl.core.text import prepare, typed_extents
 from ruledsl.core.turn import Turn
 from ruledsl.features import morpheme as m
 from ruledsl.features.mecab import LOCK
+from ruledsl.features.offsets import morpheme_extents
 from ruledsl.features.tokens import encode
 from ruledsl.runtime.kernels import buffers as b
 from ruledsl.runtime.kernels.chart import skippable
@@ -47,38 +47,23 @@ class Position(NamedTuple):
 
 
 class Chart:
-    """The matcher's spans for one utterance, from an scanner that keeps them all."""
+    """The matcher's spans for one utterance, from a scanner that keeps them all."""
 
     def __init__(self, scanner: PatternScanner, turn: Turn) -> None:
         self._turn, self._program = turn, scanner.program
         with LOCK:
             tokens = encode([turn])
             (scan,) = scanner.scan(tokens)
+            tokens = scan.tokens
             self._places = scan.places.values.copy()
             self._spans = scan.spans.values.copy()
             self._entries = scan.table.current().rows
+        self._extents = morpheme_extents(turn, tokens, 0)
         self._vocabulary = tokens.vocabulary.morphemes
         self._words = [self._vocabulary[number] for number in tokens.ids.tolist()]
         self._ends: dict[int, dict[int, list[int]]] = {}  # by symbol, then by start
         for symbol, start, end in self._spans[:, : b.LINK].tolist():
             self._ends.setdefault(symbol, {}).setdefault(start, []).append(end)
-
-    @cached_property
-    def _extents(self) -> list[tuple[int, int]]:
-        """Of each morpheme in the text as typed."""
-        text = self._turn.text
-        if self._turn.features is not None:
-            return [(index, index + 1) for index in range(len(self._words))]
-        prepared, typed = prepare(text), typed_extents(text)
-        extents, cursor = [], 0
-        for word in self._words:
-            start = prepared.find(word.surface, cursor)
-            if start < 0:  # a caller's own words need not be in the text
-                extents.append((len(text), len(text)))
-                continue
-            cursor = start + len(word.surface)
-            extents.append((typed[start][0], typed[cursor - 1][1]))
-        return extents
 
     def _stretch(self, first: int, last: int) -> tuple[str, int, int]:
         """The text of the morphemes `first` to `last`, and its offsets."""

@@ -1,35 +1,49 @@
 """The ways in which a caller may give an utterance."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import date, datetime
 from typing import Any
 
+from ruledsl.core.diagnostics import fault
+from ruledsl.core.fields import field_text, parse_now
 from ruledsl.core.turn import Turn
 
 TurnLike = str | Turn | tuple[str | None, str] | Mapping[str, Any]
 
 
-def as_turn(given: TurnLike) -> Turn | str:
-    """Text, a `(speaker, text)` pair, or a mapping with `text` or `features` and `speaker`."""
+def as_turn(given: TurnLike, fields: Sequence[str] = ()) -> Turn | str:
+    """Text, a `(speaker, text)` pair, or a mapping with `text` or `features`, and `fields`."""
     if isinstance(given, (str, Turn)):
         return given
     speaker = text = features = None
+    values: tuple[tuple[str, str], ...] = ()
     if isinstance(given, (tuple, list)) and len(given) == 2:
         speaker, text = given
     elif isinstance(given, Mapping):
         speaker, text, features = given.get("speaker"), given.get("text"), given.get("features")
-    name = _name(speaker)
+        if fields:
+            values = tuple((name, field_text(given[name])) for name in fields if name in given)
+    name = field_text(speaker) or None
     if isinstance(text, str) and (text or features is None):
-        return Turn(text, name)
+        return Turn(text, name, fields=values)
     if features is not None:
-        return Turn("", name, tuple(features.split() if isinstance(features, str) else features))
+        features = tuple(features.split() if isinstance(features, str) else features)
+        return Turn("", name, features, fields=values)
     raise TypeError(
         "an utterance is a string, a (speaker, text) pair or a mapping with 'text' or "
         f"'features', not {given!r:.80}"
     )
 
 
-def as_turns(given: Iterable[TurnLike]) -> list[Turn | str]:
-    return [turn if type(turn) is str else as_turn(turn) for turn in as_list(given)]
+def as_turns(given: Iterable[TurnLike], fields: Sequence[str] = ()) -> list[Turn | str]:
+    return [turn if type(turn) is str else as_turn(turn, fields) for turn in as_list(given)]
+
+
+def as_now(now: date | str | None) -> datetime | None:
+    try:
+        return None if now is None else parse_now(str(now))
+    except ValueError as error:
+        raise fault("bad-now", str(error)) from None
 
 
 def as_list(given: Iterable[TurnLike]) -> list[TurnLike]:
@@ -39,17 +53,10 @@ def as_list(given: Iterable[TurnLike]) -> list[TurnLike]:
     return list(given)
 
 
-def dialogue_rows(given: Iterable[TurnLike]) -> list[list[int]]:
+def dialogue_rows(given: Iterable[TurnLike]) -> dict[str, list[int]]:
     """The rows of each dialogue that mappings name. Turns that name none form one more."""
     dialogues: dict[str, list[int]] = {}
     for row, turn in enumerate(given):
-        name = _name(turn.get("dialogue")) if isinstance(turn, Mapping) else None
-        dialogues.setdefault(name or "", []).append(row)
-    return list(dialogues.values())
-
-
-def _name(value: object) -> str | None:
-    if type(value) is str:
-        return value
-    # A missing value in a data frame is a NaN or an NA.
-    return None if value is None or repr(value) in ("nan", "<NA>") else str(value)
+        name = field_text(turn.get("dialogue")) if isinstance(turn, Mapping) else ""
+        dialogues.setdefault(name, []).append(row)
+    return dialogues

@@ -8,14 +8,27 @@ import numpy as np
 from ruledsl.compiler import program as p
 from ruledsl.core.arrays import Array, Ragged, int32, stack
 from ruledsl.core.diagnostics import Diagnostic, UtteranceError
-from ruledsl.core.dialogue import OPENS_DIALOGUE, dialogue_table
+from ruledsl.core.dialogue import IS_BAD, OPENS_DIALOGUE, dialogue_table
 from ruledsl.core.turn import Turn
 from ruledsl.features.mecab import LOCK
 from ruledsl.features.tokens import TokenBatch, encode
+from ruledsl.runtime.fields import field_facts
 from ruledsl.runtime.kernels.buffers import FULL
 from ruledsl.runtime.kernels.evaluate import TURN_LIST, evaluate_rules, weigh
-from ruledsl.runtime.measures import Measures
+from ruledsl.runtime.measures import add_measures, terms_of
 from ruledsl.runtime.scanner import CHUNK_ROWS, EVERY_SPAN, PatternScanner
+from ruledsl.runtime.slots import SlotChart, SlotFiller
+
+_NO_TIMES = np.empty(0, np.int64)
+
+
+class Scanned(NamedTuple):
+    """What is known of some rows before any clause is looked at."""
+
+    turns: Sequence[Turn | str]
+    table: Array
+    facts: Ragged
+    slot_charts: list[SlotChart]
 
 
 class Decisions(NamedTuple):
@@ -30,16 +43,19 @@ class Decisions(NamedTuple):
     @property
     def probabilities(self) -> Array:
         """Of each label, for a weighted file."""
-        return probabilities(self.program, self.hits)
+        count = len(self.rule)
+        scores = np.zeros((count, len(self.program.labels)))
+        weigh(self.program.weights, *self.hits, scores, *np.empty((2, count), np.int32))
+        odds: Array = np.exp((scores - scores.max(axis=1, keepdims=True)) * p.WEIGHT_UNIT)
+        odds /= odds.sum(axis=1, keepdims=True)
+        return odds
 
-
-def probabilities(program: p.Program, hits: Ragged) -> Array:
-    count = len(hits.offsets) - 1
-    scores = np.zeros((count, len(program.labels)))
-    weigh(program.weights, *hits, scores, *np.empty((2, count), np.int32))
-    odds: Array = np.exp((scores - scores.max(axis=1, keepdims=True)) * p.WEIGHT_UNIT)
-    odds /= odds.sum(axis=1, keepdims=True)
-    return odds
+    def rows(self, start: int, stop: int) -> "Decisions":
+        rule, label, hits, facts, program = self
+        rows = slice(start, stop)
+        return Decisions(
+            rule[rows], label[rows], hits.rows(start, stop), facts.rows(start, stop), program
+        )
 
 
 class Matcher:
@@ -47,45 +63,68 @@ class Matcher:
         self.program = program
         self.scanner = PatternScanner(program)
         self.explainer = PatternScanner(program, EVERY_SPAN)
+        self.slot_filler = SlotFiller(program)
         # Index -1 finds the None.
         self.label_or_none = [*program.labels, None]
-        self.name_or_none = [*program.rule_names, None]
+        self.name_or_none = [
+            *program.rule_names,
+            *(each.name for each in program.annotations),
+            None,
+        ]
+        self.annotations_by_fact: dict[int, list[int]] = {}
+        for number, annotation in enumerate(program.annotations, len(program.rule_names)):
+            self.annotations_by_fact.setdefault(annotation.fact, []).append(number)
         self._rule_labels = int32([*program.rule_labels, -1])
+        self._needs_speakers = program.context.is_used or bool(program.speakers)
         self._seen = np.zeros((TURN_LIST + 1, program.facts), np.int64)
         self._clock = 1
 
     def __reduce__(self) -> tuple[type["Matcher"], tuple[p.Program]]:
         return Matcher, (self.program,)
 
-    def dialogue_table(
-        self, turns: Sequence[Turn | str], starts: Sequence[int] | Array | None
-    ) -> Array:
-        return dialogue_table(
-            turns, starts, self.program.context.is_used or bool(self.program.speakers)
-        )
-
-    def find_facts(
-        self, turns: Sequence[Turn | str], table: Array, tokens: TokenBatch | None = None
-    ) -> Ragged:
-        """What holds of each row before any clause is looked at."""
-        measures = Measures(self.program) if self.program.measures else None
-        parts = []
-        faults: dict[int, Diagnostic] = {}
-        for first in range(0, len(turns), CHUNK_ROWS):
-            chunk = turns[first : first + CHUNK_ROWS]
+    def scan(
+        self,
+        turns: Sequence[Turn | str],
+        starts: Sequence[int] | Array | None,
+        tokens: TokenBatch | None = None,
+        tolerant: bool = False,
+    ) -> Scanned:
+        """If `tolerant`, an utterance that is refused comes back as a turn with an `error`."""
+        program, faults = self.program, dict[int, Diagnostic]()
+        bad = [row for row, turn in enumerate(turns) if not isinstance(turn, str) and turn.error]
+        readable = _blanked(turns, bad)
+        from_fields = field_facts(program, readable, faults) if program.fields else None
+        parts, terms, charts = [], [], []
+        done = 0
+        while done < len(turns):
+            rows = range(done, min(done + CHUNK_ROWS, len(turns)))
             try:
                 with LOCK:
-                    encoded = tokens.rows(first, first + len(chunk)) if tokens else encode(chunk)
-                    for scan in self.scanner.scan(encoded):
+                    chunk = readable[done : rows.stop]
+                    for scan in self.scanner.scan(
+                        tokens.rows(done, rows.stop) if tokens else encode(chunk)
+                    ):
                         parts.append(scan.copy_facts())
-                        if measures:
-                            measures.collect(scan)
-            except UtteranceError as error:
-                faults |= error.moved(range(first, len(turns))).faults
-        if faults:
-            raise UtteranceError(faults)
-        facts = stack(parts)
-        return measures.add_to(facts, table[:, OPENS_DIALOGUE]) if measures else facts
+                        if program.measures:
+                            terms.append(terms_of(scan, program.measures))
+                        if len(program.slots.rows):
+                            charts.append(SlotChart.of(scan, done))
+                        done += scan.rows
+            except UtteranceError as error:  # go on without those rows, to find all such faults
+                faults |= error.moved(rows).faults
+                readable, tokens = _blanked(readable, list(faults)), None
+        if faults and not tolerant:
+            raise UtteranceError(dict(sorted(faults.items())))
+        table, facts = dialogue_table(turns, starts, self._needs_speakers), stack(parts)
+        if terms:
+            facts = add_measures(facts, program.measures, terms, table[:, OPENS_DIALOGUE])
+        if from_fields:
+            facts = facts.with_values(*int32(from_fields).T)
+        if faults or bad:
+            turns = [_with_error(turn, faults.get(row)) for row, turn in enumerate(turns)]
+            table[[*bad, *faults], IS_BAD] = True
+            facts = facts.where(table[facts.owners(), IS_BAD] == 0)
+        return Scanned(turns, table, facts, charts)
 
     def evaluate_rules(self, table: Array, facts: Ragged, settled: int = 0) -> Decisions:
         """The first `settled` rows are history: they come with all their facts, and get no rule."""
@@ -105,14 +144,45 @@ class Matcher:
     ) -> Ragged:
         logic = self.program.logic
         offsets = np.empty(len(table) + 1, np.int32)
+        recurs = (
+            np.empty(len(facts.values), np.int64)
+            if self.program.context.lookahead != 0
+            else _NO_TIMES
+        )
         room = 2 * len(facts.values) + 4 * len(table)
         while True:
             out = np.empty(room, np.int32)
             with LOCK:
                 clock, self._clock = self._clock, self._clock + len(table)
                 count = evaluate_rules(
-                    logic, level, table, settled, *facts, self._seen, clock, offsets, out, firsts
+                    logic,
+                    level,
+                    table,
+                    settled,
+                    *facts,
+                    self._seen,
+                    recurs,
+                    clock,
+                    offsets,
+                    out,
+                    firsts,
                 )
             if count != FULL:
                 return Ragged(offsets, out[:count])
             room *= 4
+
+
+def _blanked(turns: Sequence[Turn | str], rows: list[int]) -> Sequence[Turn | str]:
+    if not rows:
+        return turns
+    blanked = list(turns)
+    for row in rows:
+        blanked[row] = ""
+    return blanked
+
+
+def _with_error(turn: Turn | str, fault: Diagnostic | None) -> Turn | str:
+    if fault is None:
+        return turn
+    message = f"{fault.message} ({fault.hint})" if fault.hint else fault.message
+    return (Turn(turn) if isinstance(turn, str) else turn)._replace(error=message)

@@ -2,78 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from collections.abc import Iterator
 from itertools import repeat
 
-import numpy as np
-
 from ruledsl.compiler import program as p
-from ruledsl.core.arrays import Array
-from ruledsl.core.dialogue import HERE, OPENS_DIALOGUE, rows_in_scope
-from ruledsl.core.turn import BOUNDARY, Turn
-from ruledsl.runtime.explain import Chart, Match, Part, Position
-from ruledsl.runtime.matcher import Decisions, Matcher, probabilities
+from ruledsl.core.dialogue import OPENS_DIALOGUE
+from ruledsl.core.turn import BOUNDARY, CONTINUATION, Turn
+from ruledsl.runtime.decided import DecidedBatch
+from ruledsl.runtime.explain import Match, Part, Position
+from ruledsl.runtime.slots import Slot
 
 CONTEXT_SHOWN = 20  # how far back `Result.context` looks
 
-# A trace asks several things of one utterance, and of its neighbours.
-_chart = lru_cache(maxsize=4)(Chart)
 
-
-@dataclass
-class DecidedBatch:
-    """What the results of one batch share."""
-
-    matcher: Matcher
-    turns: Sequence[Turn | str]
-    table: Array
-    decisions: Decisions
-    earlier_boundaries: int = 0  # of a dialogue that began before this batch
-
-    @cached_property
-    def boundaries(self) -> Array:
-        labels = self.decisions.program.labels
-        wanted = labels.index(BOUNDARY) if BOUNDARY in labels else len(labels)
-        found: Array = (self.decisions.label == wanted) & (self.table[:, OPENS_DIALOGUE] == 0)
-        return found
-
-    @cached_property
-    def segments(self) -> Array:
-        so_far = np.cumsum(self.boundaries)
-        before_dialogue = np.maximum.accumulate(so_far * self.table[:, OPENS_DIALOGUE])
-        numbers: Array = so_far - before_dialogue + self.earlier_boundaries + 1
-        return numbers
-
-    def result(self, row: int) -> Result:
-        label = self.matcher.label_or_none[self.decisions.label.item(row)]
-        return Result(label, self.matcher.name_or_none[self.decisions.rule.item(row)], self, row)
-
-    def results(self, start: int = 0, stop: int | None = None) -> list[Result]:
-        labels, names = self.matcher.label_or_none, self.matcher.name_or_none
-        rows = range(len(self.turns))[start:stop]
-        label = map(labels.__getitem__, self.decisions.label[start:stop].tolist())
-        rule = map(names.__getitem__, self.decisions.rule[start:stop].tolist())
-        return list(map(Result, label, rule, repeat(self), rows))
-
-    def turn(self, row: int) -> Turn:
-        turn = self.turns[row]
-        return Turn(turn) if isinstance(turn, str) else turn
-
-    def chart(self, row: int) -> Chart:
-        return _chart(self.matcher.explainer, self.turn(row))
-
-    def holding(self, plan: p.Plan, row: int, earliest: int) -> Iterator[tuple[int, p.Plan]]:
-        """A plan that holds at `row`, then its clauses' plans, each with the nearest row for it."""
-        yield row, plan
-        for scope, reach, fact, inner in plan.clauses:
-            first, stop = map(int, rows_in_scope(self.table, row, scope, reach))
-            rows = range(max(first, earliest), stop)
-            for other in rows if first > row else reversed(rows):
-                if scope == HERE or fact in self.decisions.facts.row(other):
-                    yield from self.holding(inner, other, earliest)
-                    break
+def results_of(batch: DecidedBatch, start: int = 0, stop: int | None = None) -> list[Result]:
+    rules, labels, names = batch.decisions.rule, batch.decisions.label, batch.matcher.label_or_none
+    if batch.segmenting:
+        (labels, _, rules), names = batch.segmentation, [CONTINUATION, BOUNDARY]
+    label = map(names.__getitem__, labels[start:stop].tolist())
+    rule = map(batch.matcher.name_or_none.__getitem__, rules[start:stop].tolist())
+    return list(map(Result, label, rule, repeat(batch), range(start, len(rules))))
 
 
 class Result:
@@ -103,9 +51,41 @@ class Result:
         return self._batch.turn(self._row)
 
     @property
+    def error(self) -> str | None:
+        """Why the row is bad. Such a row matches nothing."""
+        turn = self._batch.turns[self._row]
+        return None if isinstance(turn, str) else turn.error
+
+    @property
     def index(self) -> int:
-        """The rule's place in its file, from 0; -1 for none."""
-        return -1 if self.rule is None else int(self._batch.decisions.rule[self._row])
+        """The number of the statement that `rule` names; -1 for none. Rules come first, from 0."""
+        batch = self._batch
+        return int(
+            (batch.segmentation.causes if batch.segmenting else batch.decisions.rule)[self._row]
+        )
+
+    @property
+    def tags(self) -> list[str]:
+        return list(self._batch.names(self._row, "tag"))
+
+    @property
+    def topic(self) -> str | None:
+        """The segment's name, from the utterance that gave it one."""
+        return self._batch.segmentation.topics[self._row]
+
+    @property
+    def slots(self) -> list[Slot]:
+        return [slot for _, slot in self._batch.slots.get(self._row, ())]
+
+    @property
+    def slot_statements(self) -> list[int]:
+        """The number of the statement that found each of `slots`."""
+        return [number for number, _ in self._batch.slots.get(self._row, ())]
+
+    @property
+    def annotations(self) -> list[int]:
+        """The number of each tag, topic and slot statement that holds, though a slot may lose."""
+        return list(self._batch.annotations[self._row])
 
     @property
     def opens_dialogue(self) -> bool:
@@ -114,7 +94,7 @@ class Result:
     @property
     def boundary(self) -> bool:
         """Whether a segment starts here. Never on a dialogue's first utterance."""
-        return bool(self._batch.boundaries[self._row])
+        return bool(self._batch.segmentation.boundaries[self._row])
 
     @property
     def segment(self) -> int:
@@ -122,7 +102,7 @@ class Result:
         return int(self._batch.segments[self._row])
 
     def evidence(self, index: int | None = None) -> dict[int, list[Match]]:
-        """The matches of the rule, or of another that matches, by distance in utterances."""
+        """The matches of the rule, or of any statement that holds, by distance in utterances."""
         found: dict[int, list[Match]] = {}
         for row, plan in self._plans(self.index if index is None else index):
             matches = self._batch.chart(row).matches(plan) if plan.steps else []
@@ -131,7 +111,7 @@ class Result:
 
     def _plans(self, index: int) -> Iterator[tuple[int, p.Plan]]:
         decisions = self._batch.decisions
-        if index in decisions.hits.row(self._row):
+        if index in decisions.hits.row(self._row) or index in self._batch.annotations[self._row]:
             plan = decisions.program.plans[index]
             yield from self._batch.holding(plan, self._row, self._row - CONTEXT_SHOWN)
 
@@ -176,12 +156,31 @@ class Result:
         return sorted(self._batch.decisions.hits.row(self._row).tolist())
 
     @property
+    def _is_weighed(self) -> bool:
+        """In segmenting, no weight decides a dialogue's first row, or a cut by a topic."""
+        program = self._batch.decisions.program
+        overruled = self.opens_dialogue or self.index >= len(program.rule_names)
+        return program.weighted and not (self._batch.segmenting and overruled)
+
+    @property
+    def probability(self) -> float | None:
+        """Of the label. None for a first-match file, and where there is no label."""
+        if not self._batch.decisions.program.weighted or self.label is None or self.error:
+            return None
+        if not self._is_weighed:
+            return 1.0
+        share = self._batch.label_probabilities[self._row]
+        return 1 - share if self._batch.segmenting and not self.boundary else share
+
+    @property
     def probabilities(self) -> dict[str, float] | None:
         """None for a first-match file."""
         decisions = self._batch.decisions
         if not decisions.program.weighted:
             return None
-        (row,) = probabilities(decisions.program, decisions.hits.rows(self._row, self._row + 1))
+        if not self._is_weighed:
+            return {**dict.fromkeys(decisions.program.labels, 0.0), str(self.label): 1.0}
+        (row,) = decisions.rows(self._row, self._row + 1).probabilities
         return dict(zip(decisions.program.labels, row.tolist(), strict=True))
 
     @property
@@ -197,5 +196,5 @@ class Result:
                     for index in range(offsets[rule], offsets[rule + 1])
                 },
             )
-            for rule in (self.hits if program.weighted else [])
+            for rule in (self.hits if self._is_weighed else [])
         ]

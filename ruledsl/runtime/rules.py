@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from datetime import date
 from itertools import accumulate, chain, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -18,10 +19,11 @@ from ruledsl.core.turn import BOUNDARY, CONTINUATION, Turn
 from ruledsl.features.mecab import LOCK
 from ruledsl.features.tokens import TokenBatch, encode
 from ruledsl.ir.sources import Source, find_source
-from ruledsl.runtime.inputs import TurnLike, as_list, as_turn, as_turns, dialogue_rows
+from ruledsl.runtime.decided import DecidedBatch
+from ruledsl.runtime.inputs import TurnLike, as_list, as_now, as_turn, as_turns, dialogue_rows
 from ruledsl.runtime.kernels.buffers import ENTRY
 from ruledsl.runtime.matcher import Decisions, Matcher
-from ruledsl.runtime.result import DecidedBatch, Result
+from ruledsl.runtime.result import Result, results_of
 
 if TYPE_CHECKING:
     from ruledsl.ir.resolver import ResolvedFile
@@ -61,7 +63,15 @@ class Rules:
         self.uses_context = program.context.is_used
         self.lookahead = program.context.lookahead
         self.sources = program.sources
-        self.spans = program.rule_spans
+        self.fields = list(program.fields)
+        self.annotations = program.annotations
+        self.tags, self.topics, self.slots = (
+            [*dict.fromkeys(each.label for each in program.annotations if each.kind == kind)]
+            for kind in ("tag", "topic", "slot")
+        )
+        # Statements are numbered with the rules first.
+        self.statement_names = [*self.names, *(each.name for each in program.annotations)]
+        self.spans = program.spans
 
     @classmethod
     def from_resolved(cls, file: ResolvedFile) -> Rules:
@@ -84,68 +94,78 @@ class Rules:
     def __repr__(self) -> str:
         return f"<Rules {next(iter(self.sources))}: {len(self.names)} rules>"
 
-    def classify(self, text: TurnLike) -> Result:
+    def classify(self, text: TurnLike, *, now: date | str | None = None) -> Result:
+        """`now` is when it was said, for relative dates, unless a mapping has its own."""
         if isinstance(text, list):
             raise TypeError("classify takes one utterance; classify_many takes a list")
-        return self._batch([as_turn(text)]).result(0)
+        matcher = self.matcher
+        turns, table, facts, charts = matcher.scan([as_turn(text, self.fields)], None)
+        decisions = matcher.evaluate_rules(table, facts)
+        batch = DecidedBatch(matcher, turns, table, decisions, charts, as_now(now))
+        label, rule = decisions.label.item(0), decisions.rule.item(0)
+        return Result(matcher.label_or_none[label], matcher.name_or_none[rule], batch, 0)
 
-    def classify_many(self, texts: Iterable[TurnLike]) -> list[Result]:
+    def classify_many(
+        self, texts: Iterable[TurnLike], *, now: date | str | None = None
+    ) -> list[Result]:
         """Each utterance stands alone."""
         with collector_paused():
-            return self.results(as_turns(texts))
+            return self.results(as_turns(texts, self.fields), now=now)
 
-    def classify_dialogue(self, turns: Iterable[TurnLike]) -> list[Result]:
+    def classify_dialogue(
+        self, turns: Iterable[TurnLike], *, now: date | str | None = None
+    ) -> list[Result]:
         """The utterances are one dialogue, in order, unless mappings give each its `dialogue`."""
-        given = as_list(turns)
-        with collector_paused():
-            read, dialogues = as_turns(given), dialogue_rows(given)
-            return self._by_dialogue(read, dialogues) if dialogues[1:] else self.results(read, [0])
+        return self._in_dialogues(as_list(turns), now, False)
 
-    def _by_dialogue(self, turns: list[Turn | str], dialogues: list[list[int]]) -> list[Result]:
-        """In the order of `turns`, where the dialogues may be interleaved."""
+    def segment(self, turns: Iterable[TurnLike], *, now: date | str | None = None) -> list[Result]:
+        """As `classify_dialogue`, cutting where the rules give 境界 or the topic changes."""
+        if not (BOUNDARY in self.labels or self.topics or {*self.labels} <= {CONTINUATION}):
+            hint = 'the shipped file "topics" finds boundaries with no training'
+            message = f"these rules cannot segment: they have no topic, and no label {BOUNDARY}"
+            raise fault("no-boundary-label", message, Span(next(iter(self.sources))), hint)
+        return self._in_dialogues(as_list(turns), now, True)
+
+    @collector_paused()
+    def _in_dialogues(
+        self, given: list[TurnLike], now: date | str | None, segments: bool
+    ) -> list[Result]:
+        """In the order given, where the dialogues may be interleaved."""
+        turns, dialogues = as_turns(given, self.fields), list(dialogue_rows(given).values())
+        if len(dialogues) < 2:
+            return self.results(turns, [0], now=now, segments=segments)
         order = [*chain(*dialogues)]
         starts = [*accumulate(map(len, dialogues[:-1]), initial=0)]
         try:
-            results = dict(zip(order, self.results([turns[r] for r in order], starts), strict=True))
+            results = self.results(
+                [turns[row] for row in order], starts, now=now, segments=segments
+            )
         except UtteranceError as error:
             raise error.moved(order) from None
-        return [results[row] for row in range(len(turns))]
-
-    def segment(self, turns: Iterable[TurnLike]) -> list[Result]:
-        """As `classify_dialogue`, cutting where the rules give 境界."""
-        if BOUNDARY not in self.labels and not {*self.labels} <= {CONTINUATION}:
-            hint = 'the shipped file "topics" finds boundaries with no training'
-            message = f"no rule has the label {BOUNDARY}, so these rules cannot segment"
-            raise fault("no-boundary-label", message, Span(next(iter(self.sources))), hint)
-        results = self.classify_dialogue(turns)
-        for result in results:
-            result.label = BOUNDARY if result.boundary else CONTINUATION
-            if result.opens_dialogue:
-                result.rule = None
-        return results
+        by_row = dict(zip(order, results, strict=True))
+        return [by_row[row] for row in range(len(turns))]
 
     def results(
         self,
         turns: Sequence[Turn | str],
         starts: Sequence[int] | Array | None = None,
         tokens: TokenBatch | None = None,
+        *,
+        now: date | str | None = None,
+        segments: bool = False,
+        tolerant: bool = False,
     ) -> list[Result]:
         """`starts` has the first row of each dialogue. Without it, each row stands alone.
 
-        `tokens`, if given, is `encode(turns)`.
+        `tokens`, if given, is `encode(turns)`. `segments` gives the labels of `segment`. If
+        `tolerant`, an utterance that is refused gets a result with an `error`, and nothing raises.
         """
-        return self._batch(turns, starts, tokens).results()
-
-    def _batch(
-        self,
-        turns: Sequence[Turn | str],
-        starts: Sequence[int] | Array | None = None,
-        tokens: TokenBatch | None = None,
-    ) -> DecidedBatch:
         matcher = self.matcher
-        table = matcher.dialogue_table(turns, starts)
-        decisions = matcher.evaluate_rules(table, matcher.find_facts(turns, table, tokens))
-        return DecidedBatch(matcher, turns, table, decisions)
+        turns, table, facts, charts = matcher.scan(turns, starts, tokens, tolerant)
+        decisions = matcher.evaluate_rules(table, facts)
+        return results_of(
+            DecidedBatch(matcher, turns, table, decisions, charts, as_now(now), segments)
+        )
 
     def decide(
         self,
@@ -154,7 +174,8 @@ class Rules:
         tokens: TokenBatch | None = None,
     ) -> Decisions:
         """As `results`, in arrays."""
-        return self._batch(turns, starts, tokens).decisions
+        _, table, facts, _ = self.matcher.scan(turns, starts, tokens)
+        return self.matcher.evaluate_rules(table, facts)
 
     def feature_lists(
         self, turns: Sequence[Turn | str], tokens: TokenBatch | None = None

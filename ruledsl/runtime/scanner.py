@@ -1,7 +1,8 @@
 """Runs the pattern matcher over tokens, in buffers that it reuses."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -14,11 +15,15 @@ from ruledsl.runtime.kernels import buffers as b
 from ruledsl.runtime.kernels.parts import find_parts
 from ruledsl.runtime.kernels.scan import scan_patterns
 
+if TYPE_CHECKING:
+    from ruledsl.runtime.regexes import RegexSet
+
 CHUNK_ROWS = 1024  # few enough for the processor's cache
 _FIRST_ROOM = 1 << 16
 _LASTING_ROOM = 1 << 18  # larger buffers serve one call, so that one odd utterance holds no memory
 MAX_SPANS = 1 << 24  # in one utterance
 EVERY_SPAN = -1
+_NO_RUNS = np.empty((0, b.RUN_COLUMNS), np.int32)
 
 
 class Scan(NamedTuple):
@@ -27,6 +32,12 @@ class Scan(NamedTuple):
     work: b.Work
     rows: int
     table: EntryTable
+    batch: TokenBatch
+    first_row: int  # in the batch
+
+    @property
+    def tokens(self) -> TokenBatch:
+        return self.batch.rows(self.first_row, self.first_row + self.rows)
 
     def part(self, array: Array, column: int) -> Ragged:
         offsets = self.work.rows[: self.rows + 1, column].copy()
@@ -46,14 +57,21 @@ class Scan(NamedTuple):
 
 
 def find_named_parts(
-    parts: Parts, entries: Array, places: Array, spans: Array, wanted: Array
+    parts: Parts,
+    entries: Array,
+    places: Array,
+    spans: Array,
+    wanted: Array,
+    with_constants: bool = False,
 ) -> Ragged:
-    """For each (node, start, end), rows of (name, start, end, depth). It needs EVERY_SPAN."""
+    """For each (node, start, end), rows of (name, start, end, depth)."""
     first_span = spans[:, b.START].searchsorted(np.arange(len(places) + 2))
     offsets, room = np.empty(len(wanted) + 1, np.int32), 16 * len(wanted) + 256
     while True:
         stack, out = np.empty((2, room, 4), np.int32)
-        count = find_parts(parts, entries, places, spans, first_span, wanted, stack, offsets, out)
+        count = find_parts(
+            parts, entries, places, spans, first_span, wanted, with_constants, stack, offsets, out
+        )
         if count != b.FULL:
             return Ragged(offsets, out[:count])
         room *= 4
@@ -67,10 +85,16 @@ class PatternScanner:
         self._table: EntryTable | None = None
         self._work = self._buffers(_FIRST_ROOM)
 
+    @cached_property
+    def _regexes(self) -> "RegexSet":
+        from ruledsl.runtime.regexes import RegexSet  # most files need no RE2
+
+        return RegexSet(self.program.regexes)
+
     def _buffers(self, room: int) -> b.Work:
-        shapes = [(CHUNK_ROWS + 1, 3), (room, b.PLACE_COLUMNS), (room, 4), (room, 4), (room,)]
+        shapes = [(CHUNK_ROWS + 1, 3), (room, b.PLACE_COLUMNS), *[(room, 4)] * 3, (room,)]
         symbols = len(self.program.patterns.symbols)
-        return b.Work._make(np.zeros(shape, np.int32) for shape in (*shapes, symbols))
+        return b.Work._make(np.zeros(shape, np.int32) for shape in (*shapes, (symbols, 2)))
 
     def scan(self, tokens: TokenBatch) -> Iterator[Scan]:
         """Call it under `LOCK`."""
@@ -81,19 +105,27 @@ class PatternScanner:
         if self._table.unknown_features:
             self._refuse_unknown_features(tokens, self._table.unknown_features)
         offsets, work = tokens.offsets, self._work
+        runs = self._regexes.find(tokens) if program.regexes else _NO_RUNS
         while len(offsets) > 1:
             count = scan_patterns(
-                program.patterns, entries, work, offsets, tokens.ids, len(program.features), keep
+                program.patterns,
+                entries,
+                work,
+                offsets,
+                tokens.ids,
+                runs,
+                len(program.features),
+                keep,
             )
+            row = len(tokens.offsets) - len(offsets)
             if count:
-                yield Scan(work, count, self._table)
+                yield Scan(work, count, self._table, tokens, row)
                 offsets = offsets[count:]
             elif len(work.chart) < MAX_SPANS:
                 work = self._buffers(4 * len(work.chart))
                 if len(work.chart) <= _LASTING_ROOM:
                     self._work = work
             else:
-                row = len(tokens.offsets) - len(offsets)
                 message = f"the rules match more than {MAX_SPANS:,} stretches of this utterance"
                 raise UtteranceError({row: Diagnostic("too-many-matches", message)})
 

@@ -13,8 +13,33 @@ from .reference_names import Names
 from .reference_positions import anchor, is_anchor, is_word, lay_out, offsets_of
 
 
-def speaker_of(name):
+def folded(name):
     return normalize("NFKC", name or "").casefold().strip() or None
+
+
+def condition_of(annotation):
+    patterns = (t.Pattern((t.Group("or", annotation.items),)),) if annotation.items else ()
+    return t.Condition(patterns, annotation.clauses)
+
+
+def without_values(parts):
+    return [
+        each
+        for name, start, end, inner in parts
+        for each in (
+            [(name, start, end, without_values(inner))]
+            if isinstance(name, str)
+            else without_values(inner)
+        )
+    ]
+
+
+def values_in(parts):
+    return [
+        v
+        for name, *_, inner in parts
+        for v in (values_in(inner) if isinstance(name, str) else [name.value])
+    ]
 
 
 class Utterance:
@@ -51,12 +76,15 @@ class Utterance:
 class Reference:
     def __init__(self, tree, turns):
         self.rules, self.turns = tree.rules, turns
+        self.annotations = [each for each in tree.statements if isinstance(each, t.Annotation)]
         names = Names(tree)
         self.utterances = [Utterance(names, turn) for turn in turns]
-        self.speakers = [speaker_of(turn.speaker) for turn in turns]
+        self.speakers = [folded(turn.speaker) for turn in turns]
 
     def holds(self, node, row):
         who = self.speakers
+        if self.turns[row].error:
+            return False
         match node:
             case t.Condition(patterns, clauses, within):
                 placed = next(self.utterances[row].items.placements(patterns, within), None)
@@ -65,8 +93,12 @@ class Reference:
                 return not self.holds(condition, row)
             case t.Scoped(kind, condition, reach):
                 return any(self.holds(condition, other) for other in self.rows(kind, reach, row))
-            case t.Speaker(name):
-                return who[row] == speaker_of(name)
+            case t.Speaker(names):
+                return who[row] in map(folded, names)
+            case t.Field(name, values):
+                return folded(dict(self.turns[row].fields).get(name)) in map(folded, values)
+            case t.Tagged(names):
+                return any(self.holding(row, ("tag", "topic"), name.text) for name in names)
             case t.NewSpeaker():
                 return row > 0 and None not in who[row - 1 : row + 1] and who[row] != who[row - 1]
             case t.Repeats(items):
@@ -78,6 +110,8 @@ class Reference:
         """The rows in a scope, the nearest first."""
         if kind == "earlier":
             return range(row)[::-1][:reach]
+        if kind == "later":
+            return range(row + 1, len(self.turns))[:reach]
         if kind != "prev-turn":
             other = row + {"also": 0, "prev": -1, "next": 1}[kind]
             return [other] if 0 <= other < len(self.turns) else []
@@ -89,6 +123,8 @@ class Reference:
 
     def terms(self, items, row):
         here = self.utterances[row]
+        if self.turns[row].error:
+            return set()
         return {w.base for at, w in enumerate(here.positions) if here.items.ends_of_any(items, at)}
 
     def is_made_of(self, items, here, at):
@@ -102,18 +138,66 @@ class Reference:
         """For a condition that holds: each item's row, and (name, start, end, parts)."""
         here = self.utterances[row]
         placement = next(here.items.placements(condition.patterns, condition.within))
-        for step, *stretch in placement:
-            for item, start, end in here.items.split(step.items, *stretch):
-                parts = here.items.parts(item, start, end)
-                name = parts[0][0] if parts and parts[0][1:3] == (start, end) else None
-                yield from ((row, shown) for shown in here.shown(name, start, end, parts))
+        for step, start, end in placement:
+            parts = without_values(here.items.parts(step, start, end))
+            name = parts[0][0] if parts and parts[0][1:3] == (start, end) else None
+            yield from ((row, shown) for shown in here.shown(name, start, end, parts))
         for clause in condition.clauses:
             if isinstance(clause, t.Only):
                 yield from ((row, shown) for shown in here.shown(None, 0, len(here.positions), []))
+            elif isinstance(clause, t.Tagged):
+                for name in clause.names:
+                    for each in self.holding(row, ("tag", "topic"), name.text):
+                        yield from self.placed(condition_of(each), row)
             elif isinstance(clause, t.Scoped) and clause.kind != "not":
                 rows = self.rows(clause.kind, clause.reach, row)
                 nearest = next(other for other in rows if self.holds(clause.condition, other))
                 yield from self.placed(clause.condition, nearest)
+
+    def holding(self, row, kinds, label=None):
+        return [
+            each
+            for each in self.annotations
+            if each.kind in kinds
+            and label in (None, each.label)
+            and self.holds(condition_of(each), row)
+        ]
+
+    def names(self, row, kind):
+        labels = dict.fromkeys(each.label for each in self.annotations if each.kind == kind)
+        return [label for label in labels if self.holding(row, [kind], label)]
+
+    def topics(self):
+        """For each row: the topic so far, and whether a segment starts."""
+        current = None
+        for row in range(len(self.turns)):
+            own, cut = self.names(row, "topic"), row > 0 and self.label(row) == "境界"
+            if cut:
+                current = None
+            if own and current not in own:
+                current, cut = own[0], cut or current is not None
+            yield current, cut
+
+    def slots(self, row):
+        """Each as (start, end, name, value), by start."""
+        here, candidates = self.utterances[row], []
+        for order, slot in enumerate(self.holding(row, ["slot"])):
+            for ((step, start, end),) in here.items.placements(condition_of(slot).patterns, None):
+                inside = list(range(start, end))
+                for edge in (0, -1):
+                    if is_anchor(here.positions[range(start, end)[edge]]):
+                        while inside and not is_word(here.positions[inside[edge]]):
+                            del inside[edge]
+                if inside:
+                    first, last = here.offsets[inside[0]][0], here.offsets[inside[-1]][1]
+                    length = sum(len(here.positions[at].surface) for at in inside)
+                    value = next(iter(values_in(here.items.parts(step, start, end))), None)
+                    candidates.append(((-length, order, first), (first, last, slot.label, value)))
+        chosen = []
+        for _, slot in sorted(candidates, key=lambda each: each[0]):
+            if all(slot[1] <= other[0] or other[1] <= slot[0] for other in chosen):
+                chosen.append(slot)
+        return sorted(chosen, key=lambda slot: slot[0])
 
     def hits(self, row):
         return [index for index, rule in enumerate(self.rules) if self.holds(rule.condition, row)]

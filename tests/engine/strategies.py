@@ -32,17 +32,31 @@ def tuples(elements, least=1, most=3):
     return st.lists(elements, min_size=least, max_size=most).map(tuple)
 
 
+fields = st.builds(t.Field, st.sampled_from("xy"), tuples(st.sampled_from("abＡ"), 1, 2))
+
+
 def patterns_of(items):
-    following = st.one_of(
-        items, items, items, st.builds(t.Lookahead, tuples(items, 1, 2), st.booleans())
+    optional = st.builds(t.Optional, items)
+    ahead, behind = (
+        st.builds(kind, tuples(items, 1, 2), st.booleans()) for kind in (t.Lookahead, t.Lookbehind)
     )
-    return st.builds(lambda first, rest: t.Pattern((first, *rest)), items, tuples(following, 0, 2))
+    step = st.one_of(
+        *[st.tuples(items)] * 5,
+        st.tuples(items, ahead | optional),
+        st.tuples(behind | optional, items),
+        st.tuples(behind, optional, items, optional, ahead),
+    )
+    return tuples(step).map(lambda steps: t.Pattern(sum(steps, ())))
 
 
 def items_of(leaves):
     def grouped(members):
         kinds = st.sampled_from(["or", "or", "and", "except"])
-        return st.builds(t.Group, kinds, tuples(members | patterns_of(members), 2, 3))
+        inner = members | patterns_of(members)
+        values = st.builds(t.As, st.sampled_from(["a", "b", 1]), tuples(inner, 1, 2))
+        return st.one_of(
+            *[st.builds(t.Group, kinds, tuples(inner, 2, 3))] * 2, st.builds(t.Many, inner), values
+        )
 
     return st.one_of(
         leaves, leaves, leaves, leaves, grouped(leaves), grouped(leaves | grouped(leaves))
@@ -54,7 +68,8 @@ def conditions_of(items):
     within = st.none() | st.integers(0, 2)
     always = st.just((t.Pattern((t.Name("文末"),)),))
     clauses = simple = st.one_of(
-        st.builds(t.Speaker, st.sampled_from(SPEAKERS[:3])),
+        st.builds(t.Speaker, tuples(st.sampled_from(SPEAKERS[:3]), 1, 2)),
+        fields,
         st.just(t.NewSpeaker()),
         st.builds(t.Only, tuples(items)),
         st.builds(t.Repeats, tuples(items, 1, 2)),
@@ -66,7 +81,12 @@ def conditions_of(items):
         kinds = st.sampled_from(["also", "not", "not", "prev", "next", "prev-turn"])
         clauses = st.one_of(
             st.builds(t.Scoped, kinds, inner),
-            st.builds(t.Scoped, st.just("earlier"), inner, st.none() | st.integers(1, 3)),
+            st.builds(
+                t.Scoped,
+                st.sampled_from(["earlier", "later"]),
+                inner,
+                st.none() | st.integers(1, 3),
+            ),
             simple,
         )
     return st.one_of(
@@ -97,8 +117,14 @@ def names(choices):
     return st.sampled_from(choices).map(t.Name)
 
 
+regexes = st.sampled_from(
+    [
+        *map(t.Regex, ["[二三十]+", "^.{2,3}$", "(?s)[あ-ん]+.?予約", "は?い"]),
+        *map(t.Contains, ["約", "いは", "どもか"]),
+    ]
+)
 word_files = files_of(
-    st.one_of(st.sampled_from(LITERALS).map(t.Literal), names(TAGS), names(ANCHORS)),
+    st.one_of(st.sampled_from(LITERALS).map(t.Literal), names(TAGS), names(ANCHORS), regexes),
     [t.Use("words")],
 )
 feature_files = files_of(names(FEATURES * 2 + ANCHORS), [])
@@ -106,7 +132,10 @@ feature_files = files_of(names(FEATURES * 2 + ANCHORS), [])
 speakers = st.sampled_from(SPEAKERS)
 texts = st.lists(st.sampled_from(PIECES), max_size=7).map("".join)
 feature_lists = st.lists(st.sampled_from(FEATURES), max_size=6).map(lambda each: (*each, "文末"))
-word_turns = st.tuples(texts, speakers).map(lambda each: Turn(*each))
+row_fields = st.dictionaries(st.sampled_from("xy"), st.sampled_from("abA")).map(
+    lambda each: tuple(each.items())
+)
+word_turns = st.tuples(texts, speakers, row_fields).map(lambda e: Turn(*e[:2], fields=e[2]))
 feature_turns = st.tuples(speakers, feature_lists).map(lambda each: Turn("", *each))
 
 
@@ -134,9 +163,11 @@ def context_cases():
     """One feature an utterance and long runs of a speaker, so that context decides."""
     inner = names(FEATURES).map(lambda name: t.Condition((t.Pattern((name,)),)))
     for _ in range(2):
-        kinds = st.sampled_from(["prev", "next", "prev-turn", "prev-turn", "earlier", "not"])
+        kinds = st.sampled_from(
+            ["prev", "next", "prev-turn", "prev-turn", "earlier", "later", "not"]
+        )
         clause = st.builds(t.Scoped, kinds, inner) | st.builds(
-            t.Scoped, st.just("earlier"), inner, st.integers(1, 3)
+            t.Scoped, st.sampled_from(["earlier", "later"]), inner, st.integers(1, 3)
         )
         outer = tuples(clause, 1, 2).map(lambda each: t.Condition((), each))
         inner |= outer
@@ -171,12 +202,46 @@ def derived_cases():
     return cases(feature_set, [*own, "文末"], texts), cases(extended, paper, spoken)
 
 
+def annotation_cases():
+    """Few words, so that tags hold and slots overlap. A tag names only those that sort before it."""
+    words = [*map(t.Literal, "猫犬鳥、"), t.Name("名詞"), t.Regex("[猫犬]+"), t.Contains("犬鳥")]
+    leaves = st.sampled_from(words)
+    simple = leaves | st.builds(t.As, st.sampled_from(["a", "b", 1]), tuples(leaves, 1, 2))
+    items = items_of(simple)
+    anchored = st.tuples(items, names(ANCHORS)).flatmap(st.permutations).map(tuple).map(t.Pattern)
+
+    def annotation(kind, label, known):
+        clause = st.one_of(fields, st.just(t.Speaker(("客",))))
+        if known:
+            tagged = st.builds(t.Tagged, tuples(names(known), 1, 2))
+            inner = tagged.map(lambda each: t.Condition((), (each,)))
+            kinds = st.sampled_from(["not", "prev", "next", "prev-turn", "earlier", "later"])
+            clause = st.one_of(clause, tagged, *[st.builds(t.Scoped, kinds, inner)] * 2)
+        stretches = tuples(st.one_of(simple, items, patterns_of(simple), anchored), 1, 2)
+        parts = st.tuples(stretches, st.just(()) | tuples(clause, 1, 1))
+        if kind != "slot":
+            parts |= st.tuples(st.just(()), tuples(clause, 1, 2))
+        return parts.map(lambda each: t.Annotation(None, kind, label, *each))
+
+    kinds = {"A": "tag", "B": "topic", "C": "tag", "D": "topic", "E": "slot", "F": "slot"}
+    statements = st.tuples(
+        *(annotation(kinds[name], name, [n for n in "ABCD" if n < name]) for name in "ABCCDDEEF")
+    ).flatmap(st.permutations)
+    cut = t.Rule("cut", t.Condition((t.Pattern((t.Literal("鳥"), t.Literal("鳥"))),)), "境界")
+    files = statements.map(lambda each: t.RuleFile((t.Use("words"), cut, *each)))
+    texts = st.text("猫犬鳥猫犬鳥、。", max_size=6)
+    turns = st.tuples(texts, speakers, row_fields, st.sampled_from([None] * 9 + ["bad"]))
+    turns = turns.map(lambda each: Turn(*each[:2], fields=each[2], error=each[3]))
+    return st.tuples(files, dialogues_of(turns, 3, 6))
+
+
 # A rule file, and dialogues for it.
 CASES = {
     "words": st.tuples(word_files, dialogues_of(word_turns, 1, 6)),
     "features": st.tuples(feature_files, dialogues_of(feature_turns, 1, 6)),
     "adjacency": adjacency_cases(),
     "context": context_cases(),
+    "annotations": annotation_cases(),
     **dict(zip(("derived", "paper"), derived_cases(), strict=True)),
 }
 any_case = st.one_of(*CASES.values())

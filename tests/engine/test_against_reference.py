@@ -10,8 +10,9 @@ from ruledsl.ir.sources import find_source
 from ruledsl.runtime import stream
 from ruledsl.runtime.result import CONTEXT_SHOWN
 from ruledsl.syntax.printer import format_file
+from ruledsl.syntax.tree import Annotation
 
-from .reference import Reference
+from .reference import Reference, condition_of
 from .strategies import CASES, any_case
 
 pytestmark = pytest.mark.usefixtures("both_modes")
@@ -20,6 +21,10 @@ pytestmark = pytest.mark.usefixtures("both_modes")
 def run_together(rules, dialogues):
     starts = [*accumulate(map(len, dialogues), initial=0)][:-1]
     return rules.results([*chain(*dialogues)], starts)
+
+
+def answers(results):
+    return [(r.turn, r.rule, r.hits, r.tags, r.topic, r.segment, r.slots) for r in results]
 
 
 def outline(parts):
@@ -32,18 +37,24 @@ def outline(parts):
 def test_production_equals_the_reference(kind, data):
     tree, dialogues = data.draw(CASES[kind])
     rules = ruledsl.Rules.from_tree(tree)
+    annotations = [each for each in tree.statements if isinstance(each, Annotation)]
+    conditions = [*(rule.condition for rule in tree.rules), *map(condition_of, annotations)]
     results = iter(run_together(rules, dialogues))
     for turns in dialogues:
         reference = Reference(tree, turns)
-        for row in range(len(turns)):
+        for row, topic in enumerate(reference.topics()):
             result = next(results)
+            assert (result.topic, result.boundary) == topic
+            assert result.tags == reference.names(row, "tag")
+            assert [(s.start, s.end, s.name, s.value) for s in result.slots] == reference.slots(row)
+            assert all(s.text == turns[row].text[s.start : s.end] for s in result.slots)
             assert (result.hits, result.label) == (reference.hits(row), reference.label(row))
             if rules.feature_names:
                 features = reference.utterances[row].positions[1:]
                 assert result.features == [position.tags[0] for position in features]
-            for rule in result.hits:
+            for rule in result.hits + result.annotations:
                 expected = {}
-                for other, placed in reference.placed(tree.rules[rule].condition, row):
+                for other, placed in reference.placed(conditions[rule], row):
                     if other >= row - CONTEXT_SHOWN:
                         expected.setdefault(other - row, {})[placed[:3]] = None
                 found = {
@@ -59,7 +70,7 @@ def test_production_equals_the_reference(kind, data):
 
 
 @settings(max_examples=60)
-@given(CASES["context"] | any_case, st.integers(1, 4))
+@given(CASES["context"] | CASES["annotations"] | any_case, st.integers(1, 4))
 def test_a_dialogue_fed_in_pieces_gets_the_same_answers(case, size):
     tree, dialogues = case
     rules = ruledsl.Rules.from_tree(tree)
@@ -71,7 +82,7 @@ def test_a_dialogue_fed_in_pieces_gets_the_same_answers(case, size):
                 results += feeder.feed(turns[start : start + size])
             results += feeder.feed([], last=True)
     expected = run_together(rules, dialogues)
-    assert [(r.turn, r.hits) for r in results] == [(r.turn, r.hits) for r in expected]
+    assert answers(results) == answers(expected)
 
 
 @settings(max_examples=15)
@@ -82,8 +93,6 @@ def test_an_artefact_behaves_as_its_source(tmp_path_factory, case):
     path.write_text(format_file(tree), "utf-8")
     compiled = ruledsl.load(path)
     restored = ruledsl.Rules(artefact.restore(find_source(path)))
-
-    def answers(rules):
-        return [(r.label, r.rule, r.hits, r.matches) for r in run_together(rules, dialogues)]
-
-    assert answers(restored) == answers(compiled)
+    again, first = (run_together(rules, dialogues) for rules in (restored, compiled))
+    assert answers(again) == answers(first)
+    assert [result.matches for result in again] == [result.matches for result in first]

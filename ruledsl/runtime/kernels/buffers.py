@@ -19,6 +19,13 @@ SYMBOL, START, END, LINK = range(4)
 ENTRY, ORIGIN, ORIGIN_END, BOUND, BITS, WORDS, MARK = range(7)
 PLACE_COLUMNS = 8
 
+# Columns of `Work.latest`: a symbol's newest span, and its furthest end from that span's start.
+NEWEST, FURTHEST = range(2)
+
+# Columns of the runs that regexes match: in the batch's morphemes, and then in places.
+RUN_FIRST, RUN_STOP, RUN_SYMBOL, RUN_START, RUN_END = range(5)
+RUN_COLUMNS = 5
+
 # Columns of `Work.rows`: where each utterance's places, spans and facts begin.
 FIRST_PLACE, FIRST_SPAN, FIRST_FACT = range(3)
 
@@ -35,5 +42,6 @@ class Work(NamedTuple):
     places: Array
     chart: Array  # all spans of one utterance, from its end backwards
     spans: Array  # the spans that are kept, by utterance and start
+    ended: Array  # the spans that guards look behind for
     facts: Array
-    latest: Array  # by symbol: its newest span. Never cleared, so always checked
+    latest: Array  # by symbol. Never cleared, so always checked

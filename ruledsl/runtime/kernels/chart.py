@@ -8,102 +8,108 @@ from ruledsl.compiler import program as p
 from ruledsl.core.arrays import Array
 from ruledsl.features import morpheme as m
 from ruledsl.jit import helper, inlined
+from ruledsl.runtime.kernels import buffers as b
 from ruledsl.runtime.kernels.buffers import (
-    ATOMS,
     BITS,
     BOUND,
     END,
-    ENTRY,
-    ENTRY_FLAGS,
     FULL,
     LINK,
-    OFFERS,
-    PREFIX,
     START,
     SYMBOL,
-    TEXT,
-    WANTS,
     Entries,
     Work,
 )
+from ruledsl.runtime.kernels.guards import guard_holds, index_ends, pop_guard, push_guard
 from ruledsl.runtime.kernels.literals import add_long_literals, end_of_number
-from ruledsl.runtime.kernels.spans import add_span, covers, follow, newest_span
+from ruledsl.runtime.kernels.spans import add_span, follow, newest_span, span_from
+
+_FEW_SPANS = 16  # trying this many costs less than asking how many symbols could follow
 
 
 @inlined
 def skippable(rows: Array, places: Array, place: int, stop: int) -> int:
     """How many places may be skipped here between two items: a comma, or a sentence break."""
-    flags = rows[places[place, ENTRY], ENTRY_FLAGS]
+    flags = rows[places[place, b.ENTRY], b.ENTRY_FLAGS]
     if flags & m.COMMA:
         return 1
     return 2 if flags & m.SENTENCE_BREAK and place + 2 < stop else 0
 
 
 @inlined
-def _guard_holds(symbols: Array, work: Work, count: int, guard: int, start: int, end: int) -> bool:
-    chart, places = work.chart, work.places
-    flags, other = symbols[guard, p.FLAGS], symbols[guard, p.OTHER]
-    found = False
-    if flags & p.GUARD_AHEAD:
-        for span in range(places[end + 1, BOUND], places[end, BOUND]):
-            found |= chart[span, SYMBOL] == other
-    else:
-        found = covers(chart, newest_span(chart, work.latest, count, other), start, end)
-    return found != bool(flags & p.GUARD_NEGATED)
+def _join(patterns: p.Patterns, work: Work, count: int, left: int, start: int, after: int) -> int:
+    """Pairs `left` with the spans from `after`, going through the shorter of the two lists."""
+    symbols, edges, rights = patterns.symbols, patterns.edges, patterns.rights
+    chart, latest = work.chart, work.latest
+    first, stop = work.places[after + 1, BOUND], work.places[after, BOUND]
+    if stop - first > _FEW_SPANS and rights[left + 1] - rights[left] < stop - first:
+        for index in range(rights[left], rights[left + 1]):
+            span = span_from(chart, latest, count, patterns.lists[index], after)
+            while span >= first:
+                joined = follow(edges, left, patterns.lists[index])
+                count = add_span(chart, latest, count, joined, start, chart[span, END])
+                span = chart[span, LINK]
+        return count
+    for span in range(first, stop):
+        if symbols[left, p.FOLLOWERS] & symbols[chart[span, SYMBOL], p.BIT]:
+            joined = follow(edges, left, chart[span, SYMBOL])
+            if joined:
+                count = add_span(chart, latest, count, joined, start, chart[span, END])
+    return count
 
 
-@helper
-def fill_chart(
-    patterns: p.Patterns, entries: Entries, work: Work, first: int, stop: int, kept: int, keep: int
-) -> int:
-    """Charts `places[first:stop]`, and adds to the `kept` spans those with a flag in `keep`."""
-    symbols, edges, lists = patterns.symbols, patterns.edges, patterns.lists
-    rows, places, chart, spans, latest = (
-        entries.rows,
-        work.places,
-        work.chart,
-        work.spans,
-        work.latest,
-    )
-    count = 0
+@inlined
+def _chart_once(
+    patterns: p.Patterns,
+    entries: Entries,
+    work: Work,
+    first: int,
+    stop: int,
+    runs: Array,
+    first_run: int,
+    stop_run: int,
+    kept: int,
+    ended: int,
+) -> tuple[int, bool]:
+    """The number of spans, and whether a guard looked behind."""
+    symbols, lists, rows = patterns.symbols, patterns.lists, entries.rows
+    places, chart, heap, latest = work.places, work.chart, work.spans, work.latest
+    count, run, looked_behind = 0, stop_run, False
     # The spans that start at a place run from the next place's BOUND to its own.
     places[stop, BOUND] = places[stop + 1, BOUND] = 0
     places[stop, BITS] = p.ALWAYS_BIT
     for start in range(stop - 1, first - 1, -1):
-        entry = places[start, ENTRY]
-        done, bits = count, rows[entry, OFFERS] | p.ALWAYS_BIT
-        if count + rows[entry, TEXT] - rows[entry, ATOMS] >= len(chart):
-            return FULL
-        for atom in range(rows[entry, ATOMS], rows[entry, TEXT]):
+        entry = places[start, b.ENTRY]
+        done, bits = count, rows[entry, b.OFFERS] | p.ALWAYS_BIT
+        if count + rows[entry, b.TEXT] - rows[entry, b.ATOMS] >= len(chart):
+            return FULL, False
+        for atom in range(rows[entry, b.ATOMS], rows[entry, b.TEXT]):
             symbol = entries.lists[atom]
-            chart[count, SYMBOL], chart[count, START] = symbol, start
-            chart[count, END], chart[count, LINK] = start + 1, -1
-            latest[symbol] = count
+            chart[count, LINK] = newest_span(chart, latest, count, symbol)
+            chart[count, SYMBOL], chart[count, START], chart[count, END] = symbol, start, start + 1
+            latest[symbol, b.NEWEST], latest[symbol, b.FURTHEST] = count, start + 1
             count += 1
         settled = count  # an entry's symbols come with their local parents
-        if not rows[entry, WANTS] & places[start + 1, BITS]:
+        if not rows[entry, b.WANTS] & places[start + 1, BITS]:
             done = settled
-        if rows[entry, PREFIX]:
+        if rows[entry, b.PREFIX]:
             count = add_long_literals(patterns, entries, work, count, start, stop)
-        if rows[entry, ENTRY_FLAGS] & m.NUMERAL:
+        if rows[entry, b.ENTRY_FLAGS] & m.NUMERAL:
             end = end_of_number(rows, places, start)
             if end:
                 count = add_span(chart, latest, count, p.NUMBER, start, end)
-        waiting = kept  # guards wait in the free part of `spans`
-        while done < count or waiting > kept:
+        while run > first_run and runs[run - 1, b.RUN_START] == start:
+            run -= 1
+            count = add_span(
+                chart, latest, count, runs[run, b.RUN_SYMBOL], start, runs[run, b.RUN_END]
+            )
+        waiting = 0  # guards, in the free part of `work.spans`
+        while done < count or waiting:
             if done == count:
-                # A guard depends only on symbols made before it, so the lowest can be settled.
+                guard, end = pop_guard(heap, kept, waiting)
                 waiting -= 1
-                lowest = waiting
-                for other in range(kept, waiting):
-                    if spans[other, SYMBOL] < spans[lowest, SYMBOL]:
-                        lowest = other
-                guard, end = spans[lowest, SYMBOL], spans[lowest, END]
-                spans[lowest, SYMBOL], spans[lowest, END] = (
-                    spans[waiting, SYMBOL],
-                    spans[waiting, END],
-                )
-                if _guard_holds(symbols, work, count, guard, start, end):
+                looked_behind |= bool(symbols[guard, p.FLAGS] & p.GUARD_BEHIND)
+                if guard_holds(symbols, work, count, ended, guard, start, end):
                     count = add_span(chart, latest, count, guard, start, end)
                 continue
             symbol, end = chart[done, SYMBOL], chart[done, END]
@@ -114,31 +120,53 @@ def fill_chart(
                 parent = lists[index]
                 if not symbols[parent, p.FLAGS] & p.GUARD:
                     count = add_span(chart, latest, count, parent, start, end)
-                elif waiting == len(spans):
-                    return FULL
+                elif kept + waiting == len(heap):
+                    return FULL, False
                 else:
-                    spans[waiting, SYMBOL], spans[waiting, END] = parent, end
+                    push_guard(heap, kept, waiting, parent, end)
                     waiting += 1
-            followers = symbols[symbol, p.FOLLOWERS]
-            if not followers & places[end, BITS]:
+            if not symbols[symbol, p.FOLLOWERS] & places[end, BITS]:
                 continue
             skip = 0 if symbols[symbol, p.FLAGS] & p.TIGHT else skippable(rows, places, end, stop)
             while True:
-                after = end + skip
-                for span in range(places[after + 1, BOUND], places[after, BOUND]):
-                    right = chart[span, SYMBOL]
-                    if followers & symbols[right, p.BIT]:
-                        joined = follow(edges, symbol, right)
-                        if joined:
-                            count = add_span(chart, latest, count, joined, start, chart[span, END])
+                count = _join(patterns, work, count, symbol, start, end + skip)
                 if not skip:
                     break
                 skip = 0
-        if rows[entry, ENTRY_FLAGS] & (m.COMMA | m.SENTENCE_BREAK):
+        if rows[entry, b.ENTRY_FLAGS] & (m.COMMA | m.SENTENCE_BREAK):
             bits |= places[start + skippable(rows, places, start, stop), BITS]
         places[start, BOUND], places[start, BITS] = count, bits
-    if count == len(chart) or kept + count > len(spans):
-        return FULL
+    return count, looked_behind
+
+
+@helper
+def fill_chart(
+    patterns: p.Patterns,
+    entries: Entries,
+    work: Work,
+    first: int,
+    stop: int,
+    runs: Array,
+    first_run: int,
+    stop_run: int,
+    kept: int,
+    keep: int,
+) -> int:
+    """Charts `places[first:stop]`, and adds to the `kept` spans those with a flag in `keep`.
+
+    What lies behind a span is charted after it. So where a guard looks behind, the chart is made
+    again from the last one's ends, until they stay the same: once more for each nested `after`.
+    """
+    symbols, chart, spans = patterns.symbols, work.chart, work.spans
+    count, ended, again = 0, 0, True
+    while again:
+        count, again = _chart_once(
+            patterns, entries, work, first, stop, runs, first_run, stop_run, kept, ended
+        )
+        if count == FULL or count == len(chart) or kept + count > len(spans):
+            return FULL
+        if again:
+            ended, again = index_ends(symbols, work, count, ended, first, stop)
     # Copying each span, and moving on only past those that stay, leaves no branch to mispredict.
     for span in range(count - 1, -1, -1):
         for column in range(LINK):

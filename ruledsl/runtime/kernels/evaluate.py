@@ -5,6 +5,8 @@ from ruledsl.core.arrays import Array
 from ruledsl.core.dialogue import (
     EARLIER,
     HERE,
+    IS_BAD,
+    LATER,
     PREV_TURN,
     SCOPES,
     SPEAKER,
@@ -33,6 +35,9 @@ def _holds(
         elif scope == EARLIER:
             first, _ = rows_in_scope(table, row, EARLIER, requirements[index, p.REACH])
             true = seen[scope, fact] >= clock + first
+        elif scope == LATER:
+            first, stop = rows_in_scope(table, row, LATER, requirements[index, p.REACH])
+            true = clock + first <= seen[scope, fact] < clock + stop
         elif scope == p.IS_SPEAKER:
             true = table[row, SPEAKER] == logic.speakers[fact]
         else:
@@ -51,6 +56,7 @@ def evaluate_rules(
     offsets: Array,
     facts: Array,
     seen: Array,
+    recurs: Array,
     clock: int,
     out_offsets: Array,
     out: Array,
@@ -60,12 +66,18 @@ def evaluate_rules(
 
     The first `settled` rows are history, with all their facts. `seen[scope, fact]` is the time
     when the fact was last in that scope. Times run on from `clock`, so it is never cleared.
+    `recurs` is scratch for when each fact comes next, and is empty if no rule looks ahead.
     """
     locate_rows(table)
     size, turn = seen.shape[1], clock
     count = turn_stop = turn_facts = out_offsets[0] = 0
+    for row in range(len(table) - 1 if len(recurs) else -1, -1, -1):
+        for index in range(offsets[row], offsets[row + 1]):
+            recurs[index], seen[LATER, facts[index]] = seen[LATER, facts[index]], clock + row
     for row in range(len(table)):
         now = clock + row
+        for index in range(offsets[row], offsets[row + 1] if len(recurs) else 0):
+            seen[LATER, facts[index]] = recurs[index]
         for scope in range(PREV_TURN):
             first, stop = rows_in_scope(table, row, scope, 0)
             for index in range(offsets[first], offsets[stop]):
@@ -85,7 +97,7 @@ def evaluate_rules(
                 count += 1
         firsts[row] = -1
         # Each fact in a near scope triggers its conjunctions. The rest are listed after those.
-        for scope in range(HERE, EARLIER + 1 if row >= settled else HERE):
+        for scope in range(HERE, HERE if row < settled or table[row, IS_BAD] else EARLIER + 1):
             first, stop = 0, turn_facts if scope == PREV_TURN else 1
             if scope < PREV_TURN:
                 first, stop = rows_in_scope(table, row, scope, 0)
@@ -104,6 +116,10 @@ def evaluate_rules(
                         if count == len(out):
                             return FULL
                         out[count] = logic.conjunctions[conjunction, p.GIVES]
+                        if level < logic.levels:  # several conjunctions may give one fact
+                            if seen[HERE, out[count]] == now:
+                                continue
+                            seen[HERE, out[count]] = now
                         if firsts[row] < 0 or out[count] < firsts[row]:
                             firsts[row] = out[count]
                         count += 1

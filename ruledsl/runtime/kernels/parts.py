@@ -32,6 +32,7 @@ def find_parts(
     spans: Array,
     first_span: Array,
     wanted: Array,
+    with_constants: bool,
     stack: Array,
     offsets: Array,
     out: Array,
@@ -55,21 +56,26 @@ def find_parts(
             first, last = nodes[node, p.FIRST], nodes[node, p.LAST]
             if count == len(out) or top + last - first > len(stack):
                 return FULL
-            if nodes[node, p.NAME] >= 0:
+            if nodes[node, p.NAME] >= 0 or (with_constants and nodes[node, p.NAME] != p.UNNAMED):
                 count = _put(out, count, nodes[node, p.NAME], start, end, depth)
                 depth += 1
-            if nodes[node, p.KIND] == p.PAIR:  # the left side takes all that it can
+            kind = nodes[node, p.KIND]
+            if kind == p.REPETITION and _covers(spans, first_span, children[first, 0], start, end):
+                top = _put(stack, top, children[first, 1], start, end, depth)
+            elif kind in (p.PAIR, p.REPETITION):  # the left side takes all that it can
                 middle = resumed = start
                 for span in range(first_span[start], first_span[start + 1]):
                     cut = spans[span, END]
                     if spans[span, SYMBOL] == children[first, 0] and middle < cut < end:
-                        for skip in (skippable(entries, places, cut, end), 0):
+                        most = skippable(entries, places, cut, end) if kind == p.PAIR else 0
+                        for skip in (most, 0):
                             after = cut + skip
                             if _covers(spans, first_span, children[first + 1, 0], after, end):
                                 middle, resumed = cut, after
-                top = _put(stack, top, children[first + 1, 1], resumed, end, depth)
+                rest = children[first + 1, 1] if kind == p.PAIR else node
+                top = _put(stack, top, rest, resumed, end, depth)
                 top = _put(stack, top, children[first, 1], start, middle, depth)
-            elif nodes[node, p.KIND] == p.EVERY:
+            elif kind == p.EVERY:
                 for child in range(last - 1, first - 1, -1):
                     top = _put(stack, top, children[child, 1], start, end, depth)
             else:

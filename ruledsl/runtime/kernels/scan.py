@@ -13,7 +13,7 @@ from ruledsl.runtime.kernels.positions import derive_features, lay_out_morphemes
 
 @inlined
 def _leftmost(work: Work, first: int, last: int, symbol: int) -> int:
-    span: int = work.latest[symbol]
+    span: int = work.latest[symbol, b.NEWEST]
     return span if first <= span < last and work.spans[span, SYMBOL] == symbol else -1
 
 
@@ -89,7 +89,7 @@ def _find_facts(
     spans = work.spans
     for span in range(last - 1, first - 1, -1):
         spans[span, LINK] = _leftmost(work, span + 1, last, spans[span, SYMBOL])
-        work.latest[spans[span, SYMBOL]] = span
+        work.latest[spans[span, SYMBOL], b.NEWEST] = span
     for span in range(first, last):
         symbol = spans[span, SYMBOL]
         if spans[span, LINK] >= 0:  # each symbol once
@@ -111,6 +111,20 @@ def _find_facts(
     return count
 
 
+@inlined
+def _place_runs(runs: Array, run: int, first: int, last: int, places: Array, place: int) -> int:
+    """Finds the places of the runs in the morphemes `first` to `last`. Returns the next run."""
+    while run < len(runs) and runs[run, b.RUN_FIRST] < last:
+        while places[place, b.ORIGIN_END] <= runs[run, b.RUN_FIRST] - first:
+            place += 1
+        end = place + runs[run, b.RUN_STOP] - runs[run, b.RUN_FIRST]
+        while places[end - 1, b.ORIGIN_END] < runs[run, b.RUN_STOP] - first:  # anchors lie between
+            end += 1
+        runs[run, b.RUN_START], runs[run, b.RUN_END] = place, end
+        run += 1
+    return run
+
+
 @Kernel
 def scan_patterns(
     patterns: p.Patterns,
@@ -118,6 +132,7 @@ def scan_patterns(
     work: Work,
     offsets: Array,
     ids: Array,
+    runs: Array,
     features: int,
     keep: int,
 ) -> int:
@@ -126,7 +141,9 @@ def scan_patterns(
     `features` is how many the program derives. `keep` is KEPT, or -1 to keep every span.
     """
     places = work.places
-    place = span = fact = 0
+    place = span = fact = run = 0
+    while run < len(runs) and runs[run, b.RUN_FIRST] < offsets[0]:
+        run += 1
     for row in range(len(offsets)):
         if row == len(work.rows):
             return row - 1
@@ -138,8 +155,11 @@ def scan_patterns(
             return row
         first, last = offsets[row], offsets[row + 1]
         stop = lay_out_morphemes(entries.rows, features, ids, first, last, places, place)
+        first_run, run = run, _place_runs(runs, run, first, last, places, place)
         if features:
-            last_span = fill_chart(patterns, entries, work, place, stop, span, keep & p.KEPT)
+            last_span = fill_chart(
+                patterns, entries, work, place, stop, runs, first_run, run, span, keep & p.KEPT
+            )
             if last_span == FULL:
                 return row
             end = derive_features(patterns, entries, work, place, stop, span, last_span)
@@ -148,8 +168,10 @@ def scan_patterns(
             for source in range(stop, end):  # the features take the morphemes' places
                 for column in range(b.BOUND):
                     places[place + source - stop, column] = places[source, column]
-            stop = place + end - stop
-        last_span = fill_chart(patterns, entries, work, place, stop, span, keep)
+            stop, first_run = place + end - stop, run
+        last_span = fill_chart(
+            patterns, entries, work, place, stop, runs, first_run, run, span, keep
+        )
         if last_span == FULL:
             return row
         fact = _find_facts(patterns, entries.rows, work, span, last_span, place, stop, fact)

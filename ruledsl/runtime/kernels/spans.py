@@ -3,12 +3,7 @@
 from ruledsl.compiler import program as p
 from ruledsl.core.arrays import Array
 from ruledsl.jit import inlined
-from ruledsl.runtime.kernels.buffers import (
-    END,
-    LINK,
-    START,
-    SYMBOL,
-)
+from ruledsl.runtime.kernels.buffers import END, FURTHEST, LINK, NEWEST, START, SYMBOL
 
 
 @inlined
@@ -22,8 +17,17 @@ def follow(edges: Array, left: int, right: int) -> int:
 
 @inlined
 def newest_span(chart: Array, latest: Array, count: int, symbol: int) -> int:
-    span: int = latest[symbol]
+    span: int = latest[symbol, NEWEST]
     return span if span < count and chart[span, SYMBOL] == symbol else -1
+
+
+@inlined
+def span_from(chart: Array, latest: Array, count: int, symbol: int, start: int) -> int:
+    """The symbol's newest span that starts here, or -1. LINK leads to its others."""
+    span = newest_span(chart, latest, count, symbol)
+    while span >= 0 and chart[span, START] < start:
+        span = chart[span, LINK]
+    return span if span >= 0 and chart[span, START] == start else -1
 
 
 @inlined
@@ -38,9 +42,14 @@ def covers(chart: Array, span: int, start: int, end: int) -> bool:
 @inlined
 def add_span(chart: Array, latest: Array, count: int, symbol: int, start: int, end: int) -> int:
     newest = newest_span(chart, latest, count, symbol)
-    if count == len(chart) or covers(chart, newest, start, end):
+    # A repetition has many spans from one start, each longer than the last, and so new.
+    if newest < 0 or chart[newest, START] != start or end > latest[symbol, FURTHEST]:
+        latest[symbol, FURTHEST] = end
+    elif covers(chart, newest, start, end):
+        return count
+    if count == len(chart):
         return count
     chart[count, SYMBOL], chart[count, START] = symbol, start
     chart[count, END], chart[count, LINK] = end, newest
-    latest[symbol] = count
+    latest[symbol, NEWEST] = count
     return count + 1
