@@ -12,7 +12,7 @@ import numpy as np
 
 from ruledsl.core.arrays import Array
 from ruledsl.core.dataset import Dataset
-from ruledsl.core.dialogue import dialogue_table
+from ruledsl.core.dialogue import dialogue_table, scope_ranges
 from ruledsl.features.tokens import TokenBatch, encode
 from ruledsl.runtime.probe import Occurrences, find_items
 from ruledsl.runtime.rules import Rules
@@ -80,7 +80,9 @@ class Task:
 
     @cached_property
     def dialogue_table(self) -> Array:
-        return dialogue_table(self.dataset.turns, self.dataset.starts)
+        table = dialogue_table(self.dataset.turns, self.dataset.starts)
+        scope_ranges(table, "here")  # fills in where dialogues and turns start and stop
+        return table
 
     @cached_property
     def tokens(self) -> TokenBatch:

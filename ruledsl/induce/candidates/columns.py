@@ -10,14 +10,9 @@ import numpy as np
 from scipy.sparse import csr_array, hstack
 
 from ruledsl.core.arrays import Array
-from ruledsl.core.dialogue import SPEAKER, UNKNOWN_SPEAKER, has_new_speaker, scope_ranges
+from ruledsl.core.dialogue import SPEAKER, UNKNOWN_SPEAKER, has_new_speaker
 from ruledsl.induce.candidates.context import Scope, in_scope
-from ruledsl.induce.candidates.matrices import (
-    highest,
-    information,
-    presence,
-    row_counts,
-)
+from ruledsl.induce.candidates.matrices import highest, information, presence, row_counts
 from ruledsl.induce.candidates.pairs import find_pairs
 from ruledsl.induce.candidates.terms import Terms, find_terms
 from ruledsl.induce.task import Task
@@ -27,6 +22,7 @@ SCOPES: tuple[Scope, ...] = ("prev", "prev-turn", "earlier", "first", "next")
 MAX_SPEAKERS = 20  # the commonest; more give rules about people who seldom speak
 # A term stays "earlier" to the end of its dialogue, so that scope's matrix is nearly dense.
 MAX_EARLIER_CELLS = 20_000_000  # more let it consider more terms, and cost memory
+SHORTLIST = 2  # terms tried as "earlier" for each that is kept; the same trade
 
 
 class Candidate(NamedTuple):
@@ -74,12 +70,7 @@ _Block = tuple[list[Candidate], csr_array]
 
 
 def find_candidates(
-    task: Task,
-    *,
-    terms: int,
-    pairs: int = 0,
-    context: int,
-    scopes: Sequence[Scope] = SCOPES,
+    task: Task, *, terms: int, pairs: int = 0, context: int, scopes: Sequence[Scope] = SCOPES
 ) -> Candidates:
     """At most that many gapped `pairs`, and `context` columns for each scope."""
     rows = task.rows
@@ -109,8 +100,8 @@ def find_candidates(
 def _scoped(task: Task, terms: Terms, scope: Scope, limit: int) -> tuple[Array, csr_array]:
     rows, targets = task.rows, task.label_ids
     considered = np.flatnonzero(row_counts(terms.matrix) > 1)
-    if scope == "earlier":
-        room = min(2 * limit, MAX_EARLIER_CELLS // len(task.dataset))
+    if scope == "earlier":  # shortlisted first, by what the terms say of their own rows
+        room = min(SHORTLIST * limit, MAX_EARLIER_CELLS // len(task.dataset))
         scores = information(terms.matrix[rows], targets) / terms.lengths**2
         considered = highest(scores, room)
     matrix = in_scope(terms.matrix[:, considered], task, scope)[rows]
@@ -125,7 +116,6 @@ def find_speakers(task: Task) -> _Block:
     common = highest(counts * (ids != UNKNOWN_SPEAKER), MAX_SPEAKERS)
     names = (task.dataset.turns[row].speaker or "" for row in rows[first[common]].tolist())
     clauses: list[Clause] = [*map(Speaker, names), NewSpeaker()]
-    scope_ranges(dialogues, "prev-turn")  # fills in the columns that `has_new_speaker` reads
     changes = [has_new_speaker(dialogues, row) for row in rows.tolist()]
     table = np.column_stack([dialogues[rows, SPEAKER, None] == ids[common], changes])
     return [Candidate("self", clause=each) for each in clauses], csr_array(table, dtype=np.float32)

@@ -10,6 +10,7 @@ from ruledsl.induce.candidates.terms import Terms
 WORDS = 400  # the most informative are paired; time and memory grow with its square
 MIN_ROWS = 3  # lower finds rarer pairs, and more that are there by chance
 MAX_PAIRINGS = 6_000_000  # over all rows; past that, fewer words are paired, to bound memory
+SHRINK = 0.75  # of the words, kept each time; higher stops nearer that bound, in more steps
 WORD_DISCOUNT = 0.5  # of its better word's information; higher favours pairs that say more
 
 
@@ -21,7 +22,7 @@ def find_pairs(
     scores = information(own, targets) * (terms.lengths == 1)
     words = highest(scores, WORDS)
     while (np.diff(own[:, words].indptr).astype(np.int64) ** 2).sum() > MAX_PAIRINGS:
-        words = highest(scores, len(words) * 3 // 4)
+        words = highest(scores, int(len(words) * SHRINK))
     if not len(words):
         return [], own[:, words].astype(np.float32)
 

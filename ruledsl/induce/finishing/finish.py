@@ -5,30 +5,31 @@ Counts and examples come from the production matcher, never from a learner's own
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
 
 import numpy as np
 
 from ruledsl.analysis.lint.warnings import find_warnings
-from ruledsl.analysis.references import reachable_definitions
 from ruledsl.induce.finishing.quoting import quote_examples
 from ruledsl.induce.finishing.tally import Tally
 from ruledsl.induce.finishing.trimming import trim
 from ruledsl.induce.learned import Score
 from ruledsl.induce.task import ALWAYS, Task
+from ruledsl.ir import nodes as ir
 from ruledsl.ir.linker import link
+from ruledsl.ir.resolver import resolve
 from ruledsl.ir.sources import Source
 from ruledsl.syntax.printer import format_file
-from ruledsl.syntax.tree import Definition, Measure, Rule, RuleFile, Statement
+from ruledsl.syntax.tree import Holds, Measure, Rule, RuleFile, Statement
 
 STAGE = "Counting each rule's examples"
 
 
 def finish(draft: RuleFile, task: Task, *, method: str, examples: bool) -> tuple[RuleFile, Score]:
     task.progress(STAGE, 0, None)
-    definitions = [each for each in draft.statements if not isinstance(each, Rule)]
+    definitions: list[Statement] = [each for each in draft.statements if not isinstance(each, Rule)]
     tally = Tally(task, definitions, _with_catch_all(draft.rules, task))
     if task.max_rules is not None and len(tally.kept) > task.max_rules:
         tally = Tally(task, definitions, trim(tally, task.max_rules))
@@ -39,7 +40,7 @@ def finish(draft: RuleFile, task: Task, *, method: str, examples: bool) -> tuple
     rules = [_with_counts(tally, index) for index in tally.kept]
     if examples:
         rules = quote_examples(tally, rules)
-    tree = task.file_of([*_needed(definitions, rules), *_named(rules)])
+    tree = task.file_of([*_needed(task, definitions, rules), *_named(rules)])
     score = Score(int(np.count_nonzero(tally.right)), len(tally.rows))
     heading = _heading(task, method, score, weighted=tally.weighted, examples=examples)
     return replace(tree, comments=(*heading, *draft.comments)), score
@@ -73,18 +74,19 @@ def _with_counts(tally: Tally, index: int) -> Rule:
     return replace(rule, comments=(*rule.comments, counts))
 
 
-def _needed(definitions: Sequence[Statement], rules: Iterable[Rule]) -> list[Statement]:
+def _needed(task: Task, definitions: list[Statement], rules: list[Rule]) -> list[Statement]:
     """Without the classes and measures that no rule reaches."""
-    optional = {}
-    for index, each in enumerate(definitions):
-        if isinstance(each, Measure):  # it refers to its terms as a class does to its items
-            optional[index] = Definition("class", each.name, each.terms)
-        elif isinstance(each, Definition) and each.kind == "class":
-            optional[index] = each
-    by_name = {each.name.text: each for each in optional.values()}
-    reached = reachable_definitions((rule.condition for rule in rules), by_name)
-    unused = {index for index, each in optional.items() if each.name.text not in reached}
-    return [each for index, each in enumerate(definitions) if index not in unused]
+    if not definitions:
+        return []
+    file = resolve(Source("<learned>", "", task.folder), task.file_of([*definitions, *rules]))
+    clauses = (node.syntax for node in ir.walk(file.rules, into_shipped=False))
+    held = {clause.measure.text for clause in clauses if isinstance(clause, Holds)}
+    unused = {id(each.syntax) for each in file.unused}
+    return [
+        each
+        for each in definitions
+        if (each.name.text in held if isinstance(each, Measure) else id(each) not in unused)
+    ]
 
 
 def _named(rules: Sequence[Rule]) -> list[Rule]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
@@ -11,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ruledsl.analysis.cases import batch_of
+from ruledsl.core.dialogue import DIALOGUE_START, DIALOGUE_STOP
 from ruledsl.core.turn import Turn
 from ruledsl.induce.finishing.tally import Tally
 from ruledsl.induce.task import Task
@@ -72,7 +72,8 @@ def _excerpts(task: Task, rows: list[int]) -> Iterator[Test]:
     if not task.context:
         return
     yield from (excerpt([row], row) for row in rows)
-    dialogues = {row: _dialogue_around(task, row) for row in rows}
+    table = task.dialogue_table
+    dialogues = {row: range(table[row, DIALOGUE_START], table[row, DIALOGUE_STOP]) for row in rows}
     for row, dialogue in dialogues.items():
         yield from (excerpt([other, row], row) for other in [row - 1] if other in dialogue)
         yield from (excerpt([row, other], row) for other in [row + 1] if other in dialogue)
@@ -86,13 +87,6 @@ def _excerpts(task: Task, rows: list[int]) -> Iterator[Test]:
                 yield from (excerpt([other, row], row) for other in earlier)
             yield excerpt(range(start, row + 1), row)
             yield excerpt(range(start, stop), row)
-
-
-def _dialogue_around(task: Task, row: int) -> range:
-    starts = task.dataset.starts
-    following = bisect_right(starts, row)
-    stop = starts[following] if following < len(starts) else len(task.dataset)
-    return range(starts[following - 1], stop)
 
 
 def _run(tally: Tally, trials: list[tuple[int, Test]]) -> list[bool]:

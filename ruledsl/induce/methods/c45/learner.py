@@ -12,7 +12,6 @@ from itertools import pairwise
 
 from scipy.sparse import csr_array
 
-from ruledsl.core.arrays import ragged
 from ruledsl.core.turn import END, START
 from ruledsl.induce.candidates.matrices import count_matrix, presence
 from ruledsl.induce.methods.c45.tree import MIN_CASES, Tree, TreeLearner
@@ -31,19 +30,16 @@ def induce(task: Task) -> RuleFile:
 def attributes(task: Task) -> tuple[list[Pattern], csr_array]:
     """The n-grams that a test could use, shortest first, and which examples have each."""
     task.progress("Finding n-grams", 0, None)
-    return _of_features(task) if task.feature_set.feature_names else _of_words(task)
+    if task.feature_set.feature_names:
+        ngrams = _frequent(map(_ngrams, task.feature_lists))
+        patterns = [Pattern(tuple(map(Name, ngram))) for ngram in ngrams]
+    else:
+        patterns = _word_patterns(task)
+    found = task.find(patterns)
+    return patterns, presence(count_matrix(found.offsets, found.item, len(patterns))[task.rows])
 
 
-def _of_features(task: Task) -> tuple[list[Pattern], csr_array]:
-    ngrams = [_ngrams(features) for features in task.feature_lists]
-    columns = {ngram: column for column, ngram in enumerate(_frequent(ngrams))}
-    rows = [[columns[ngram] for ngram in row if ngram in columns] for row in ngrams]
-    matrix = count_matrix(*ragged(rows), len(columns))
-    return [Pattern(tuple(map(Name, ngram))) for ngram in columns], matrix
-
-
-def _of_words(task: Task) -> tuple[list[Pattern], csr_array]:
-    """Literals also match other spellings, so only the matcher can say where they are."""
+def _word_patterns(task: Task) -> list[Pattern]:
     tokens, rows = task.tokens, list(task.answers)
     morphemes, offsets, ids = tokens.vocabulary.morphemes, tokens.offsets, tokens.ids.tolist()
     # "" stands for either edge of the utterance.
@@ -54,8 +50,7 @@ def _of_words(task: Task) -> tuple[list[Pattern], csr_array]:
             edges = (Name(START), Name(END))
             items = (Literal(word) if word else edges[place] for place, word in enumerate(ngram))
             patterns.append(Pattern(tuple(items)))
-    found = task.find(patterns)
-    return patterns, presence(count_matrix(found.offsets, found.item, len(patterns))[task.rows])
+    return patterns
 
 
 def _ngrams(positions: Sequence[str]) -> list[Ngram]:

@@ -13,8 +13,11 @@ from ruledsl.induce.methods.decision_list.variants import STRETCHES, Splicer
 
 MAX_CELLS = 100_000_000  # rows times labels; bounds memory, at a cost in accuracy with many labels
 MAX_ROWS_PER_EXAMPLE = 100  # more add little that is new to a small corpus, and take longer
-# The chance that a stretch comes from an example of any label, and not of the variant's own.
-MIXING_RATE = 0.4  # higher shows more conflicts between cues, and fewer typical utterances
+# A donor's label: the example's own, one that the teacher confuses with it, or any. More of the
+# last two show more conflicts between cues, and fewer typical utterances.
+SAME_LABEL, CONFUSED_LABEL, ANY_LABEL = 0.68, 0.22, 0.1
+SURVEYED = 20_000  # variants on which confusions are counted; more are surer, and slower
+QUANTILES = 1024  # of the table that labels are drawn from; more reach rarer confusions
 HARD_LABEL_WEIGHT = 0.6  # of a real example's reward; higher follows the data, and its mistakes
 
 
@@ -39,7 +42,7 @@ def draw_sample(splicer: Splicer, teacher: Teacher, size: int, class_weights: Ar
     numbers = rng.permutation(max(size, len(targets)))[:size]
     examples, is_example = numbers % len(targets), numbers < len(targets)
 
-    rows = splicer.splice(examples, _draw_donors(targets, examples, rng), is_example)
+    rows = splicer.splice(examples, _draw_donors(splicer, teacher, examples), is_example)
 
     reward = teacher.predict(rows)
     real = np.flatnonzero(is_example)
@@ -53,12 +56,18 @@ def draw_sample(splicer: Splicer, teacher: Teacher, size: int, class_weights: Ar
     return Sample(rows, columns, reward, truth, size / len(targets))
 
 
-def _draw_donors(targets: Array, examples: Array, rng: np.random.Generator) -> Array:
+def _draw_donors(splicer: Splicer, teacher: Teacher, examples: Array) -> Array:
     """For each variant and stretch, the example that it comes from."""
-    shape, labels = (len(examples), STRETCHES), targets[examples, None]
-    sizes = np.bincount(targets)
-    # Indexes into the examples sorted by label.
-    alike = (np.cumsum(sizes) - sizes)[labels] + (rng.random(shape) * sizes[labels]).astype(int)
-    chosen = np.where(rng.random(shape) < MIXING_RATE, rng.integers(0, len(targets), shape), alike)
-    donors: Array = np.argsort(targets, kind="stable")[chosen]
+    rng, targets, surveyed = splicer.rng, splicer.targets, examples[:SURVEYED]
+    sizes, shape = np.bincount(targets), (len(examples), STRETCHES)
+    predicted = teacher.predict(splicer.variants_of(surveyed))
+    confusions = 1 + np.array([np.bincount(targets[surveyed], p, len(sizes)) for p in predicted]).T
+    np.fill_diagonal(confusions, 0)
+    chances = CONFUSED_LABEL * confusions / confusions.sum(axis=1, keepdims=True)
+    chances += SAME_LABEL * np.eye(len(sizes)) + ANY_LABEL * sizes / len(targets)
+    quantiles = (np.arange(QUANTILES) + 0.5) / QUANTILES
+    table = np.array([np.searchsorted(np.cumsum(row), quantiles) for row in chances])
+    labels = table[targets[examples, None], rng.integers(QUANTILES, size=shape)]
+    ranks = (np.cumsum(sizes) - sizes)[labels] + (rng.random(shape) * sizes[labels]).astype(int)
+    donors: Array = np.argsort(targets, kind="stable")[ranks]
     return donors

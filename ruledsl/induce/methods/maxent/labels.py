@@ -40,6 +40,7 @@ TOLERANCE = 0.1  # the solver's; tighter is slower
 FREQUENCY_POWER = 0.4  # in pruning; higher keeps common patterns, and so gives fewer rules
 MIN_WEIGHTS = 1000  # so that a small corpus is not pruned hard; lower gives a shorter file
 HELD_OUT_EXAMPLES = 2000  # more choose the size more surely, and take more folds
+ELIMINATION_STEPS = (4, 2, 1)  # times --max-rules; more steps choose better, at a fit each
 LOSS_MARGIN = 0.015  # the share of held-out log loss that is given up for a smaller file
 INVERSE_TEMPERATURES = (0.1, 20)  # the range searched; its top bounds confidence on easy data
 DECIMALS = 2  # of a weight in the file; fewer read better, and move more close decisions
@@ -114,7 +115,7 @@ class OneVsRestSVM:
         self._importance = self._rank(allowed, frequency)
         if max_rules is not None and max_rules < len(counts):
             # Recursive feature elimination: a pattern can take over from a similar, removed one.
-            for size in (4 * max_rules, 2 * max_rules, max_rules):
+            for size in np.multiply(ELIMINATION_STEPS, max_rules):
                 allowed[:] = False
                 allowed[:, highest((self._importance**2).sum(axis=0), size)] = True
                 self._importance = self._rank(allowed, frequency)
