@@ -7,7 +7,7 @@ from scipy.sparse import csc_array, csr_array
 
 from ruledsl.core.arrays import int32
 from ruledsl.core.dialogue import scope_ranges
-from ruledsl.induce.candidates.matrices import presence
+from ruledsl.induce.candidates.matrices import count_matrix, presence
 from ruledsl.induce.task import Task
 
 # The language's scopes, and two that are written with them: "prev-2" is two utterances back,
@@ -22,16 +22,22 @@ def in_scope(matrix: csr_array, task: Task, scope: Scope) -> csr_array:
     if scope == "prev-2":
         return in_scope(in_scope(matrix, task, "prev"), task, "prev")
     starts, stops = scope_ranges(task.dialogue_table, "earlier" if scope == "first" else scope)
-    # The ranges only move forward, so the rows that see a given row are a run of `viewers`.
-    viewers, rows = np.flatnonzero(starts < stops), np.arange(len(starts))
+    sees = starts < stops
+    if scope in ("prev", "next"):  # one row at most, which is quicker to select
+        selection = count_matrix(int32(np.append(0, np.cumsum(sees))), starts[sees], len(starts))
+        return presence(selection @ matrix)
+
     entries = matrix.tocsc().tocoo()
-    low = np.searchsorted(stops[viewers], rows, "right")[entries.row]
-    high = np.searchsorted(starts[viewers], rows, "right")[entries.row]
     follows = np.flatnonzero(np.diff(entries.col) == 0) + 1  # an entry of the same column
     if scope == "first":
         entries.data[follows] *= entries.row[follows - 1] < starts[entries.row[follows]]
         entries.eliminate_zeros()
         return presence(entries.tocsr())
+
+    # The ranges only move forward, so the rows that see a given row are a run of `viewers`.
+    viewers, rows = np.flatnonzero(sees), np.arange(len(starts))
+    low = np.searchsorted(stops[viewers], rows, "right")[entries.row]
+    high = np.searchsorted(starts[viewers], rows, "right")[entries.row]
     low[follows] = np.maximum(low[follows], high[follows - 1])  # so that no row is listed twice
     offsets = np.append(0, np.cumsum(high - low))
     seen_by = np.repeat((low - offsets[:-1]).astype(np.int32), high - low)
