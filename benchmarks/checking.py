@@ -8,8 +8,8 @@ from benchmarks.common import chat_lines, ngram_rules, rule_text, timed
 from ruledsl.analysis.lint.warnings import find_warnings
 from ruledsl.compiler.assembler import compile_file
 from ruledsl.features.tokens import morphemes
-from ruledsl.ir.linker import Linked, link
-from ruledsl.ir.resolver import resolve
+from ruledsl.ir.linker import link
+from ruledsl.ir.resolver import ResolvedFile, resolve
 from ruledsl.ir.sources import Source
 from ruledsl.syntax.spelling import quote
 
@@ -66,10 +66,10 @@ def generated_files(sentences: Sentences, size: int) -> dict[str, str]:
     return {make.__name__: "\n".join(make(Random(size), sentences, size)) for make in makers}
 
 
-def compile_text(text: str) -> Linked:
+def compile_text(text: str) -> ResolvedFile:
     file = resolve(Source("benchmark.rules", text))
     compile_file(file)
-    return file.linked
+    return file
 
 
 def main(data: Path) -> None:
@@ -81,8 +81,8 @@ def main(data: Path) -> None:
         texts = {"rare ngrams": rule_text(ngram_rules(data, size))}
         texts |= generated_files(sentences, size)
         for name, text in texts.items():
-            compiling, linked = timed(compile_text, text)
-            checking, found = timed(find_warnings, linked)
+            compiling, file = timed(compile_text, text)
+            checking, found = timed(find_warnings, file)
             shadowed = sum(warning.code == "shadowed" for warning in found)
             figures = f"{compiling:>11.2f}{checking:>12.2f}{checking / compiling:>7.2f}"
             print(f"{name:<20}{size:>8,}{figures}{shadowed:>10,}", flush=True)

@@ -4,21 +4,19 @@ from collections.abc import Sequence
 from functools import cached_property
 from os import PathLike, fspath
 
-from ruledsl.analysis.prover.meaning import Meaning
+from ruledsl.analysis.prover.formulas import FormulaBuilder
 from ruledsl.core.dataset import Dataset
 from ruledsl.core.diagnostics import NOWHERE, Span, fault
 from ruledsl.corpus.datasets import as_dataset
-from ruledsl.corpus.options import ReadOptions
+from ruledsl.corpus.options import DEFAULT_OPTIONS, ReadOptions
 from ruledsl.ir.resolver import resolve
 from ruledsl.ir.sources import Source, find_source
 from ruledsl.runtime.rules import Rules
-from ruledsl.syntax.tree import Rule, RuleFile, Statement, Test
-
-RulesName = str | PathLike[str] | Source  # a path, a shipped file's name, or text already read
+from ruledsl.syntax.tree import Test
 
 
 class AnalysedFile:
-    def __init__(self, rules: RulesName) -> None:
+    def __init__(self, rules: str | PathLike[str] | Source) -> None:
         if isinstance(rules, Rules):
             raise TypeError("this works on a rule file's source: give its path, not loaded rules")
         self.source = rules if isinstance(rules, Source) else find_source(rules)
@@ -32,12 +30,8 @@ class AnalysedFile:
         return Rules.from_resolved(self.resolved)
 
     @cached_property
-    def meaning(self) -> Meaning:
-        return Meaning(self.linked)
-
-    @cached_property
-    def definitions(self) -> tuple[Statement, ...]:
-        return tuple(s for s in self.linked.tree.statements if not isinstance(s, Rule | Test))
+    def builder(self) -> FormulaBuilder:
+        return FormulaBuilder(self.resolved)
 
     @cached_property
     def tests(self) -> list[tuple[Test, int | None]]:
@@ -48,13 +42,20 @@ class AnalysedFile:
         tests += [(s, None) for s in self.linked.tree.statements if isinstance(s, Test)]
         return sorted(tests, key=lambda pair: pair[0].span)
 
-    def with_only(self, rule: Rule) -> Rules:
-        return Rules.from_resolved(resolve(self.source, RuleFile((*self.definitions, rule))))
+
+# A path, a shipped file's name, or a file already read.
+RulesName = str | PathLike[str] | Source | AnalysedFile
 
 
-def read_for(versions: Sequence[AnalysedFile], data: object, options: ReadOptions) -> Dataset:
+def analysed(rules: RulesName) -> AnalysedFile:
+    return rules if isinstance(rules, AnalysedFile) else AnalysedFile(rules)
+
+
+def read_for(
+    files: Sequence[AnalysedFile], data: object, options: ReadOptions = DEFAULT_OPTIONS
+) -> Dataset:
     """Data to run these files on. Its labels or boundaries are optional."""
-    programs = [version.program for version in versions]
+    programs = [file.program for file in files]
     in_dialogue = any(program.speakers or program.uses_context for program in programs)
     dataset = as_dataset(data, options._replace(expect_speakers=in_dialogue))
     if not dataset:

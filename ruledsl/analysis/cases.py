@@ -1,5 +1,6 @@
 """Short dialogues with one utterance under test, run in one batch."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
@@ -12,6 +13,9 @@ class Cases(NamedTuple):
     turns: list[Turn]
     starts: list[int]
     subjects: list[int]  # the row under test in each dialogue
+
+    def case_at(self, row: int) -> int:
+        return bisect_right(self.starts, row) - 1
 
 
 def batch_of(cases: Sequence[Test]) -> Cases:

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
-from ruledsl.analysis.lint.warnings import is_segmentation
+from ruledsl.analysis.queries import is_segmentation
+from ruledsl.compiler.program import Program
 from ruledsl.core.arrays import Ragged
 from ruledsl.core.dataset import Dataset
 from ruledsl.core.diagnostics import UtteranceError
 from ruledsl.core.turn import CONTINUATION
 from ruledsl.corpus.datasets import placed_in_data
 from ruledsl.features.tokens import TokenBatch
+from ruledsl.runtime.matcher import Decisions
 from ruledsl.runtime.rules import Rules
 
 
@@ -34,7 +37,17 @@ class Coverage:
     predicted: list[str | None]
     winners: list[int]  # for each row; -1 where no rule matches
     hits: Ragged  # for each row, every rule that matches
-    rules: list[RuleCoverage]
+    program: Program
+
+    @staticmethod
+    def of(decisions: Decisions, unmatched: str | None = None) -> Coverage:
+        """With no row scored."""
+        names = [*decisions.program.labels, unmatched]
+        predicted = [names[label] for label in decisions.label.tolist()]
+        winners = decisions.rule.tolist()
+        return Coverage(
+            [None] * len(winners), predicted, winners, decisions.hits, decisions.program
+        )
 
     @staticmethod
     def measure(
@@ -50,24 +63,25 @@ class Coverage:
             decisions = rules.decide(dataset.turns, dataset.starts, tokens)
         except UtteranceError as error:
             raise placed_in_data(error, dataset) from None
-        names = [*rules.labels, CONTINUATION if segments else None]
-        predicted = [names[label] for label in decisions.label.tolist()]
-        gold = dataset.targets(segments)
+        coverage = Coverage.of(decisions, CONTINUATION if segments else None)
         for start in dataset.starts if segments else ():
-            predicted[start] = CONTINUATION
-        hits, winners = decisions.hits, decisions.rule.tolist()
-        matched = Counter(hits.values.tolist())
-        each = [RuleCoverage(matched[number]) for number in range(len(rules.names))]
-        firings: Iterable[tuple[int, int]] = enumerate(winners)
-        if rules.weighted:
-            firings = zip(hits.owners().tolist(), hits.values.tolist(), strict=True)
+            coverage.predicted[start] = CONTINUATION
+        return replace(coverage, gold=dataset.targets(segments))
+
+    @cached_property
+    def rules(self) -> list[RuleCoverage]:
+        matched = Counter(self.hits.values.tolist())
+        each = [RuleCoverage(matched[number]) for number in range(len(self.program.rule_names))]
+        firings: Iterable[tuple[int, int]] = enumerate(self.winners)
+        if self.program.weighted:
+            firings = zip(self.hits.owners().tolist(), self.hits.values.tolist(), strict=True)
         for row, number in firings:
             if number >= 0:
                 each[number].fired.append(row)
-                if gold[row] is not None:
-                    is_right = gold[row] == predicted[row]
+                if self.gold[row] is not None:
+                    is_right = self.gold[row] == self.predicted[row]
                     (each[number].right if is_right else each[number].wrong).append(row)
-        return Coverage(gold, predicted, winners, hits, each)
+        return each
 
 
 def scores_boundaries(labels: Iterable[str | None], dataset: Dataset) -> bool:

@@ -1,12 +1,19 @@
-"""How messages refer to rules and utterances."""
+"""Warnings, and how messages refer to rules and utterances."""
 
 from collections.abc import Sequence
 
+from ruledsl.core.diagnostics import Diagnostic, Span
 from ruledsl.core.turn import Turn
 from ruledsl.syntax.tree import Rule
 
 SHOWN = 5
 LONGEST_QUOTE = 60
+
+
+def warning(
+    code: str, message: str, span: Span, hint: str | None = None, *related: tuple[Span, str]
+) -> Diagnostic:
+    return Diagnostic(code, message, span, hint, "warning", related)
 
 
 def rule_name(rule: Rule) -> str:

@@ -1,12 +1,11 @@
 """Running a file's inline tests."""
 
-from bisect import bisect_right
 from typing import NamedTuple
 
-from ruledsl.analysis.analysed_file import AnalysedFile, RulesName
+from ruledsl.analysis.analysed_file import AnalysedFile, RulesName, analysed
 from ruledsl.analysis.cases import batch_of
-from ruledsl.analysis.lint.warnings import is_segmentation
 from ruledsl.analysis.naming import rule_name
+from ruledsl.analysis.queries import is_segmentation
 from ruledsl.core.diagnostics import Diagnostic, RuledslError, UtteranceError
 from ruledsl.core.turn import CONTINUATION
 from ruledsl.runtime.result import Result
@@ -37,43 +36,38 @@ class TestReport(NamedTuple):
 
 def run_tests(rules: RulesName) -> TestReport:
     """Run the inline tests of a rule file. Raises `RuledslError` if it does not compile."""
-    return run_tests_of(AnalysedFile(rules))
-
-
-def run_tests_of(version: AnalysedFile) -> TestReport:
-    program = version.program
-    batch = batch_of([test for test, _ in version.tests])
+    file = analysed(rules)
+    program = file.program
+    batch = batch_of([test for test, _ in file.tests])
     try:
         results = program.results(batch.turns, batch.starts)
     except UtteranceError as error:
-        spans = [test.span for test, _ in version.tests]
-        faults = error.placed(lambda row: spans[bisect_right(batch.starts, row) - 1])
-        raise RuledslError(faults, version.linked.sources) from None
-    hits = program.decide(batch.turns, batch.starts).hits if program.weighted else None
+        faults = error.placed(lambda row: file.tests[batch.case_at(row)][0].span)
+        raise RuledslError(faults, file.linked.sources) from None
     unmatched = CONTINUATION if is_segmentation(program.labels) else None
     outcomes, tested = [], set()
-    for (test, number), row in zip(version.tests, batch.subjects, strict=True):
+    for (test, number), row in zip(file.tests, batch.subjects, strict=True):
         result = results[row]
-        fired = hits.row(row).tolist() if hits else [result.index]
+        fired = result.hits if program.weighted else [result.index]
         if number is not None:
             tested.add(number)
             passed = number in fired
         elif passed := test.label == (unmatched if result.label is None else result.label):
             tested.update(fired)
-        failure = None if passed else _failure(version, test, number, result)
+        failure = None if passed else _failure(file, test, number, result)
         outcomes.append(TestOutcome(test, number, result, failure))
-    untested = [rule for number, rule in enumerate(version.rules) if number not in tested]
+    untested = [rule for number, rule in enumerate(file.rules) if number not in tested]
     return TestReport(outcomes, untested)
 
 
-def _failure(version: AnalysedFile, test: Test, number: int | None, result: Result) -> Diagnostic:
-    winner = version.rules[result.index] if result.index >= 0 else None
+def _failure(file: AnalysedFile, test: Test, number: int | None, result: Result) -> Diagnostic:
+    winner = file.rules[result.index] if result.index >= 0 else None
     if number is None:
         found = f"{rule_name(winner)} gave {result.label}" if winner else "no rule matched"
         message = f"expected the label {test.label}, but {found}"
-    elif version.program.weighted:
-        message = f"expected {rule_name(version.rules[number])} to match, but it did not"
+    elif file.program.weighted:
+        message = f"expected {rule_name(file.rules[number])} to match, but it did not"
     else:
         found = f"{rule_name(winner)} fired" if winner else "no rule matched"
-        message = f"expected {rule_name(version.rules[number])} to fire, but {found}"
+        message = f"expected {rule_name(file.rules[number])} to fire, but {found}"
     return Diagnostic("test-failed", message, test.span)

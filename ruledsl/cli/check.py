@@ -45,12 +45,12 @@ def command(
 
 def _check(name: str, data: Path | None, reading: ReadOptions, output: str) -> list[Diagnostic]:
     from ruledsl.analysis.analysed_file import AnalysedFile
-    from ruledsl.analysis.lint.checking import check_version
+    from ruledsl.analysis.lint.checking import check
 
     try:
-        version = AnalysedFile(name)
-        name, sources = version.source.name, version.linked.sources
-        found = check_version(version, data, reading)
+        file = AnalysedFile(name)
+        name, sources = file.source.name, file.linked.sources
+        found = check(file, data, reading)
     except RuledslError as error:
         found, sources = list(error.diagnostics), error.sources
     if output == "jsonl":

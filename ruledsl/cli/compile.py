@@ -26,7 +26,7 @@ def command(rules: str | None) -> None:
     source = find_source(options.choose_rules(rules))
     file = resolve(source)
     program, linked = compile_file(file), file.linked
-    warnings = find_warnings(linked)
+    warnings = find_warnings(file)
     try:
         artefact.save(program, source, linked.uses)
     except OSError as error:

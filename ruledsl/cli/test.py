@@ -32,16 +32,16 @@ def _test(name: str) -> bool:
     from textwrap import wrap
 
     from ruledsl.analysis.analysed_file import AnalysedFile
-    from ruledsl.analysis.testing import run_tests_of
+    from ruledsl.analysis.testing import run_tests
 
     try:
-        version = AnalysedFile(name)
-        report = run_tests_of(version)
+        file = AnalysedFile(name)
+        report = run_tests(file)
     except RuledslError as error:
         terminal.report(error.diagnostics, error.sources)
         return False
     for count, outcome in enumerate(report.failures):
-        _show_failure(version, outcome, explained=count < MOST_EXPLAINED)
+        _show_failure(file, outcome, explained=count < MOST_EXPLAINED)
     if report.untested:
         terminal.echo(f"{counted(len(report.untested), 'rule')} with no test:", fg="yellow")
         names = [rule.name or f"{rule.span.file}:{rule.span.line}" for rule in report.untested]
@@ -54,24 +54,22 @@ def _test(name: str) -> bool:
         else f"{counted(total, 'test')} passed"
     )
     terminal.echo(
-        f"{version.source.name}: {summary if total else 'no tests'}",
+        f"{file.source.name}: {summary if total else 'no tests'}",
         fg="red" if failed else "green",
         bold=True,
     )
     return not failed
 
 
-def _show_failure(version: AnalysedFile, outcome: TestOutcome, explained: bool) -> None:
+def _show_failure(file: AnalysedFile, outcome: TestOutcome, explained: bool) -> None:
     from ruledsl.analysis.explain.why_not import WhyNot
     from ruledsl.cli.views.trace import print_trace
 
     assert outcome.failure is not None
-    terminal.report([outcome.failure], version.linked.sources, stderr=False)
-    print_trace(outcome.result, version.program)
+    terminal.report([outcome.failure], file.linked.sources, stderr=False)
+    print_trace(outcome.result, file.program)
     if explained and outcome.rule is not None:
-        explanation = WhyNot(version, outcome.rule).explain(
-            outcome.test.turns, outcome.test.subject
-        )
+        explanation = WhyNot(file, outcome.rule).explain(outcome.test.turns, outcome.test.subject)
         for line in explanation.lines():
             terminal.echo(line)
         terminal.echo()

@@ -3,7 +3,7 @@
 from itertools import product
 
 from ruledsl.core.turn import Turn
-from ruledsl.ir.linker import link
+from ruledsl.ir.resolver import resolve
 from ruledsl.ir.sources import Source
 from ruledsl.runtime.rules import Rules
 
@@ -16,8 +16,8 @@ def source(text, name="my.rules"):
     return Source(name, text, None, False)
 
 
-def linked(text):
-    return link(source(text))
+def resolved(text):
+    return resolve(source(text))
 
 
 def winners(text, turns, starts=None):

@@ -1,5 +1,6 @@
 """The static warnings against brute force with the production matcher."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
@@ -7,16 +8,18 @@ import pytest
 
 from ruledsl.analysis.lint import shadowing
 from ruledsl.analysis.lint.warnings import find_warnings
+from ruledsl.analysis.prover.formulas import FormulaBuilder
 from ruledsl.core.turn import Turn
 from ruledsl.features.tokens import encode
+from ruledsl.ir import nodes as ir
 from ruledsl.runtime.rules import Rules
 from tests.analysis import generated
-from tests.analysis.generated import FEATURE_SET, linked
+from tests.analysis.generated import FEATURE_SET, resolved
 
 
 def warned(text, code):
     """Rule numbers, for a file with one line of definitions and then one rule a line."""
-    return {w.span.line - 2 for w in find_warnings(linked(text)) if w.code == code}
+    return {w.span.line - 2 for w in find_warnings(resolved(text)) if w.code == code}
 
 
 @pytest.mark.parametrize("trial_steps", [shadowing.TRIAL_STEPS, 0])
@@ -33,7 +36,7 @@ def test_shadowed_is_exact_for_the_papers_notation(trial_steps, monkeypatch):
         )
         fired = set(Rules.from_text(text).decide(turns, tokens=tokens).rule.tolist())
         assert warned(text, "shadowed") == set(range(count)) - fired, text
-        joint += sum(len(w.related) > 1 for w in find_warnings(linked(text)))
+        joint += sum(len(w.related) > 1 for w in find_warnings(resolved(text)))
     assert joint > 20  # the cases that no single earlier rule explains
 
 
@@ -87,3 +90,19 @@ def test_no_sequence_that_real_sentences_give_is_called_underivable():
     lists = Rules.from_text("").feature_lists(texts)
     text = "".join(f"((({' '.join(features)})) x)\n" for features in lists)
     assert len(lists) > 10 and not warned(text, "never-matches")
+
+
+def test_an_unknown_node_is_equal_only_to_its_like():
+    @dataclass(slots=True, eq=False)
+    class Novel(ir.Node):
+        item: ir.Item
+        count: int
+
+    builder = FormulaBuilder(resolved("(use words)"))
+    nodes = [
+        Novel(None, ir.Literal(None, text), count)
+        for text, count in [("犬", 1), ("犬", 1), ("犬", 2), ("猫", 1)]
+    ]
+    for translate in (builder.item, builder.formula):
+        first, *others = map(translate, nodes)
+        assert [first == other for other in others] == [True, False, False]

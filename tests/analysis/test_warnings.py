@@ -4,7 +4,7 @@ from ruledsl.analysis.lint import shadowing
 from ruledsl.analysis.lint.checking import check
 from ruledsl.analysis.lint.warnings import find_warnings
 from ruledsl.ir.sources import shipped_files
-from tests.analysis.generated import FEATURE_SET, linked, source
+from tests.analysis.generated import FEATURE_SET, resolved, source
 
 SHIPPED = list(shipped_files())
 WORDS = "(use words) "
@@ -51,9 +51,7 @@ def test_shadowed_names_the_rules_that_hide(text, hiders):
 
 
 def test_all_the_papers_features_together_hide_a_rule():
-    names = [
-        n for n, each in linked("").definitions.items() if each.kind != "class" and n != "文末"
-    ]
+    names = resolved("").features
     rules = [f"(((何 {name})) x)" for name in [*names, "文末"]]
     assert len(messages(" ".join([*rules, "(((何)) y)"]), "shadowed")) == 1
     assert messages(" ".join([*rules[1:], "(((何)) y)"]), "shadowed") == []
@@ -114,7 +112,7 @@ def test_housekeeping(text, codes):
     "text", ["(((無い)) x) (((無い 何)) y)", "(class p q) (class q (p p)) (((p)) x (holds m))"]
 )
 def test_a_file_with_errors_gets_no_false_warnings(text):
-    assert {warning.code for warning in find_warnings(linked(text))} <= {"no-catch-all", "shadowed"}
+    assert find_warnings(resolved(text)) == []
     assert {found.severity for found in check(source(text))} == {"error"}
 
 

@@ -1,13 +1,14 @@
 """Utterances that two files label differently, as the matcher finds by running both."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 from ruledsl.analysis.analysed_file import AnalysedFile
 from ruledsl.analysis.cases import batch_of
 from ruledsl.analysis.coverage import Coverage, scores_boundaries
-from ruledsl.analysis.diff.edits import find_edits, read_text_alike
+from ruledsl.analysis.diff.edits import find_edits
+from ruledsl.analysis.diff.feature_sets import read_text_alike
 from ruledsl.analysis.naming import listed
 from ruledsl.core.dataset import Dataset
 from ruledsl.core.diagnostics import NOWHERE, Span, UtteranceError
@@ -49,7 +50,7 @@ class Change:
         return "broken" if example.gold == self.old.label else "still wrong"
 
 
-def _weight(change: Change) -> tuple[int, int]:
+def _commonness(change: Change) -> tuple[int, int]:
     return sum(example.gold is not None for example in change.examples), len(change.examples)
 
 
@@ -57,8 +58,8 @@ class Comparison:
     def __init__(self, old: AnalysedFile, new: AnalysedFile) -> None:
         self.old, self.new = old, new
         self._programs = (old.program, new.program)
-        self.edits = find_edits(old.meaning, new.meaning)
-        self.read_alike = read_text_alike(old.meaning, new.meaning)
+        self.edits = find_edits(old.builder, new.builder)
+        self.read_alike = read_text_alike(old.resolved, new.resolved)
 
     def in_data(self, dataset: Dataset) -> list[Change]:
         """The commonest among labelled rows first."""
@@ -66,56 +67,39 @@ class Comparison:
         segments, tokens = scores_boundaries(labels, dataset), encode(dataset.turns)
         old, new = (Coverage.measure(p, dataset, segments, tokens) for p in self._programs)
         changes: dict[object, Change] = {}
-        for row, (before, after) in enumerate(zip(old.predicted, new.predicted, strict=True)):
-            if before != after:
-                change = self._change(
-                    (before, old.winners[row], old.hits.row(row).tolist()),
-                    (after, new.winners[row], new.hits.row(row).tolist()),
-                )
+        for row, turn in enumerate(dataset.turns):
+            if change := self._change(old, new, row):
                 change = changes.setdefault((change.cause, change.old, change.new), change)
-                turns = (dataset.turns[row],)
-                change.examples.append(Example(turns, 0, dataset.places[row], old.gold[row]))
-        return sorted(changes.values(), key=_weight, reverse=True)
+                change.examples.append(Example((turn,), 0, dataset.places[row], old.gold[row]))
+        return sorted(changes.values(), key=_commonness, reverse=True)
 
     def confirm(self, cases: Sequence[Test]) -> list[Change]:
         """A change for each case on which the files do differ."""
         batch = batch_of(cases)
         try:
-            old, new = (program.decide(batch.turns, batch.starts) for program in self._programs)
+            old, new = (Coverage.of(p.decide(batch.turns, batch.starts)) for p in self._programs)
         except UtteranceError as error:  # such as a feature that only one file has
-            refused = set(error.faults)
-            return self.confirm(
-                [
-                    case
-                    for case, start in zip(cases, batch.starts, strict=True)
-                    if refused.isdisjoint(range(start, start + len(case.turns)))
-                ]
-            )
-        changes = []
-        for case, row in zip(cases, batch.subjects, strict=True):
-            before, after = (
-                (
-                    [*program.labels, None][side.label[row]],
-                    int(side.rule[row]),
-                    side.hits.row(row).tolist(),
-                )
-                for program, side in zip(self._programs, (old, new), strict=True)
-            )
-            if before[0] != after[0]:
-                changes.append(self._change(before, after))
-                changes[-1].examples.append(Example(case.turns, case.subject))
-        return changes
+            refused = set(map(batch.case_at, error.faults))
+            return self.confirm([case for n, case in enumerate(cases) if n not in refused])
+        return [
+            replace(change, examples=[Example(case.turns, case.subject)])
+            for case, row in zip(cases, batch.subjects, strict=True)
+            if (change := self._change(old, new, row))
+        ]
 
-    def _change(self, *outcomes: tuple[str | None, int, list[int]]) -> Change:
-        """From each file's label, its winning rule and all its matching rules."""
+    def _change(self, old: Coverage, new: Coverage, row: int) -> Change | None:
+        if old.predicted[row] == new.predicted[row]:
+            return None
         causes: list[str] = []
         answers = []
-        for program, edits, (label, winner, hits) in zip(
-            self._programs, self.edits, outcomes, strict=True
-        ):
-            causes += [edits[n] for n in (hits if program.weighted else [winner]) if n in edits]
-            answers.append(Answer(label, program.names[winner] if winner >= 0 else None))
-        if self.old.meaning.of_features != self.new.meaning.of_features:
+        for program, edits, side in zip(self._programs, self.edits, (old, new), strict=True):
+            winner = side.winners[row]
+            deciding = side.hits.row(row).tolist() if program.weighted else [winner]
+            causes += [edits[number] for number in deciding if number in edits]
+            answers.append(
+                Answer(side.predicted[row], program.names[winner] if winner >= 0 else None)
+            )
+        if self.old.resolved.over_features != self.new.resolved.over_features:
             causes = ["the feature set was changed"]
         fallback = (
             "the labels' order, which settles ties, was changed"

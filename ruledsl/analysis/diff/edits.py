@@ -2,15 +2,12 @@
 
 from collections.abc import Callable, Hashable
 from difflib import SequenceMatcher
-from functools import partial
 from typing import NamedTuple
 
 from ruledsl.analysis.naming import rule_name
-from ruledsl.analysis.prover.meaning import Meaning
-from ruledsl.analysis.references import reachable_definitions
-from ruledsl.ir.resolver import yields_to_users
-from ruledsl.syntax.tree import Name, Node
-from ruledsl.syntax.walk import walk
+from ruledsl.analysis.prover.formulas import FormulaBuilder
+from ruledsl.ir import nodes as ir
+from ruledsl.syntax.tree import Name
 
 
 class Edits(NamedTuple):
@@ -20,7 +17,7 @@ class Edits(NamedTuple):
     new: dict[int, str]
 
 
-def find_edits(old: Meaning, new: Meaning) -> Edits:
+def find_edits(old: FormulaBuilder, new: FormulaBuilder) -> Edits:
     ids: dict[Hashable, int] = {}
     before, after = (
         [
@@ -60,7 +57,7 @@ def find_edits(old: Meaning, new: Meaning) -> Edits:
     return edits
 
 
-def _describe(old: Meaning, was: int, new: Meaning, now: int) -> str:
+def _describe(old: FormulaBuilder, was: int, new: FormulaBuilder, now: int) -> str:
     before, after = old.rules[was], new.rules[now]
     if old.formulas[was] == new.formulas[now]:
         if before.label != after.label:
@@ -70,28 +67,15 @@ def _describe(old: Meaning, was: int, new: Meaning, now: int) -> str:
         )
     if before.condition != after.condition:
         return f"{rule_name(after)} was changed"
-    names = (node.text for node in walk(after.condition) if isinstance(node, Name))
-    changed = next((name for name in names if old.slot(Name(name)) != new.slot(Name(name))), None)
+    olds, news = _named_parts(old, was), _named_parts(new, now)
+    changed = next((name for name in news if news[name] != olds.get(name)), None)
     return f"the meaning of {changed or rule_name(after)} was changed"
 
 
-def read_text_alike(old: Meaning, new: Meaning) -> bool:
-    """Whether every text certainly gives both files the same positions."""
-    return old.of_features == new.of_features and (
-        not old.of_features or _feature_set(old) == _feature_set(new)
-    )
-
-
-def _feature_set(meaning: Meaning) -> object:
-    """All that deriving features depends on, with what decides its ties."""
-    linked = meaning.linked
-    features = [linked.definitions[name] for name in sorted(meaning.features)]
-    rewrites = sorted(linked.rewrites, key=partial(yields_to_users, linked))
-    ranked: list[Node] = [*features, *linked.overridden.values(), *rewrites]
-    shipped = [linked.is_shipped(node) for node in ranked]
-    return (
-        ranked,
-        reachable_definitions(ranked, linked.definitions),
-        set(linked.inflected),
-        shipped if len(set(shipped)) > 1 else None,
-    )
+def _named_parts(builder: FormulaBuilder, number: int) -> dict[str, object]:
+    """What each name in the rule stands for."""
+    rule, found = builder.file.rules[number], dict[str, object]()
+    for node in ir.walk([rule]):
+        if isinstance(node.syntax, Name):
+            found.setdefault(node.syntax.text, builder.item(node))
+    return found

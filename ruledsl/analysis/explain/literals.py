@@ -3,20 +3,18 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate, pairwise
 
-from ruledsl.analysis.references import literals_under, reachable_definitions
 from ruledsl.compiler.literals import read_literal
 from ruledsl.core.arrays import Ragged
 from ruledsl.core.text import fold
 from ruledsl.core.turn import Turn
 from ruledsl.features.morpheme import ANY_FORM, POTENTIAL, UNKNOWN
 from ruledsl.features.tokens import TokenBatch
-from ruledsl.ir.linker import Linked
 from ruledsl.runtime.probe import find_items
 from ruledsl.syntax.spelling import quote
-from ruledsl.syntax.tree import Definition, Literal, Node, Use
+from ruledsl.syntax.tree import Literal, Use
 
 # Particles and the like turn up inside other words all the time, and are never meant to.
 _is_too_short = re.compile("[ぁ-ゖa-z]{0,2}|[^一-龥]").fullmatch
@@ -36,16 +34,6 @@ def describe_literal(text: str) -> str:
             notes.append("in any form" if spelling.form == ANY_FORM else f"only in {spelling.form}")
         words.append(f"{word.text} ({', '.join(notes)})")
     return f"{quote(text)} is read as {' + '.join(words) or 'nothing'}"
-
-
-def own_literals(linked: Linked, roots: Iterable[Node]) -> dict[str, Literal]:
-    """The literals that match words, in `roots` and in the user's definitions that they name."""
-    own = {name: each for name, each in linked.definitions.items() if not linked.is_shipped(each)}
-    nodes = [*roots]
-    nodes += reachable_definitions(nodes, own).values()
-    if linked.positions == "features":  # where a literal in a rule or a class names a feature
-        nodes = [n for n in nodes if isinstance(n, Definition) and n.kind != "class"]
-    return {text: n for text, n in literals_under(nodes).items() if not linked.is_shipped(n)}
 
 
 def find_longer_words(

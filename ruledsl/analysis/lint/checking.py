@@ -1,27 +1,24 @@
 """Everything that `ruledsl check` reports."""
 
-from ruledsl.analysis.analysed_file import AnalysedFile, RulesName, read_for
+from ruledsl.analysis.analysed_file import RulesName, analysed, read_for
 from ruledsl.analysis.lint.data_warnings import find_data_warnings
 from ruledsl.analysis.lint.warnings import find_warnings
-from ruledsl.core.diagnostics import Diagnostic, RuledslError
+from ruledsl.core.diagnostics import Diagnostic
 from ruledsl.corpus.options import DEFAULT_OPTIONS, ReadOptions
 
 
-def check(rules: RulesName, data: object = None) -> list[Diagnostic]:
+def check(
+    rules: RulesName, data: object = None, options: ReadOptions = DEFAULT_OPTIONS
+) -> list[Diagnostic]:
     """A rule file's errors, or else its warnings: with `data`, those that the data shows too.
 
     `data` is a path, a `Dataset`, a DataFrame or an iterable of mappings.
     """
-    return check_version(AnalysedFile(rules), data, DEFAULT_OPTIONS)
-
-
-def check_version(version: AnalysedFile, data: object, options: ReadOptions) -> list[Diagnostic]:
-    try:
-        version.program  # noqa: B018
-    except RuledslError as error:
-        return list(error.diagnostics)
-    found = find_warnings(version.linked)
+    file = analysed(rules)
+    if file.resolved.errors:
+        return file.resolved.errors
+    found = find_warnings(file.resolved)
     if data is not None:
         dead = {w.span for w in found if w.code in ("shadowed", "never-matches")}
-        found += find_data_warnings(version, read_for([version], data, options), dead)
+        found += find_data_warnings(file, read_for([file], data, options), dead)
     return sorted(found, key=lambda warning: warning.span)

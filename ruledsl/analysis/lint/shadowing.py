@@ -1,65 +1,47 @@
 """Rules that can never fire, because earlier rules take all that they match."""
 
-from collections import Counter
 from collections.abc import Container, Iterator
 from contextlib import suppress
 from functools import partial
 
-from ruledsl.analysis.naming import SHOWN, listed, rule_name
-from ruledsl.analysis.prover.logic import (
-    ALWAYS,
-    Formula,
-    Occurs,
-    conjuncts,
-    is_transparent,
-    symbols,
-)
-from ruledsl.analysis.prover.meaning import Meaning
-from ruledsl.analysis.prover.rulebook import Rulebook
-from ruledsl.analysis.prover.search import Budget, Frontier, OverBudget, find_feature_list
-from ruledsl.analysis.prover.solver import Scene, Solver
+from ruledsl.analysis.naming import SHOWN, listed, rule_name, warning
+from ruledsl.analysis.prover.formulas import FormulaBuilder
+from ruledsl.analysis.prover.logic import ALWAYS, Formula, Occurs
+from ruledsl.analysis.prover.rule_index import RuleIndex
+from ruledsl.analysis.prover.search import Antichain, Budget, OverBudget, find_feature_list
+from ruledsl.analysis.prover.solver import Model, Solver, solver_for
 from ruledsl.core.diagnostics import Diagnostic
 from ruledsl.syntax.tree import Rule
 
+# Larger budgets find more shadowed rules, and make a large file slower to check.
 LEAST_STEPS, STEPS = 180, 20_000  # for one rule
 RESERVE = 50_000  # steps beyond the least, shared by the file's rules
 # For each rule, while the file keeps to plain patterns of features.
 TRIAL_STEPS, EXACT_STEPS = 5_000, 2_000_000
-MOST_TO_TRIM = 12  # hiding rules, of which those not needed are left out
+MOST_TO_MINIMISE = 12  # hiding rules, of which those not needed are left out
 
 
-def exact_solver(*meanings: Meaning) -> Solver:
-    """A solver over feature lists. It fills gaps with what the fewest rules speak of."""
-    mentions = Counter(
-        symbol
-        for meaning in meanings
-        for formula in meaning.formulas
-        for part in conjuncts(formula)
-        if isinstance(part, Occurs)
-        for slot in part.slots
-        for symbol in symbols(slot)
-    )
-    return Solver(True, sorted(meanings[0].features, key=mentions.__getitem__))
-
-
-def find_shadowed(meaning: Meaning, dead: Container[int]) -> Iterator[Diagnostic]:
+def find_shadowed(builder: FormulaBuilder, dead: Container[int]) -> Iterator[Diagnostic]:
     """`dead` has the rules that match nothing even alone."""
-    rules = meaning.rules
-    earlier = Rulebook(meaning.formulas, meaning.of_features)
+    rules = builder.rules
+    earlier = RuleIndex(builder.formulas)
     # The first solver is the quicker, and finds any one rule that hides another unaided.
-    solvers = [Solver(meaning.of_features), *[exact_solver(meaning)] * meaning.of_features]
-    exact = meaning.of_features
+    exact = builder.file.over_features
+    solvers = [Solver(), solver_for(builder)] if exact else [Solver()]
     reserve = RESERVE
-    for number, formula in enumerate(meaning.formulas):
+    for number, formula in enumerate(builder.formulas):
         exact = exact and _is_plain(formula)
         if number in dead:
             continue
         hiders = None
         if exact:
             try:
-                hiders = _exact_hiders(formula, earlier, solvers, meaning.features)
+                hiders = _exact_hiders(formula, earlier, solvers, [*builder.file.features])
             except OverBudget:
-                yield _undecided(rules[number])
+                name = rule_name(rules[number])
+                message = f"the search for whether {name} is shadowed ran out of steps"
+                hint = "from here on, a shadowed rule may go unreported"
+                yield warning("shadowing-undecided", message, rules[number].span, hint)
                 exact = False
         else:
             budget = Budget(steps := min(STEPS, LEAST_STEPS + max(reserve, 0)))
@@ -76,35 +58,33 @@ def find_shadowed(meaning: Meaning, dead: Container[int]) -> Iterator[Diagnostic
 def _is_plain(formula: Formula) -> bool:
     if not isinstance(formula, Occurs):
         return formula == ALWAYS
-    return formula.within is None and all(
-        len(slot) == 1 and is_transparent(slot) for slot in formula.slots
-    )
+    return formula.within is None and formula.is_transparent and set(map(len, formula.items)) == {1}
 
 
 def _hiders(
-    formula: Formula, earlier: Rulebook, solvers: list[Solver], budget: Budget
+    formula: Formula, earlier: RuleIndex, solvers: list[Solver], budget: Budget
 ) -> set[Formula] | None:
     for whole in (formula, ALWAYS):
         if whole in earlier.number_of:
             return {whole}
     for solver in solvers:
         outcome = solver.solve([formula], budget, earlier.matching)
-        if not isinstance(outcome, Scene):
-            if 1 < len(outcome) <= MOST_TO_TRIM:
-                return _trim(formula, outcome, earlier, solver, budget)
+        if not isinstance(outcome, Model):
+            if 1 < len(outcome) <= MOST_TO_MINIMISE:
+                return _minimise(formula, outcome, earlier, solver, budget)
             return outcome
     return None
 
 
 def _exact_hiders(
-    formula: Formula, earlier: Rulebook, solvers: list[Solver], features: list[str]
+    formula: Formula, earlier: RuleIndex, solvers: list[Solver], features: list[str]
 ) -> set[Formula] | None:
     """Meeting the earlier rules one by one is mostly quicker, but not where all are in the way."""
 
     def all_at_once(steps: int) -> set[Formula] | None:
-        frontier = Frontier(earlier.automaton, Budget(steps))
+        antichain = Antichain(earlier.automaton, Budget(steps))
         wanted = [formula] if isinstance(formula, Occurs) else []
-        return None if find_feature_list(wanted, frontier, features) else {*frontier.met}
+        return None if find_feature_list(wanted, antichain, features) else {*antichain.met}
 
     try:
         return _hiders(formula, earlier, solvers, Budget(TRIAL_STEPS))
@@ -116,15 +96,15 @@ def _exact_hiders(
     return all_at_once(EXACT_STEPS)
 
 
-def _trim(
-    formula: Formula, hiders: set[Formula], earlier: Rulebook, solver: Solver, budget: Budget
+def _minimise(
+    formula: Formula, hiders: set[Formula], earlier: RuleIndex, solver: Solver, budget: Budget
 ) -> set[Formula]:
     """Without those that the others make needless."""
     with suppress(OverBudget):
         for spare in sorted(hiders, key=earlier.number_of.__getitem__, reverse=True):
             if spare in hiders:
                 others = partial(earlier.matching, among=hiders - {spare})
-                if not isinstance(outcome := solver.solve([formula], budget, others), Scene):
+                if not isinstance(outcome := solver.solve([formula], budget, others), Model):
                     hiders = outcome
     return hiders
 
@@ -136,20 +116,11 @@ def _shadowed(rule: Rule, hiders: list[Rule], by_catch_all: bool) -> Diagnostic:
     else:
         reach = "everything" if by_catch_all else "all that it matches"
         cause = f"{names} comes first and matches {reach}"
-    rivals = [hider for hider in hiders if hider.label != rule.label]
-    return Diagnostic(
-        "shadowed",
-        f"{rule_name(rule)} can never fire: {cause}",
-        rule.span,
-        f"move it above {rule_name(rivals[0])}, or delete it"
-        if rivals
-        else "delete it: the label is the same",
-        "warning",
-        tuple((hider.span, f"hidden by {rule_name(hider)}") for hider in hiders[: SHOWN + 1]),
+    others = [rule_name(hider) for hider in hiders if hider.label != rule.label]
+    hint = (
+        f"move it above {others[0]}, or delete it" if others else "delete it: the label is the same"
     )
-
-
-def _undecided(rule: Rule) -> Diagnostic:
-    message = f"the search for whether {rule_name(rule)} is shadowed ran out of steps"
-    hint = "from here on, a shadowed rule may go unreported"
-    return Diagnostic("shadowing-undecided", message, rule.span, hint, "warning")
+    related = [(hider.span, f"hidden by {rule_name(hider)}") for hider in hiders[: SHOWN + 1]]
+    return warning(
+        "shadowed", f"{rule_name(rule)} can never fire: {cause}", rule.span, hint, *related
+    )

@@ -5,17 +5,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from ruledsl.analysis.naming import listed
 from ruledsl.core.dataset import Dataset
 from ruledsl.core.diagnostics import NOWHERE, Diagnostic, Span, did_you_mean
-from ruledsl.core.text import fold
+from ruledsl.core.dialogue import speaker_key
 from ruledsl.syntax.spelling import quote
 
 
 def unknown_speakers(named: Iterable[tuple[str, Span]], dataset: Dataset) -> Iterator[Diagnostic]:
     """`named` has each name that the rules test for, and where to report it."""
     heard = list(dict.fromkeys(turn.speaker for turn in dataset.turns if turn.speaker))
-    settled = set(map(fold, heard))
+    settled = set(map(speaker_key, heard))
     for name, place in named:
-        if fold(name) not in settled:
-            settled.add(fold(name))
+        if speaker_key(name) not in settled:
+            settled.add(speaker_key(name))
             yield unknown_speaker(name, place, heard)
 
 

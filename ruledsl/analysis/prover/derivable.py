@@ -9,14 +9,12 @@ from collections.abc import Iterator
 from itertools import product, takewhile
 from typing import NamedTuple
 
-from ruledsl.analysis.prover.logic import Slot
-from ruledsl.analysis.prover.meaning import Meaning
+from ruledsl.analysis.prover.formulas import FormulaBuilder
 from ruledsl.ir.items import SOME_FORM
-from ruledsl.ir.resolver import yields_to_users
-from ruledsl.syntax.tree import Rewrite
+from ruledsl.ir.nodes import Rewrite
 
 Features = tuple[str, ...]
-MOST_STEPS = 2_000
+MOST_STEPS = 2_000  # of one search; more finds more dead rules, and takes longer
 
 
 class Step(NamedTuple):
@@ -28,22 +26,18 @@ class Step(NamedTuple):
 
 
 class Derivations:
-    def __init__(self, meaning: Meaning) -> None:
-        linked = meaning.linked
-        self._linked = linked
-        self._forms = frozenset(meaning.forms)
-        self._morphemes = Meaning(linked, of_morphemes=True)
+    def __init__(self, builder: FormulaBuilder) -> None:
+        self._builder, features = builder, builder.file.features
+        self.forms = {name for name, each in features.items() if each.syntax.kind == "form"}
         self._known: dict[Features, bool] = {(): True}
-        self._takers: dict[str, list[Rewrite]] = {}
+        self._overriding: dict[str, list[Rewrite]] = {}
         self._steps: dict[str, list[Step]] = {}
         steps = [
-            Step((), (name, SOME_FORM) if name in linked.inflected else (name,), name)
-            for name in meaning.features
-            if name not in self._forms
+            Step((), (name, SOME_FORM) if feature.inflected else (name,), name)
+            for name, feature in features.items()
+            if name not in self.forms
         ]
-        for rewrite in linked.rewrites:
-            result = tuple(name.text for name in rewrite.result)
-            steps.append(Step(tuple(name.text for name in rewrite.previous), result))
+        steps += [Step(rewrite.previous, rewrite.result) for rewrite in builder.file.rewrites]
         # A run is known by its last features, which must be enough to see any rewrite apply.
         self.window = max([2, *(len(step.before) + 1 for step in steps)])
         for step in steps:
@@ -53,7 +47,7 @@ class Derivations:
                     self._steps.setdefault(self._kind(part.after[-1]), []).append(part)
 
     def _kind(self, name: str) -> str:
-        return SOME_FORM if name in self._forms else name
+        return SOME_FORM if name in self.forms else name
 
     def _may_equal(self, one: str, other: str) -> bool:
         return one == other or (SOME_FORM in (one, other) and self._kind(one) == self._kind(other))
@@ -79,24 +73,23 @@ class Derivations:
         for step in self._steps.get(self._kind(run[-1]), ()):
             if all(map(self._may_equal, reversed(run), reversed(step.after))):
                 rest = run[: -len(step.after)]
-                if step.defined is None or self.taker(rest, step.defined) is None:
+                if step.defined is None or self.overriding_rewrite(rest, step.defined) is None:
                     yield (rest + step.before)[-self.window :]
 
-    def taker(self, before: Features, feature: str) -> Rewrite | None:
+    def overriding_rewrite(self, before: Features, feature: str) -> Rewrite | None:
         """A rewrite that, after `before`, beats the feature's definition wherever it matches."""
-        if feature not in self._takers:
-            definition = self._linked.definitions[feature]
-            entries: Slot = self._morphemes.members(definition)
-            self._takers[feature] = [
+        if feature not in self._overriding:
+            file, translate = self._builder.file, self._builder.item
+            entries = translate(file.features[feature].members)
+            self._overriding[feature] = [
                 rewrite
-                for rewrite in self._linked.rewrites
-                if not yields_to_users(self._linked, rewrite)
-                and entries <= self._morphemes.slot(rewrite.item)
+                for rewrite in file.rewrites
+                if not rewrite.yields_to_users and entries <= translate(rewrite.item)
             ]
-        for rewrite in self._takers[feature]:
+        for rewrite in self._overriding[feature]:
             ends = zip(reversed(rewrite.previous), reversed(before), strict=False)
             if len(rewrite.previous) <= len(before) and all(
-                wanted.text in (name, self._kind(name)) for wanted, name in ends
+                wanted in (name, self._kind(name)) for wanted, name in ends
             ):
                 return rewrite
         return None

@@ -8,20 +8,23 @@ from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
-from ruledsl.core.turn import END, START
+from ruledsl.core.turn import ANCHORS
+from ruledsl.ir import nodes as ir
 
-UTTERANCE_START, UTTERANCE_END = "発話頭", "発話末"
-ANCHORS = frozenset({START, END, UTTERANCE_START, UTTERANCE_END})
-QUOTE = '"'  # starts the symbol of a literal, as no name can
-CACHED_SLOTS = 1 << 16
+# The symbols of items over morphemes start with these, as the name of a feature cannot.
+LITERAL, ATTRIBUTE = '"', "("
+CACHE_SIZE = 1 << 16  # items; memory against translating a large file's items again
 
 
 @dataclass(frozen=True, slots=True)
 class Opaque:
-    """An item or clause of which the proofs know only that it equals itself."""
+    """An uninterpreted item or clause: the proofs know only that it equals itself.
 
-    kind: str
-    parts: tuple[Slot, ...] = ()
+    As an item it may cover any number of positions, or none. `parts` are the items in it.
+    """
+
+    kind: type[ir.Node]
+    parts: tuple[Alternatives, ...] = ()
     settings: tuple[object, ...] = ()
 
 
@@ -33,9 +36,9 @@ class Gap:
 
 
 Symbol = str | Opaque | Gap
-Word = tuple[Symbol, ...]
-Slot = frozenset["Symbol | Run"]  # one item: its alternatives
-Run = tuple[Slot, ...]  # adjacent items
+SymbolString = tuple[Symbol, ...]
+Alternatives = frozenset["Symbol | Run"]  # one item
+Run = tuple[Alternatives, ...]  # adjacent items
 
 
 class Occurs(NamedTuple):
@@ -45,22 +48,27 @@ class Occurs(NamedTuple):
     within: int | None = None
 
     @property
-    def slots(self) -> Iterator[Slot]:
+    def items(self) -> Iterator[Alternatives]:
         return chain.from_iterable(self.runs)
+
+    @property
+    def is_transparent(self) -> bool:
+        """Whether nothing in it is opaque."""
+        return all(map(_is_transparent, self.items))
 
 
 @dataclass(frozen=True, slots=True)
-class Elsewhere:
-    """The formula holds of another utterance: `prev`, `next`, `prev-turn` or `earlier`."""
+class Exists:
+    """The formula holds of some utterance in that scope. `prev` is `earlier` with reach 1."""
 
-    kind: str
+    scope: str
     reach: int | None
     formula: Formula
 
-    def lies_within(self, other: Elsewhere) -> bool:
+    def lies_within(self, other: Exists) -> bool:
         """Whether `other` looks at every utterance that this looks at."""
-        if other.kind != "earlier" or self.kind == "next":
-            return self.kind == other.kind
+        if other.scope != "earlier" or self.scope == "next":
+            return self.scope == other.scope
         return other.reach is None or (self.reach is not None and self.reach <= other.reach)
 
 
@@ -79,14 +87,34 @@ class All:
     formulas: tuple[Formula, ...]
 
 
-Atom = Occurs | Elsewhere | SpokenBy | Opaque
+Atom = Occurs | Exists | SpokenBy | Opaque
 Formula = Atom | Not | All
 ALWAYS = All(())
-NEW_SPEAKER = Opaque("new-speaker")
+NEW_SPEAKER = Opaque(ir.NewSpeaker)
 
 
 def conjuncts(formula: Formula) -> tuple[Formula, ...]:
     return formula.formulas if isinstance(formula, All) else (formula,)
+
+
+def atoms(formula: Formula, negated: bool = False) -> Iterator[tuple[Atom, bool]]:
+    """Each atom, about any utterance, and whether it stands under a negation."""
+    for part in conjuncts(formula):
+        if isinstance(part, Exists | Not):
+            yield from atoms(part.formula, negated or isinstance(part, Not))
+        elif not isinstance(part, All):
+            yield part, negated
+
+
+def needed_patterns(formula: Formula) -> list[Occurs]:
+    return [atom for atom, negated in atoms(formula) if isinstance(atom, Occurs) and not negated]
+
+
+def is_feature(symbol: object) -> bool:
+    """Whether it is a word's derived feature, and so covers exactly one position."""
+    return (
+        isinstance(symbol, str) and symbol[0] not in LITERAL + ATTRIBUTE and symbol not in ANCHORS
+    )
 
 
 def spelling(choice: Symbol | Run) -> tuple[int, str]:
@@ -99,19 +127,19 @@ def spelling(choice: Symbol | Run) -> tuple[int, str]:
     return 2 + len(parts), " ".join(spelling(choices(part)[0])[1] for part in parts if part)
 
 
-@lru_cache(CACHED_SLOTS)
-def choices(slot: Slot) -> tuple[Symbol | Run, ...]:
-    names = [choice for choice in slot if isinstance(choice, str)]
-    return (*sorted(names), *sorted(slot.difference(names), key=spelling))
+@lru_cache(CACHE_SIZE)
+def choices(item: Alternatives) -> tuple[Symbol | Run, ...]:
+    names = [choice for choice in item if isinstance(choice, str)]
+    return (*sorted(names), *sorted(item.difference(names), key=spelling))
 
 
-@lru_cache(CACHED_SLOTS)
-def openings(slot: Slot) -> dict[Symbol, tuple[Run, ...]]:
-    """For each symbol that the slot may start with, what may be left of it."""
+@lru_cache(CACHE_SIZE)
+def openings(item: Alternatives) -> dict[Symbol, tuple[Run, ...]]:
+    """For each symbol that the item may start with, what may be left of it."""
     found: dict[Symbol, tuple[Run, ...]]
-    found = {choice: ((),) for choice in choices(slot) if not isinstance(choice, tuple)}
+    found = {choice: ((),) for choice in choices(item) if not isinstance(choice, tuple)}
     longer: dict[Symbol, list[Run]] = {}
-    for run in (choice for choice in choices(slot) if isinstance(choice, tuple)):
+    for run in (choice for choice in choices(item) if isinstance(choice, tuple)):
         for symbol, rests in openings(run[0]).items():
             longer.setdefault(symbol, []).extend(rest + run[1:] for rest in rests)
     for symbol, more in longer.items():
@@ -119,40 +147,40 @@ def openings(slot: Slot) -> dict[Symbol, tuple[Run, ...]]:
     return found
 
 
-@lru_cache(CACHED_SLOTS)
-def symbols(slot: Slot) -> frozenset[Symbol]:
-    runs = [choice for choice in slot if isinstance(choice, tuple)]
-    plain = frozenset(choice for choice in slot if not isinstance(choice, tuple))
+@lru_cache(CACHE_SIZE)
+def symbols(item: Alternatives) -> frozenset[Symbol]:
+    runs = [choice for choice in item if isinstance(choice, tuple)]
+    plain = frozenset(choice for choice in item if not isinstance(choice, tuple))
     return plain.union(*(symbols(part) for run in runs for part in run))
 
 
-@lru_cache(CACHED_SLOTS)
-def is_transparent(slot: Slot) -> bool:
-    return all(isinstance(symbol, str) for symbol in symbols(slot))
+@lru_cache(CACHE_SIZE)
+def _is_transparent(item: Alternatives) -> bool:
+    return all(isinstance(symbol, str) for symbol in symbols(item))
 
 
-@lru_cache(CACHED_SLOTS)
-def example(slot: Slot) -> Word:
-    choice = choices(slot)[0]
+@lru_cache(CACHE_SIZE)
+def example(item: Alternatives) -> SymbolString:
+    choice = choices(item)[0]
     if isinstance(choice, tuple):
         return tuple(chain.from_iterable(map(example, choice)))
     return (choice,)
 
 
-def union(slots: list[Slot]) -> Slot:
-    return slots[0] if len(slots) == 1 else frozenset().union(*slots)
+def union(items: list[Alternatives]) -> Alternatives:
+    return items[0] if len(items) == 1 else frozenset().union(*items)
 
 
-def as_slot(run: Run) -> Slot:
+def as_alternatives(run: Run) -> Alternatives:
     return run[0] if len(run) == 1 else frozenset({run})
 
 
-def as_run(slot: Slot) -> Run:
-    if len(slot) == 1:
-        (choice,) = slot
+def as_run(item: Alternatives) -> Run:
+    if len(item) == 1:
+        (choice,) = item
         if isinstance(choice, tuple):
             return choice
-    return (slot,)
+    return (item,)
 
 
 def widen(occurs: Occurs) -> Occurs:
@@ -161,19 +189,19 @@ def widen(occurs: Occurs) -> Occurs:
 
 
 def _widen_run(run: Run) -> Run:
-    return tuple(chain.from_iterable(map(_widen_slot, run)))
+    return tuple(chain.from_iterable(map(_widen_item, run)))
 
 
-@lru_cache(CACHED_SLOTS)
-def _widen_slot(slot: Slot) -> Run:
+@lru_cache(CACHE_SIZE)
+def _widen_item(item: Alternatives) -> Run:
     widened: list[Run] = []
-    for choice in slot:
+    for choice in item:
         if isinstance(choice, tuple):
             widened.append(_widen_run(choice))
-        elif isinstance(choice, Opaque) and choice.kind in ("before", "not-before"):
+        elif isinstance(choice, Opaque) and choice.kind is ir.Lookaround:
             return ()
-        elif isinstance(choice, Opaque) and choice.kind in ("and", "except"):
-            widened.append(_widen_slot(choice.parts[0]))
+        elif isinstance(choice, Opaque) and choice.kind in (ir.AllOf, ir.Except):
+            widened.append(_widen_item(choice.parts[0]))
         else:
             widened.append((frozenset({choice}),))
-    return as_run(union([as_slot(run) for run in widened]))
+    return as_run(union([as_alternatives(run) for run in widened]))

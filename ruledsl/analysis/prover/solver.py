@@ -1,56 +1,39 @@
-"""Is there an utterance on which some formulas hold and no rival rule matches?
+"""Is there an utterance on which some formulas hold and no competing rule matches?
 
-The solver proposes a scene, looks for a formula or a rival that the scene gets wrong, and
-tries each way to put that right. Rivals that no scene runs into are never looked at.
+The solver proposes a model, looks for a formula or a competitor that the model violates, and
+branches on each way to repair that. Competitors that no model matches are never looked at.
 """
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from ruledsl.analysis.prover.automaton import Automaton
-from ruledsl.analysis.prover.logic import (
-    All,
-    Atom,
-    Elsewhere,
-    Formula,
-    Not,
-    Occurs,
-    SpokenBy,
-    Word,
-    is_transparent,
-    widen,
-)
-from ruledsl.analysis.prover.search import (
-    Budget,
-    Frontier,
-    distinct_features,
-    find_feature_list,
-    find_outline,
-    first_outline,
-    plain_feature_list,
-)
+from ruledsl.analysis.prover import logic, search
+from ruledsl.analysis.prover.formulas import FormulaBuilder
+from ruledsl.analysis.prover.logic import All, Atom, Exists, Formula, Not, Occurs, SymbolString
+from ruledsl.analysis.prover.nfa import PatternNFA
+from ruledsl.analysis.prover.search import Budget
 
 Facts = Mapping[Atom, bool]
-FORK = 100  # steps: choices are what makes a search grow, so a small budget allows few
+BRANCH_STEPS = 100  # branching is what makes a search grow, so a small budget allows little
 
 
 @dataclass(slots=True)
-class Scene:
-    """A sketch of an utterance and its neighbours, in which `facts` hold."""
+class Model:
+    """A partial description of an utterance and its neighbours, in which `facts` hold."""
 
     facts: Facts
-    names_are_positions: bool
-    words: list[Word] = field(default_factory=list)
-    others: list[tuple[Elsewhere, Scene]] = field(default_factory=list)
-    _found: dict[Automaton, set[Occurs]] = field(default_factory=dict)
+    strings: list[SymbolString] = field(default_factory=list)
+    others: list[tuple[Exists, Model]] = field(default_factory=list)
+    _found: dict[PatternNFA, set[Occurs]] = field(default_factory=dict)
 
-    def patterns_of(self, automaton: Automaton) -> set[Occurs]:
+    def patterns_of(self, automaton: PatternNFA) -> set[Occurs]:
         """Those that any of the utterances has. `holds` then has no need to look for them."""
-        found = {occurs for word in self.words for occurs in automaton.find(word)}
+        found = {occurs for string in self.strings for occurs in automaton.find(string)}
         self._found[automaton] = found
-        return found.union(*[scene.patterns_of(automaton) for _, scene in self.others])
+        return found.union(*[model.patterns_of(automaton) for _, model in self.others])
 
     def holds(self, formula: Formula) -> bool:
         if isinstance(formula, All):
@@ -63,10 +46,10 @@ class Scene:
             for automaton, found in self._found.items():
                 if formula in automaton.patterns:
                     return formula in found
-            return any(map(Automaton([formula], self.names_are_positions).find, self.words))
-        return isinstance(formula, Elsewhere) and any(
-            place.lies_within(formula) and scene.holds(formula.formula)
-            for place, scene in self.others
+            return any(map(PatternNFA([formula]).find, self.strings))
+        return isinstance(formula, Exists) and any(
+            place.lies_within(formula) and model.holds(formula.formula)
+            for place, model in self.others
         )
 
     def ways_to_change(self, formula: Formula, holds: bool) -> Iterator[tuple[Atom, bool]]:
@@ -84,85 +67,105 @@ class Scene:
             yield from min((list(self.ways_to_change(part, False)) for part in failing), key=len)
 
 
-Rivals = Callable[[Scene], Iterable[Formula]]  # the rivals that match a scene
+Competitors = Callable[[Model], Iterable[Formula]]  # the competitors that match a model
 
 
 class Solver:
-    """A refutation is always right. With an `alphabet`, a scene is also a real feature list."""
+    """A refutation is always right. With an `alphabet`, a model is also a real feature list."""
 
-    def __init__(self, names_are_positions: bool, alphabet: Sequence[str] | None = None) -> None:
-        self._names_are_positions = names_are_positions
+    def __init__(self, alphabet: Sequence[str] | None = None) -> None:
         self._alphabet = alphabet
 
+    def find(
+        self, required: Sequence[Formula], budget: Budget, competitors: Competitors = lambda _: ()
+    ) -> Model | None:
+        outcome = self.solve(required, budget, competitors)
+        return outcome if isinstance(outcome, Model) else None
+
     def solve(
-        self, required: Sequence[Formula], budget: Budget, rivals: Rivals = lambda _: ()
-    ) -> Scene | set[Formula]:
-        """A scene, or the rivals that together leave none. May raise `OverBudget`."""
-        blamed: set[Formula] = set()
+        self, required: Sequence[Formula], budget: Budget, competitors: Competitors
+    ) -> Model | set[Formula]:
+        """A model, or an unsatisfiable core of the competitors. May raise `OverBudget`."""
+        core: set[Formula] = set()
         facts: dict[Atom, bool] = {}
         stack = [facts] if _assume(required, facts) else []
         while stack:
             facts = stack.pop()
             budget.spend(4 + 2 * len(facts))
-            scene = self._sketch(facts, budget)
-            if scene is None:
+            model = self._propose(facts, budget)
+            if model is None:
                 continue
-            unmet = next((formula for formula in required if not scene.holds(formula)), None)
+            unmet = next((formula for formula in required if not model.holds(formula)), None)
             if unmet is not None:
-                ways = list(scene.ways_to_change(unmet, False))
-            elif (obstacle := _tightest(scene, rivals(scene), budget)) is not None:
-                blamed.add(obstacle[0])
+                ways = list(model.ways_to_change(unmet, False))
+            elif (obstacle := _most_constrained(model, competitors(model), budget)) is not None:
+                core.add(obstacle[0])
                 ways = obstacle[1]
             else:
-                return scene
-            budget.spend(FORK * len(ways[1:]))
+                return model
+            budget.spend(BRANCH_STEPS * len(ways[1:]))
             stack += reversed(list(_branches(facts, ways)))
-        return blamed
+        return core
 
-    def _sketch(self, facts: Facts, budget: Budget) -> Scene | None:
+    def _propose(self, facts: Facts, budget: Budget) -> Model | None:
         """None only if the facts cannot all be true."""
         true = [atom for atom, value in facts.items() if value]
         false = [atom for atom, value in facts.items() if not value]
-        if sum(isinstance(atom, SpokenBy) for atom in true) > 1:
+        if sum(isinstance(atom, logic.SpokenBy) for atom in true) > 1:
             return None
         wanted = [atom for atom in true if isinstance(atom, Occurs)]
-        words = self._words(wanted, [atom for atom in false if isinstance(atom, Occurs)], budget)
-        if words is None:
+        strings = self._strings(
+            wanted, [atom for atom in false if isinstance(atom, Occurs)], budget
+        )
+        if strings is None:
             return None
-        scene = Scene(facts, self._names_are_positions, words)
-        places = [atom for atom in true if isinstance(atom, Elsewhere)]
+        model = Model(facts, strings)
+        places = [atom for atom in true if isinstance(atom, Exists)]
         for place in places:
-            other = self.solve(_demands(place, places, false), budget)
-            if not isinstance(other, Scene):
+            if not (other := self.find(_constraints_on(place, places, false), budget)):
                 return None
-            scene.others.append((place, other))
-        return scene
+            model.others.append((place, other))
+        return model
 
-    def _words(
+    def _strings(
         self, wanted: list[Occurs], unwanted: list[Occurs], budget: Budget
-    ) -> list[Word] | None:
-        vague = [occurs for occurs in wanted if not all(map(is_transparent, occurs.slots))]
-        wanted = list(dict.fromkeys([*map(widen, vague), *wanted])) if vague else wanted
-        words: list[Word | None] = []
+    ) -> list[SymbolString] | None:
+        """A string for each wanted pattern. With an alphabet, the first has all that it can."""
+        vague = [occurs for occurs in wanted if not occurs.is_transparent]
+        wanted = list(dict.fromkeys([*map(logic.widen, vague), *wanted])) if vague else wanted
+        if not unwanted and self._alphabet is None:
+            return list(map(search.first_outline, wanted))
+        avoided = PatternNFA(unwanted)
+        strings = []
         if self._alphabet is not None:
-            clear = [occurs for occurs in wanted if all(map(is_transparent, occurs.slots))]
-            word = plain_feature_list(clear[0]) if len(clear) == 1 and not unwanted else None
-            if word is None:
-                frontier = Frontier(Automaton(unwanted, True), budget)
-                letters = distinct_features([*clear, *unwanted], self._alphabet)
-                word = find_feature_list(clear, frontier, letters)
-            words.append(word)
-            wanted = vague
-        if wanted and unwanted:
-            avoided = Automaton(unwanted, self._names_are_positions)
-            for occurs in wanted:
-                word = first_outline(occurs)
-                words.append(find_outline(occurs, avoided, budget) if avoided.find(word) else word)
-                if words[-1] is None:
-                    break
-        else:
-            words += map(first_outline, wanted)
-        return None if None in words else [word for word in words if word]
+            clear = [occurs for occurs in wanted if occurs.is_transparent]
+            string = (
+                search.plain_feature_list(clear[0]) if len(clear) == 1 and not unwanted else None
+            )
+            if string is None:
+                letters = search.distinct_features([*clear, *unwanted], self._alphabet)
+                string = search.find_feature_list(clear, search.Antichain(avoided, budget), letters)
+            if string is None:
+                return None
+            strings, wanted = [string], vague
+        for occurs in wanted:
+            string = search.first_outline(occurs)
+            if unwanted and avoided.find(string):
+                string = search.find_outline(occurs, avoided, budget)
+            if string is None:
+                return None
+            strings.append(string)
+        return strings
+
+
+def solver_for(*builders: FormulaBuilder) -> Solver:
+    """Over features, it is exact, and fills gaps with what the fewest rules speak of."""
+    if not builders[0].file.over_features:
+        return Solver()
+    parts = (part for each in builders for f in each.formulas for part in logic.conjuncts(f))
+    items = (item for part in parts if isinstance(part, Occurs) for item in part.items)
+    mentions = Counter(symbol for item in items for symbol in logic.symbols(item))
+    return Solver(sorted(builders[0].file.features, key=mentions.__getitem__))
 
 
 def _assume(formulas: Iterable[Formula], facts: dict[Atom, bool], value: bool = True) -> bool:
@@ -179,31 +182,31 @@ def _assume(formulas: Iterable[Formula], facts: dict[Atom, bool], value: bool = 
     return True
 
 
-def _demands(place: Elsewhere, places: list[Elsewhere], false: list[Atom]) -> list[Formula]:
+def _constraints_on(place: Exists, places: list[Exists], false: list[Atom]) -> list[Formula]:
     """All that must hold of the utterance that makes `place` true."""
-    is_one_utterance = place.kind == "next" or place.reach == 1
+    is_one_utterance = place.scope == "next" or place.reach == 1
     same = [other for other in places if other.lies_within(place) and place.lies_within(other)]
-    denied = [atom for atom in false if isinstance(atom, Elsewhere) and place.lies_within(atom)]
+    denied = [atom for atom in false if isinstance(atom, Exists) and place.lies_within(atom)]
     return [
         *(other.formula for other in (same if is_one_utterance else [place])),
         *(Not(atom.formula) for atom in denied),
     ]
 
 
-def _tightest(
-    scene: Scene, rivals: Iterable[Formula], budget: Budget
+def _most_constrained(
+    model: Model, competitors: Iterable[Formula], budget: Budget
 ) -> tuple[Formula, list[tuple[Atom, bool]]] | None:
-    """The first of the rivals with the fewest ways out.
+    """The first of the competitors with the fewest ways out.
 
-    A way that adds something to the scene counts double, as it tends to draw more rivals.
+    A way that adds something to the model counts double, as it tends to draw more competitors.
     """
     best, least = None, 0
-    for rival in rivals:
+    for competitor in competitors:
         budget.spend(4)
-        ways = list(scene.ways_to_change(rival, True))
+        ways = list(model.ways_to_change(competitor, True))
         freedom = sum(1 + adds for _, adds in ways)
         if best is None or freedom < least:
-            best, least = (rival, ways), freedom
+            best, least = (competitor, ways), freedom
         if freedom <= 1:
             break
     return best

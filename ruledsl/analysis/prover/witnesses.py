@@ -1,16 +1,18 @@
-"""Utterances that may fit a scene. They are guesses, until the matcher has run on them."""
+"""Utterances that may fit a model. They are guesses, until the matcher has run on them."""
 
-from collections.abc import Iterator, Sequence
-from functools import cache, cached_property, partial
+from collections.abc import Sequence
+from functools import cache, partial
 from typing import NamedTuple
 
 from ruledsl.analysis.prover import logic
 from ruledsl.analysis.prover.dialogues import lay_out
-from ruledsl.analysis.prover.logic import QUOTE, Gap, Opaque, Slot, Symbol, Word, choices
-from ruledsl.analysis.prover.meaning import Meaning
-from ruledsl.analysis.prover.solver import Scene
-from ruledsl.core.turn import END, START, Turn
+from ruledsl.analysis.prover.formulas import FormulaBuilder
+from ruledsl.analysis.prover.logic import LITERAL, Gap, Opaque, Symbol, SymbolString, choices
+from ruledsl.analysis.prover.solver import Model
+from ruledsl.core.turn import ANCHORS, END, START, UTTERANCE_END, UTTERANCE_START, Turn
 from ruledsl.features.tokens import morphemes
+from ruledsl.ir import nodes as ir
+from ruledsl.ir.items import NUMBER
 from ruledsl.syntax.tree import Test
 
 # A source of words for the parts of speech and forms that rules name.
@@ -23,12 +25,11 @@ STOCK = (
 )
 FILLER = "月"
 LONG_GAP = 12  # positions, to get past a `within`
-MOST_SAMPLES = 4
-PUNCTUATION = {START: "", END: "。", logic.UTTERANCE_START: "", logic.UTTERANCE_END: ""}
+MOST_SAMPLES = 4  # of a class's members; more find more witnesses, and take longer
 
 
 class Style(NamedTuple):
-    """One way to write a scene out."""
+    """One way to write a model out."""
 
     sample: int = 0  # which word stands for a part of speech
     gap: int = 0  # fillers in each gap
@@ -49,34 +50,37 @@ STYLES = (
 )
 
 
-class Writer:
-    """Writes scenes as text or, with `as_features`, as feature lists.
+class WitnessWriter:
+    """Writes models as text or, with `as_features`, as feature lists.
 
     `spelt` says which text to use for some features.
     """
 
     def __init__(
-        self, meaning: Meaning, as_features: bool = False, spelt: dict[str, str] | None = None
+        self,
+        builder: FormulaBuilder,
+        as_features: bool = False,
+        spelt: dict[str, str] | None = None,
     ) -> None:
-        self._meaning = meaning
+        self._builder = builder
         self._as_features = as_features
         self._samples: dict[Symbol, list[str]] = {
             name: [text] for name, text in (spelt or {}).items()
         }
 
-    def cases(self, scene: Scene) -> list[Test]:
+    def cases(self, model: Model) -> list[Test]:
         styles = STYLES[:1] if self._as_features else STYLES
         found = (
-            case for style in styles for case in lay_out(scene, partial(self._turn, style=style))
+            case for style in styles for case in lay_out(model, partial(self._turn, style=style))
         )
         return list(dict.fromkeys(found))
 
-    def _turn(self, scene: Scene, style: Style) -> Turn:
+    def _turn(self, model: Model, style: Style) -> Turn:
         if self._as_features:
-            return Turn(features=tuple(map(str, scene.words[0][1:])) if scene.words else (END,))
-        words = [*scene.words, *_only_words(scene)]
+            return Turn(features=tuple(map(str, model.strings[0][1:])) if model.strings else (END,))
+        words = [*model.strings, *_only_words(model)]
         words = words[::-1] if style.backwards else words
-        words.sort(key=lambda word: (logic.UTTERANCE_END in word) - (logic.UTTERANCE_START in word))
+        words.sort(key=lambda word: (UTTERANCE_END in word) - (UTTERANCE_START in word))
         text = ""
         for word in words:
             piece = self._write(word, style)
@@ -85,7 +89,7 @@ class Writer:
                 text += piece if not text or text.endswith("。") else joint + piece
         return Turn(text.removesuffix("。") or FILLER)
 
-    def _write(self, word: Word, style: Style) -> str:
+    def _write(self, word: SymbolString, style: Style) -> str:
         pieces = []
         for at, symbol in enumerate(word):
             if not isinstance(symbol, Gap):
@@ -108,35 +112,29 @@ class Writer:
         return self._samples[symbol]
 
     def _find_samples(self, symbol: Symbol) -> list[str]:
-        if isinstance(symbol, Opaque):
-            if symbol.kind not in ("and", "except"):
-                return self.texts(symbol.parts[0]) if symbol.kind == "before" else [""]
-            first, *rest = map(self.texts, symbol.parts)
-            if symbol.kind == "except":
-                return [text for text in first if not any(text in other for other in rest)]
-            spelt = [
-                part
-                for part in symbol.parts
-                if logic.spelling(choices(part)[0])[1].startswith(QUOTE)
-            ]
-            common = [text for text in first if all(text in other for other in rest)]
-            return common or (self.texts(spelt[0]) if spelt else first)
+        match symbol:
+            case Opaque(ir.AllOf | ir.Except):
+                first, *rest = map(self.texts, symbol.parts)
+                if symbol.kind is ir.Except:
+                    return [text for text in first if text not in rest[0]]
+                common = [text for text in first if all(text in other for other in rest)]
+                spelt = [p for p in symbol.parts if logic.spelling(choices(p)[0])[1][:1] == LITERAL]
+                return common or (self.texts(spelt[0]) if spelt else first)
+            case Opaque(ir.Lookaround, _, (True,)):
+                return [""]
+            case Opaque():
+                return self.texts(symbol.parts[0]) if symbol.parts else []
         name = str(symbol)
-        if name.startswith(QUOTE) or name in PUNCTUATION:
-            return [PUNCTUATION.get(name, name[1:])]
-        if self._meaning.of_features:
-            inner = self._of_morphemes
-            return inner.texts(inner._meaning.members(self._meaning.linked.definitions[name]))
-        return _stock_words().get(name, [])
+        if name in ANCHORS:
+            return ["。" if name == END else ""]
+        if logic.is_feature(name):
+            return self.texts(self._builder.item(self._builder.file.features[name].members))
+        return [name[1:]] if name[0] == LITERAL else _stock_words().get(name[1:], [])
 
-    @cached_property
-    def _of_morphemes(self) -> "Writer":
-        return Writer(Meaning(self._meaning.linked, of_morphemes=True))
-
-    def texts(self, slot: Slot) -> list[str]:
+    def texts(self, item: logic.Alternatives) -> list[str]:
         """Some texts that an item may match."""
         found: list[str] = []
-        for choice in choices(slot)[:MOST_SAMPLES]:
+        for choice in choices(item)[:MOST_SAMPLES]:
             if isinstance(choice, tuple):
                 found.append("".join(self.texts(part)[0] for part in choice))
             else:
@@ -144,30 +142,17 @@ class Writer:
         return list(dict.fromkeys(found))
 
 
-def changed_entries(old: Meaning, new: Meaning) -> Iterator[tuple[str, str]]:
-    """Each feature with an entry that only one file has, and a text for that entry."""
-    sides = [Meaning(meaning.linked, of_morphemes=True) for meaning in (old, new)]
-    for mine, theirs in (sides, sides[::-1]):
-        writer = Writer(mine)
-        for name, definition in mine.linked.definitions.items():
-            entries = mine.members(definition)
-            if name in theirs.linked.definitions:
-                entries -= theirs.members(theirs.linked.definitions[name])
-            for entry in choices(entries):
-                yield name, writer.texts(frozenset({entry}))[0]
-
-
-def _only_words(scene: Scene) -> Sequence[Word]:
+def _only_words(model: Model) -> Sequence[SymbolString]:
     return [
         logic.example(atom.parts[0])
-        for atom, true in scene.facts.items()
-        if true and isinstance(atom, Opaque) and atom.kind == "only" and not scene.words
+        for atom, true in model.facts.items()
+        if true and isinstance(atom, Opaque) and atom.kind is ir.Only and not model.strings
     ]
 
 
 @cache
 def _stock_words() -> dict[str, list[str]]:
-    words: dict[str, list[str]] = {"数": ["3"]}
+    words: dict[str, list[str]] = {NUMBER: ["3"]}
     for word in (word for sentence in STOCK for word in morphemes(sentence)):
         for tag in word.tags:
             words.setdefault(tag, []).append(word.surface)

@@ -1,42 +1,40 @@
 """Where two files could label an utterance differently, when one or both have weights."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import islice
 
 import numpy as np
 
+from ruledsl.analysis.analysed_file import AnalysedFile
 from ruledsl.analysis.prover.logic import ALWAYS, Formula, Not
-from ruledsl.analysis.prover.meaning import Meaning
 from ruledsl.analysis.prover.search import Budget
-from ruledsl.analysis.prover.solver import Scene, Solver
-from ruledsl.compiler.program import WEIGHT_UNIT
+from ruledsl.analysis.prover.solver import Model, Solver
 from ruledsl.core.arrays import Array
 
+# Larger limits decide more pairs of files, and spend more of the budget.
 MOST_TO_ENUMERATE = 11  # distinct conditions
-MOST_TO_COMBINE = 10  # further rules with which to bring a weighted file to the brink
-TRIES = 8  # of the rules that would tip it
+MOST_TO_COMBINE = 10  # further rules with which to bring a weighted file near a tie
+TRIES = 8  # of the rules that would change its label
 
 
-class Ballot:
+class DecisionFunction:
     """Either kind of file, as a label for each set of conditions that hold."""
 
-    def __init__(self, meaning: Meaning, labels: Sequence[str], row_of: dict[Formula, int]) -> None:
-        self.labels = np.array(labels, object)
-        self.rows = [row_of[formula] for formula in meaning.formulas]
-        self.weighted = any(rule.weights for rule in meaning.rules)
-        self.weights = np.zeros((len(row_of), len(labels)), np.int64)
-        self._rule_labels = [rule.label for rule in meaning.rules]
-        for row, rule in zip(self.rows, meaning.rules, strict=True):
-            for weight in rule.weights:
-                self.weights[row, labels.index(weight.label)] += round(weight.value / WEIGHT_UNIT)
+    def __init__(self, file: AnalysedFile, row_of: dict[Formula, int]) -> None:
+        self._rules, self.weighted = file.rules, file.program.weighted
+        self.labels = np.array(file.program.labels, object)
+        self.rows = [row_of[formula] for formula in file.builder.formulas]
+        self.weights = np.zeros((len(row_of), len(self.labels)), np.int64)
+        offsets, labels, values = file.program.program.weights
+        rows = np.repeat(np.array(self.rows, int), np.diff(offsets))
+        np.add.at(self.weights, (rows, labels), values.astype(np.int64))
 
     def label(self, holds: Array) -> str | None:
         matching = np.flatnonzero(holds[self.rows])
-        if not len(matching):
-            return None
-        if self.weighted:
+        if self.weighted and len(matching):
             return str(self.labels[self.weights[holds].sum(axis=0).argmax()])
-        return self._rule_labels[int(matching[0])]
+        return self._rules[int(matching[0])].label if len(matching) else None
 
     def scores_with_each(self, holds: Array) -> Array:
         """The scores if each further condition held as well."""
@@ -44,21 +42,12 @@ class Ballot:
         return scores
 
 
-class Weighing:
-    def __init__(
-        self,
-        meanings: Sequence[Meaning],
-        labels: Sequence[Sequence[str]],
-        solver: Solver,
-        budget: Budget,
-    ) -> None:
-        self._formulas = list(dict.fromkeys(f for meaning in meanings for f in meaning.formulas))
-        self._solver, self._budget = solver, budget
+class WeightedComparison:
+    def __init__(self, files: Sequence[AnalysedFile], solver: Solver, budget: Budget) -> None:
+        self._formulas = list(dict.fromkeys(f for file in files for f in file.builder.formulas))
+        self._find, self._budget = partial(solver.find, budget=budget), budget
         self._rows = {formula: row for row, formula in enumerate(self._formulas)}
-        self._old, self._new = (
-            Ballot(meaning, names, self._rows)
-            for meaning, names in zip(meanings, labels, strict=True)
-        )
+        self._old, self._new = (DecisionFunction(file, self._rows) for file in files)
         self.is_small = len(self._formulas) <= MOST_TO_ENUMERATE
 
     def add_up_alike(self) -> bool:
@@ -70,48 +59,45 @@ class Weighing:
         match_alike = set(old.rows) == set(new.rows) or (always in old.rows and always in new.rows)
         return match_alike and not np.ptp(old.weights - new.weights, axis=1).any()
 
-    def all_contests(self, assumed: tuple[Formula, ...] = ()) -> Iterator[Scene]:
-        """A scene for each way that the conditions can come out and the labels differ."""
-        scene = self._solver.solve(assumed, self._budget)
-        if not isinstance(scene, Scene):
+    def all_disagreements(self, assumed: tuple[Formula, ...] = ()) -> Iterator[Model]:
+        """A model for each way that the conditions can come out and the labels differ."""
+        if not (model := self._find(assumed)):
             return
         if len(assumed) < len(self._formulas):
             formula = self._formulas[len(assumed)]
-            yield from self.all_contests((*assumed, Not(formula)))
-            yield from self.all_contests((*assumed, formula))
+            yield from self.all_disagreements((*assumed, Not(formula)))
+            yield from self.all_disagreements((*assumed, formula))
         else:
-            holds = np.array([scene.holds(formula) for formula in self._formulas], bool)
+            holds = np.array([model.holds(formula) for formula in self._formulas], bool)
             if self._old.label(holds) != self._new.label(holds):
-                yield scene
+                yield model
 
-    def likely_contests(
-        self, edited: Formula, former: Formula, observe: Callable[[Scene], Iterable[Formula]]
-    ) -> Iterator[Scene]:
-        """Scenes with the edited rule and others that leave it the casting vote. Not all such.
+    def likely_disagreements(
+        self, edited: Formula, former: Formula, observe: Callable[[Model], Iterable[Formula]]
+    ) -> Iterator[Model]:
+        """Some models in which the edited rule holds, with others that bring the scores near a tie.
 
-        `former` is what the other file has in its place. `observe` runs the files on a scene.
+        `former` is what the other file has in its place. `observe` runs the files on a model.
         """
         required = [edited] if former == edited else [edited, Not(former)]
         for _ in range(MOST_TO_COMBINE):
-            scene = self._solver.solve(required, self._budget)
-            if not isinstance(scene, Scene):
+            if not (model := self._find(required)):
                 return
-            yield scene
+            yield model
             if not (self._old.weighted and self._new.weighted):
                 return
             self._budget.spend(self._old.weights.size // 500)
             holds = np.zeros(len(self._formulas), bool)
-            holds[[self._rows[formula] for formula in observe(scene)]] = True
+            holds[[self._rows[formula] for formula in observe(model)]] = True
             old, new = self._old.scores_with_each(holds), self._new.scores_with_each(holds)
-            tipping = self._old.labels[old.argmax(axis=1)] != self._new.labels[new.argmax(axis=1)]
-            for row in np.flatnonzero(tipping & ~holds)[:TRIES]:
-                scene = self._solver.solve([*required, self._formulas[row]], self._budget)
-                if isinstance(scene, Scene):
-                    yield scene
+            differing = self._old.labels[old.argmax(axis=1)] != self._new.labels[new.argmax(axis=1)]
+            for row in np.flatnonzero(differing & ~holds)[:TRIES]:
+                if model := self._find([*required, self._formulas[row]]):
+                    yield model
             holds[[self._rows[formula] for formula in required if formula in self._rows]] = True
             nearest = (self._formulas[row] for row in self._nearest(old, edited) if not holds[row])
             for formula in islice(nearest, TRIES):
-                if isinstance(self._solver.solve([*required, formula], self._budget), Scene):
+                if self._find([*required, formula]):
                     required.append(formula)
                     break
 

@@ -1,0 +1,129 @@
+"""Translates the IR's conditions into formulas. A node that is not modelled becomes `Opaque`."""
+
+from dataclasses import fields
+from functools import cached_property, lru_cache
+
+from ruledsl.analysis.prover import logic
+from ruledsl.analysis.prover.logic import Alternatives, Formula, Opaque, Run, conjuncts, union
+from ruledsl.compiler.literals import read_literal
+from ruledsl.core.text import fold, prepare
+from ruledsl.core.turn import ANCHORS
+from ruledsl.ir import nodes as ir
+from ruledsl.ir.items import NUMBER
+from ruledsl.ir.resolver import ResolvedFile
+
+LONGEST_RUN = 200  # items in a class's sequence; more proves more, but `and` can nest it to 2**n
+
+
+class FormulaBuilder:
+    def __init__(self, file: ResolvedFile) -> None:
+        self.file = file
+        self.rules = [rule.syntax for rule in file.rules]
+        self._shared: dict[ir.Node, Alternatives] = {}
+
+    @cached_property
+    def formulas(self) -> list[Formula]:
+        return [self.formula(rule.condition) for rule in self.file.rules]
+
+    def formula(self, clause: ir.Clause) -> Formula:
+        match clause:
+            case ir.Condition():
+                parts = list(conjuncts(self._occurs(clause)))
+                for inner in clause.clauses:
+                    parts += conjuncts(self.formula(inner))
+                return parts[0] if len(parts) == 1 else logic.All(tuple(dict.fromkeys(parts)))
+            case ir.Not():
+                return logic.Not(self.formula(clause.condition))
+            case ir.InScope(scope="prev"):
+                return logic.Exists("earlier", 1, self.formula(clause.condition))
+            case ir.InScope(scope="earlier" | "next" | "prev-turn"):
+                return logic.Exists(clause.scope, clause.reach, self.formula(clause.condition))
+            case ir.Speaker():
+                return logic.SpokenBy(clause.key)
+        return self._opaque(clause)
+
+    def _occurs(self, condition: ir.Condition) -> Formula:
+        runs = tuple(map(self._run, condition.patterns))
+        if not runs or (len(runs) == len(runs[0]) == 1 and not runs[0][0].isdisjoint(ANCHORS)):
+            return logic.ALWAYS
+        return logic.Occurs(runs, condition.within if len(runs) > 1 else None)
+
+    def _run(self, sequence: ir.Sequence) -> Run:
+        return tuple([part for item in sequence.items for part in logic.as_run(self.item(item))])
+
+    def item(self, item: ir.Node) -> Alternatives:
+        match item:
+            case ir.Literal():
+                return _literal(item.text)
+            case ir.Feature() | ir.Anchor():
+                return _one(item.name)
+            case ir.Attribute() | ir.Number():
+                return _one(logic.ATTRIBUTE + getattr(item, "name", NUMBER))
+            case ir.Reference():
+                return self.item(item.target)
+            case ir.Sequence():
+                return logic.as_alternatives(self._run(item))
+            case ir.AnyOf() if item.items:
+                return union([self.item(each) for each in item.items])
+            case ir.AllOf() | ir.Except():
+                return _set_operation(self._opaque(item))
+            case ir.Lookaround():
+                test = Opaque(ir.Lookaround, (self.item(item.context),), (item.negated,))
+                return logic.as_alternatives((*logic.as_run(self.item(item.item)), _one(test)))
+        if item not in self._shared:
+            self._shared[item] = (
+                self._members(item) if isinstance(item, ir.Class) else _one(self._opaque(item))
+            )
+        return self._shared[item]
+
+    def _members(self, node: ir.Class) -> Alternatives:
+        members = union([self.item(each) for each in node.items])
+        return members if _longest(members) <= LONGEST_RUN else _one(Opaque(ir.Class, (), (node,)))
+
+    def _opaque(self, node: ir.Node) -> Opaque:
+        """Nodes of one type whose fields mean the same are equal. Nothing else is assumed."""
+        parts: list[Alternatives] = []
+
+        def translate(value: object) -> object:
+            if isinstance(value, tuple | list):
+                return tuple(map(translate, value))
+            if isinstance(value, ir.Condition):
+                return self.formula(value)
+            if isinstance(value, ir.Node):
+                parts.append(self.item(value))
+                return parts[-1]
+            return value
+
+        settings = tuple(translate(getattr(node, each.name)) for each in fields(node)[1:])
+        return Opaque(type(node), tuple(parts), settings)
+
+
+def _set_operation(node: Opaque) -> Alternatives:
+    """`and` and `except` can be worked out over features, of which a position has just one."""
+    members = union(list(node.parts))
+    if all(isinstance(each, str) for each in members) and any(map(logic.is_feature, members)):
+        first, *rest = node.parts
+        if left := first.intersection(*rest) if node.kind is ir.AllOf else first.difference(*rest):
+            return left
+    return _one(node)
+
+
+@lru_cache(logic.CACHE_SIZE)
+def _one(symbol: logic.Symbol) -> Alternatives:
+    return frozenset({symbol})
+
+
+@lru_cache(logic.CACHE_SIZE)
+def _literal(text: str) -> Alternatives:
+    """Literals that differ in width, case or spaces are one if they are cut into the same words."""
+    folded = fold(text)
+    if folded != text and read_literal(text).spellings != read_literal(folded).spellings:
+        return _one(logic.LITERAL + prepare(text))
+    return _one(logic.LITERAL + folded)
+
+
+@lru_cache(logic.CACHE_SIZE)
+def _longest(item: Alternatives) -> int:
+    runs = [choice for choice in item if isinstance(choice, tuple)]
+    runs += [choice.parts[:1] for choice in item if isinstance(choice, Opaque)]
+    return max([1, *(sum(map(_longest, run)) for run in runs)])

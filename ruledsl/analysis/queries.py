@@ -1,0 +1,33 @@
+"""Small questions about a resolved file that several analyses ask."""
+
+from collections.abc import Iterable
+
+from ruledsl.core.turn import BOUNDARY, CONTINUATION
+from ruledsl.ir import nodes as ir
+from ruledsl.ir.resolver import ResolvedFile
+
+
+def is_segmentation(labels: Iterable[str | None]) -> bool:
+    return set(labels) <= {BOUNDARY, CONTINUATION}
+
+
+def own_literals(roots: Iterable[ir.Node]) -> dict[str, ir.Literal]:
+    """The first occurrence of each literal that the roots reach outside shipped classes."""
+    found: dict[str, ir.Literal] = {}
+    for node in ir.walk(roots, into_shipped=False):
+        if isinstance(node, ir.Literal):
+            found.setdefault(node.text, node)
+    return found
+
+
+def literals_in_file(file: ResolvedFile) -> dict[str, ir.Literal]:
+    """Those that the user wrote, in any statement."""
+    rewrites = [each for each in file.rewrites if not file.linked.is_shipped(each.syntax)]
+    return own_literals([*file.rules, *file.features.values(), *rewrites, *file.unused])
+
+
+def literals_for(file: ResolvedFile, node: ir.Node) -> dict[str, ir.Literal]:
+    """Those that the user wrote in the node, or in the features and classes that it names."""
+    named = ir.walk([node]) if file.over_features else ()
+    features = (file.features.get(each.name) for each in named if isinstance(each, ir.Feature))
+    return own_literals([node, *filter(None, features)])
