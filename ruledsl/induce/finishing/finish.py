@@ -18,7 +18,6 @@ from ruledsl.induce.finishing.trimming import trim
 from ruledsl.induce.learned import Score
 from ruledsl.induce.task import ALWAYS, Task
 from ruledsl.ir import nodes as ir
-from ruledsl.ir.linker import link
 from ruledsl.ir.resolver import resolve
 from ruledsl.ir.sources import Source
 from ruledsl.syntax.printer import format_file
@@ -60,8 +59,8 @@ def _catch_all_is_hidden(tally: Tally) -> bool:
     if tally.weighted or len(tally.covered[-1]):
         return False
     tree = tally.task.file_of([*tally.definitions, *(tally.rules[index] for index in tally.kept)])
-    linked = link(Source("<learned>", format_file(tree), tally.task.folder))
-    return any(warning.code == "shadowed" for warning in find_warnings(linked))
+    file = resolve(Source("<learned>", format_file(tree), tally.task.folder))
+    return any(warning.code == "shadowed" for warning in find_warnings(file))
 
 
 def _with_counts(tally: Tally, index: int) -> Rule:
