@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from ruledsl.runtime.rules import load as load
     from ruledsl.runtime.slots import Slot as Slot
     from ruledsl.runtime.stream import DialogueStream as DialogueStream
+    from ruledsl.runtime.warmup import warm_up as warm_up
 
 # Each name is imported on first use, so that a program pays only for what it calls.
 _HOMES = {
@@ -42,6 +43,7 @@ _HOMES = {
     "Rules": "runtime.rules",
     "Slot": "runtime.slots",
     "Turn": "core.turn",
+    "warm_up": "runtime.warmup",
     "load": "runtime.rules",
 }
 __all__ = [*_HOMES]

@@ -1,4 +1,5 @@
 import os
+from contextlib import suppress
 
 import pytest
 from hypothesis import HealthCheck, Phase, settings
@@ -17,7 +18,11 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True, scope="session")
-def private_cache(tmp_path_factory):
+def private_cache(tmp_path_factory, pytestconfig):
+    folder = tmp_path_factory.mktemp("cache")
+    # Compiled kernels are named by their code's digest, so they can be kept from run to run.
+    with suppress(OSError, AttributeError):
+        (folder / "kernels").symlink_to(pytestconfig.cache.mkdir("kernels"))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("RULEDSL_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("RULEDSL_CACHE", str(folder))
         yield

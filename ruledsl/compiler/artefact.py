@@ -3,7 +3,6 @@
 It is a SHA-256 digest of the rest, and then MessagePack. Nothing in it runs.
 """
 
-import os
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
@@ -21,6 +20,7 @@ from ruledsl.core.version import __version__
 from ruledsl.features.mecab import DICTIONARY_VERSION
 from ruledsl.ir.sources import Source, find_used
 from ruledsl.jit import engine_fingerprint
+from ruledsl.jit.cache import cache_folder
 
 _DIGEST_BYTES = sha256().digest_size
 
@@ -41,12 +41,7 @@ class _Use(NamedTuple):
 
 def artefact_path(source: Source) -> Path:
     """One for each rule file, so that edits do not make the cache grow."""
-    folder = os.environ.get("RULEDSL_CACHE")
-    if not folder:
-        from platformdirs import user_cache_dir
-
-        folder = user_cache_dir("ruledsl")
-    return Path(folder, f"{_digest(source.path, source.name)[:32]}.program")
+    return cache_folder() / f"{_digest(source.path, source.name)[:32]}.program"
 
 
 def save(program: Program, source: Source, uses: list[tuple[Source, str, Source]]) -> None:

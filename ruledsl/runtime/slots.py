@@ -140,7 +140,8 @@ def _longest_first(candidates: Array, lengths: Array) -> Array:
     owners = np.full(len(lengths), -1, np.int32)
     k.choose_candidates(candidates, order, owners)
     (winners,) = (owners[firsts] == np.arange(len(candidates))).nonzero()
-    return candidates.take(winners[firsts[winners].argsort()], axis=0)
+    chosen: Array = candidates[winners[firsts[winners].argsort()]]
+    return chosen
 
 
 def _stretch(turn: Turn | str, start: int, end: int) -> str:

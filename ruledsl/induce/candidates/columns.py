@@ -115,7 +115,7 @@ def find_speakers(task: Task) -> _Block:
     ids, first, counts = np.unique(dialogues[rows, SPEAKER], return_index=True, return_counts=True)
     common = highest(counts * (ids != UNKNOWN_SPEAKER), MAX_SPEAKERS)
     names = (task.dataset.turns[row].speaker or "" for row in rows[first[common]].tolist())
-    clauses: list[Clause] = [*map(Speaker, names), NewSpeaker()]
+    clauses: list[Clause] = [*(Speaker((name,)) for name in names), NewSpeaker()]
     changes = [has_new_speaker(dialogues, row) for row in rows.tolist()]
     table = np.column_stack([dialogues[rows, SPEAKER, None] == ids[common], changes])
     return [Candidate("self", clause=each) for each in clauses], csr_array(table, dtype=np.float32)
