@@ -10,10 +10,12 @@ from ruledsl.core.dialogue import speaker_key
 from ruledsl.core.text import fold
 from ruledsl.core.turn import END, START
 from ruledsl.ir import nodes as ir
-from ruledsl.ir.items import MAX_DEPTH, SOME_FORM, ItemResolver
+from ruledsl.ir.items import SOME_FORM, ItemResolver
 from ruledsl.ir.linker import Linked, link
 from ruledsl.ir.sources import Source
 from ruledsl.syntax import tree
+
+MAX_TAG_DEPTH = 64
 
 
 @dataclass
@@ -57,7 +59,9 @@ class _Resolver:
         self.file = file = ResolvedFile(linked, list(linked.diagnostics))
         self._annotations: dict[int, ir.Annotation] = {}  # by id of the statement
         self._open_tags: list[tree.Annotation] = []
-        self._depth = 0  # of conditions, through the tags that they name
+        # Of conditions, through the tags that they name. Each level is a pass over the rows.
+        self._depth = self._deepest = 0
+        self._tag_depths: dict[ir.Annotation, int] = {}
         self._tags: dict[str, list[tree.Annotation]] = {}
         for each in linked.statements:
             if isinstance(each, tree.Annotation) and each.kind != "slot":
@@ -126,6 +130,7 @@ class _Resolver:
     def _annotation(self, statement: tree.Annotation) -> ir.Annotation:
         if id(statement) not in self._annotations:
             self._open_tags.append(statement)
+            deepest, self._deepest = self._deepest, self._depth
             patterns = [ir.Sequence(statement, (self.items.any_of(statement, statement.items),))]
             condition = ir.Condition(
                 statement, tuple(patterns * bool(statement.items)), self._clauses(statement.clauses)
@@ -135,6 +140,8 @@ class _Resolver:
             self._annotations[id(statement)] = ir.Annotation(
                 statement, name, kind, label, condition
             )
+            self._tag_depths[self._annotations[id(statement)]] = self._deepest - self._depth
+            self._deepest = deepest
         return self._annotations[id(statement)]
 
     def _tag(self, name: tree.Name) -> list[ir.Annotation]:
@@ -142,17 +149,21 @@ class _Resolver:
         if name.text in trail:
             cycle = " → ".join([*trail[trail.index(name.text) :], name.text])
             self.items.refuse("tag-cycle", f"a tag cannot depend on itself: {cycle}", name)
-        elif self._depth > MAX_DEPTH // 2:
-            self.items.refuse(
-                "too-deep",
-                f"tags and their clauses nest more than {MAX_DEPTH // 2} deep here",
-                name,
-            )
         elif name.text in self._tags:
-            return list(map(self._annotation, self._tags[name.text]))
+            return self._within_depth(name, self._tags[name.text])
         elif not self.linked.diagnostics:  # an error may have lost the statement
             self.items.unknown(name, "tag or topic", self._tags)
         return []
+
+    def _within_depth(self, name: tree.Name, tags: list[tree.Annotation]) -> list[ir.Annotation]:
+        resolved = list(map(self._annotation, tags)) if self._depth < MAX_TAG_DEPTH else []
+        depth = self._depth + max(map(self._tag_depths.__getitem__, resolved), default=1)
+        if depth > MAX_TAG_DEPTH:
+            message = f"tags and their clauses nest more than {MAX_TAG_DEPTH} deep here"
+            self.items.refuse("too-deep", message, name)
+            return []
+        self._deepest = max(self._deepest, depth)
+        return resolved
 
     def condition(self, condition: tree.Condition) -> ir.Condition:
         patterns = condition.patterns
@@ -164,6 +175,7 @@ class _Resolver:
 
     def _clauses(self, clauses: tuple[tree.Clause, ...]) -> tuple[ir.Clause, ...]:
         self._depth += 1
+        self._deepest = max(self._deepest, self._depth)
         resolved = tuple(map(self._clause, clauses))
         self._depth -= 1
         return resolved

@@ -134,8 +134,10 @@ class Reference:
         ends = here.items.ends_of_any(items, at) | skipped
         return any(self.is_made_of(items, here, end) for end in ends)
 
-    def placed(self, condition, row):
+    def placed(self, condition, row, earliest):
         """For a condition that holds: each item's row, and (name, start, end, parts)."""
+        if row < earliest:
+            return
         here = self.utterances[row]
         placement = next(here.items.placements(condition.patterns, condition.within))
         for step, start, end in placement:
@@ -148,11 +150,11 @@ class Reference:
             elif isinstance(clause, t.Tagged):
                 for name in clause.names:
                     for each in self.holding(row, ("tag", "topic"), name.text):
-                        yield from self.placed(condition_of(each), row)
+                        yield from self.placed(condition_of(each), row, earliest)
             elif isinstance(clause, t.Scoped) and clause.kind != "not":
                 rows = self.rows(clause.kind, clause.reach, row)
                 nearest = next(other for other in rows if self.holds(clause.condition, other))
-                yield from self.placed(clause.condition, nearest)
+                yield from self.placed(clause.condition, nearest, earliest)
 
     def holding(self, row, kinds, label=None):
         return [

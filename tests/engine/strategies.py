@@ -203,7 +203,7 @@ def derived_cases():
 
 
 def annotation_cases():
-    """Few words, so that tags hold and slots overlap. A tag names only those that sort before it."""
+    """Few words, so that tags hold and slots overlap. A tag names only earlier letters."""
     words = [*map(t.Literal, "猫犬鳥、"), t.Name("名詞"), t.Regex("[猫犬]+"), t.Contains("犬鳥")]
     leaves = st.sampled_from(words)
     simple = leaves | st.builds(t.As, st.sampled_from(["a", "b", 1]), tuples(leaves, 1, 2))

@@ -54,9 +54,8 @@ def test_production_equals_the_reference(kind, data):
                 assert result.features == [position.tags[0] for position in features]
             for rule in result.hits + result.annotations:
                 expected = {}
-                for other, placed in reference.placed(conditions[rule], row):
-                    if other >= row - CONTEXT_SHOWN:
-                        expected.setdefault(other - row, {})[placed[:3]] = None
+                for other, placed in reference.placed(conditions[rule], row, row - CONTEXT_SHOWN):
+                    expected.setdefault(other - row, {})[placed[:3]] = None
                 found = {
                     distance: [(match.class_name, match.start, match.end) for match in matches]
                     for distance, matches in result.evidence(rule).items()
@@ -64,7 +63,9 @@ def test_production_equals_the_reference(kind, data):
                 }
                 assert found == {distance: list(each) for distance, each in expected.items()}
             if result.rule:
-                placed = reference.placed(tree.rules[result.index].condition, row)
+                placed = reference.placed(
+                    tree.rules[result.index].condition, row, row - CONTEXT_SHOWN
+                )
                 expected = [part for other, each in placed if other == row for part in each[3]]
                 assert outline(result.parts) == expected
 
