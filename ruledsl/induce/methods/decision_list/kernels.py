@@ -8,10 +8,9 @@ of its reward less that of the rule which decides them now.
 from typing import NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from ruledsl.core.arrays import Array, Ragged
-from ruledsl.jit.native import F, KernelCompiler, compile_function
+from ruledsl.jit import EagerKernel, trailing_zeros
 
 REWARD_MASK = 255
 NUMBER_SHIFT = 8  # a priority is a level, and the rule's number to break ties
@@ -26,39 +25,32 @@ _MAX_CHECKS = 12  # exact gains computed for each word chosen; more find better 
 _STOPPING_BOUND = 12  # squared standard errors below zero that end a sum; lower is quick but rash
 
 
-def native(function: F) -> F:
-    """Unlike a `jit.Kernel`, it is always compiled: even a small corpus gives it much work."""
-    return compile_function(
-        function, fastmath=True, error_model="numpy", pipeline_class=KernelCompiler
-    )
-
-
-@native
+@EagerKernel
 def fill_columns(rows: Ragged, columns: Array) -> None:
     for row in range(len(rows.offsets) - 1):
         for entry in range(rows.offsets[row], rows.offsets[row + 1]):
             columns[rows.values[entry], row >> 6] |= _ONE << np.uint64(row & 63)
 
 
-@native
+@EagerKernel
 def list_rows(bits: Array, rows: Array) -> int:
     count = 0
     for place in range(len(bits)):
         word = bits[place]
         while word:
-            rows[count] = place * 64 + np.int64(trailing_zeros(word))
+            rows[count] = place * 64 + trailing_zeros(word)
             word &= word - _ONE
             count += 1
     return count
 
 
-@native
+@EagerKernel
 def _change(reward: int, top_key: int, priority: int) -> int:
     """What a rule gains on one row."""
     return (int(reward) - (top_key & REWARD_MASK)) * (top_key < priority)
 
 
-@native
+@EagerKernel
 def gain(pool: Array, bits: Array, reward: Array, top_key: Array, priority: int, sign: int) -> int:
     """`sign` times the gain on the rows of both sets, or HOPELESS once it is clearly negative."""
     total = squares = 0
@@ -67,7 +59,7 @@ def gain(pool: Array, bits: Array, reward: Array, top_key: Array, priority: int,
         if not word:
             continue
         while word:
-            row = place * 64 + np.int64(trailing_zeros(word))
+            row = place * 64 + trailing_zeros(word)
             word &= word - _ONE
             change = _change(reward[row], top_key[row], priority)
             total += change
@@ -88,7 +80,7 @@ class Workspace(NamedTuple):
     drawn: Array  # (row, gain) pairs
 
 
-@native
+@EagerKernel
 def _estimate(
     space: Workspace, pool: Array, stratum: Array, reward: Array, priority: int, sign: int
 ) -> None:
@@ -98,7 +90,7 @@ def _estimate(
     while place < len(pool) and count < len(drawn) - 64:
         word = pool[place] & stratum[place]
         while word:
-            row = place * 64 + np.int64(trailing_zeros(word))
+            row = place * 64 + trailing_zeros(word)
             word &= word - _ONE
             change = _change(reward[row], top_key[row], priority)
             drawn[count, 0], drawn[count, 1] = row, change
@@ -110,7 +102,7 @@ def _estimate(
             estimates[space.values[entry]] += share
 
 
-@native
+@EagerKernel
 def cover(
     space: Workspace,
     pool: Array,
@@ -162,7 +154,7 @@ def cover(
     return len(chosen)
 
 
-@native
+@EagerKernel
 def best_level(rows: Array, reward: Array, top_key: Array, shrinkage: float, gains: Array) -> int:
     """The level where a rule gains most on its rows, shrunk towards its precision."""
     for level in range(LEVELS):
@@ -180,7 +172,7 @@ def best_level(rows: Array, reward: Array, top_key: Array, shrinkage: float, gai
     return best
 
 
-@native
+@EagerKernel
 def add_keys(rows: Array, reward: Array, priority: int, keys: Array, top_key: Array) -> None:
     """Each row keeps its few highest `keys`, in order, and then that of the last rule."""
     for row in rows:
@@ -191,7 +183,7 @@ def add_keys(rows: Array, reward: Array, priority: int, keys: Array, top_key: Ar
         top_key[row] = keys[row, 0]
 
 
-@native
+@EagerKernel
 def remove_keys(rows: Array, priority: int, keys: Array, top_key: Array) -> None:
     for row in rows:
         is_gone = False

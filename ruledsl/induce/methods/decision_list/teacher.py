@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from ruledsl.core.arrays import Array, Ragged
-from ruledsl.induce.methods.decision_list.kernels import native
 from ruledsl.induce.methods.decision_list.variants import Splicer
+from ruledsl.jit import EagerKernel
 
 CERTAIN = 255  # probabilities are bytes
 EPOCHS = 20  # more show each example with more dropouts, and take longer
@@ -56,7 +56,7 @@ class Teacher:
         return answers
 
 
-@native
+@EagerKernel
 def _softmax(rows: Ragged, row: int, weights: Array, probabilities: Array) -> float:
     """Writes the row's probabilities. Returns the scale that gives long and short rows one norm."""
     scale = np.float32((rows.offsets[row + 1] - rows.offsets[row] + 2.0) ** -0.5)
@@ -78,7 +78,7 @@ def _softmax(rows: Ragged, row: int, weights: Array, probabilities: Array) -> fl
     return scale  # type: ignore[return-value]
 
 
-@native
+@EagerKernel
 def _fit(
     rows: Ragged, targets: Array, weights: Array, rates: Array, squares: Array, errors: Array
 ) -> None:
@@ -102,7 +102,7 @@ def _fit(
             weights[len(weights) - 1, label] -= np.float32(BIAS_LEARNING_RATE) * errors[label]
 
 
-@native
+@EagerKernel
 def _predict(rows: Ragged, weights: Array, probabilities: Array, answers: Array) -> None:
     for row in range(answers.shape[1]):
         _softmax(rows, row, weights, probabilities)

@@ -9,7 +9,7 @@ import numpy as np
 from ruledsl.core.arrays import Array, Ragged, stack
 from ruledsl.induce.candidates.columns import Candidates
 from ruledsl.induce.candidates.matrices import row_counts
-from ruledsl.induce.methods.decision_list.kernels import native
+from ruledsl.jit import EagerKernel
 
 BINS = 32  # each utterance is scaled to this length, so that any two line up; more cost memory
 STRETCHES = 4  # in a variant; more mix the examples further, and break more phrases
@@ -94,7 +94,7 @@ def _laid_out(candidates: Candidates, examples: slice) -> Ragged:
     return Ragged(np.cumsum(sizes, dtype=np.int32), pairs[np.argsort(cells, kind="stable")])
 
 
-@native
+@EagerKernel
 def _splice(
     entries: _Entries, sources: Array, cuts: Array, rarest: Array, seen_in: Array, out: Ragged
 ) -> None:
