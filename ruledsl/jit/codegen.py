@@ -29,7 +29,6 @@ def compile_kernel(kernel: Any, signature: Signature) -> bytes:
     compiled = cfunc(c_signature)(entry_function(kernel, signature))
     module = llvm.parse_assembly(compiled.inspect_llvm())
     module.get_function(compiled.native_name).name = machine.ENTRY
-    _keep_only_entry(module)
     for function in module.functions:
         # LLVM ends the process that loads code with a symbol that it cannot find.
         name = function.name
@@ -37,18 +36,6 @@ def compile_kernel(kernel: Any, signature: Signature) -> bytes:
         if function.is_declaration and is_foreign and name not in machine.PYTHON_FUNCTIONS:
             raise TypeError(f"the kernel needs {name}, which only numba's runtime has")
     return machine.assemble(module)
-
-
-def _keep_only_entry(module: Any) -> None:
-    for value in (*module.functions, *module.global_variables):
-        if not value.is_declaration and value.name != machine.ENTRY:
-            value.linkage = "internal"
-    builder = llvm.create_pass_builder(
-        machine.target_machine(), llvm.create_pipeline_tuning_options(speed_level=1)
-    )
-    passes = llvm.create_new_module_pass_manager()
-    passes.add_global_dead_code_eliminate_pass()
-    passes.run(module, builder)
 
 
 def _register_new_functions() -> None:
