@@ -58,13 +58,17 @@ def expect(characters: int) -> None:
 
 @contextmanager
 def waiting_for_kernels() -> Iterator[None]:
-    """Within it, every call of this thread waits for machine code, however small it is."""
+    """Within it, every call of this thread waits for machine code, however small it is.
+
+    It leaves no thread or process behind.
+    """
     expect(LARGE_CALL)  # uses up the budget
     token = _always_waits.set(True)
     try:
         yield
     finally:
         _always_waits.reset(token)
+    background.finish()
 
 
 class Kernel(Generic[*Arguments, Returned]):

@@ -23,6 +23,7 @@ from ruledsl.jit.signatures import Signature
 if TYPE_CHECKING:
     from ruledsl.jit.process import CompilerProcess
 
+_THREAD_NAME = "ruledsl kernels"
 _POLL_SECONDS = 0.001  # the delay after each kernel, against the cost of waking up
 _IDLE_SECONDS = 3  # the compiler's memory, against starting it anew for the next kernel
 
@@ -42,6 +43,7 @@ _wanted: dict[Variant, None] = {}  # in order
 _working = threading.Lock()  # held by the thread, so that there is only one
 _uninterrupted = threading.RLock()  # held while a fork or an exit would do harm
 _compiler: "CompilerProcess | None" = None
+_idle_until = 0.0
 _is_exiting = False
 
 
@@ -51,7 +53,7 @@ def fetch(variant: Variant, wait: bool) -> Callable[..., Any] | None:
         _wanted[variant] = None
         if not _working.locked():
             try:
-                threading.Thread(target=_work, name="ruledsl kernels", daemon=True).start()
+                threading.Thread(target=_work, name=_THREAD_NAME, daemon=True).start()
             except RuntimeError:  # the system allows no more threads
                 break
         if not wait:
@@ -64,17 +66,26 @@ def fetch(variant: Variant, wait: bool) -> Callable[..., Any] | None:
     return variant.entry
 
 
+def finish() -> None:
+    """Returns once the thread and the compiler have ended, as a server that forks will want."""
+    global _idle_until
+    for thread in threading.enumerate():
+        while thread.name == _THREAD_NAME and thread.is_alive() and not _is_exiting:
+            _idle_until = 0.0
+            thread.join(_POLL_SECONDS)
+
+
 def _work() -> None:
+    global _idle_until
     if not _working.acquire(blocking=False):
         return
     try:
-        last_work = time.monotonic()
-        while _wanted or (_compiler and time.monotonic() < last_work + _IDLE_SECONDS):
+        while _wanted or (_compiler and time.monotonic() < _idle_until):
             for variant in _wanted.copy():
                 if not variant.is_settled:
                     _settle(variant)
                 del _wanted[variant]
-                last_work = time.monotonic()
+                _idle_until = time.monotonic() + _IDLE_SECONDS
             if _compiler:
                 time.sleep(10 * _POLL_SECONDS)
         _stop_compiler()

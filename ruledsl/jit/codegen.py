@@ -32,7 +32,7 @@ def compile_kernel(kernel: Any, signature: Signature) -> bytes:
     for function in module.functions:
         # LLVM ends the process that loads code with a symbol that it cannot find.
         name = function.name
-        is_foreign = name.startswith(("numba", "NRT", "Py", "_Py"))
+        is_foreign = name.startswith(("numba", "NRT", "Py", "_Py", "__svml"))
         if function.is_declaration and is_foreign and name not in machine.PYTHON_FUNCTIONS:
             raise TypeError(f"the kernel needs {name}, which only numba's runtime has")
     return machine.assemble(module)

@@ -17,6 +17,11 @@ from ruledsl.jit.fingerprints import kernel_fingerprint
 from ruledsl.jit.signatures import Signature
 
 _MAIN = "import sys; sys.path[:] = sys.argv[1:]; from ruledsl.jit.process import serve; serve()"
+_SETTINGS = {
+    "NUMBA_DISABLE_JIT": "0",  # whatever a `.numba_config.yaml` says
+    "NUMBA_DISABLE_INTEL_SVML": "1",  # a library that only numba would load
+    "OPENBLAS_NUM_THREADS": "1",
+}
 _LENGTH_BYTES = 4
 _LOCK_SECONDS = 30  # to wait for another compiler, which may have been suspended
 
@@ -37,7 +42,7 @@ class CompilerProcess:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env=environment | {"NUMBA_DISABLE_JIT": "0", "OPENBLAS_NUM_THREADS": "1"},
+            env=environment | _SETTINGS,
             # Ctrl-C is not meant for it, and on Windows it must open no console.
             start_new_session=True,
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),

@@ -100,6 +100,18 @@ def test_small_calls_alone_get_machine_code_and_then_nothing_is_left_running(scr
     assert scripts.run(script) == "None"
 
 
+def test_waiting_for_kernels_leaves_no_thread_or_process(scripts):
+    script = """
+        import threading, toy
+        from ruledsl import jit
+        jit.background._IDLE_SECONDS = 1000
+        with jit.waiting_for_kernels():
+            print(*toy.run())
+        print(threading.active_count(), jit.background._compiler)
+    """
+    assert scripts.run(script).split() == ["20", "compiled", "1", "None"]
+
+
 def test_after_warming_up_no_call_runs_in_plain_python(scripts, full_cache):
     script = """
         import sys, ruledsl
