@@ -45,7 +45,8 @@ class Evaluation(Results):
     def save_html(self, path: str | Path, progress: Progress | None = None) -> None:
         """Writes one page that needs no other file. It holds the data's text."""
         require_page_path(Path(path), self.inputs)
-        write_atomically(Path(path), render_page(gather_contents(self, progress or quietly)))
+        contents = gather_contents(self, progress or quietly)
+        write_atomically(Path(path), render_page("eval", contents))
 
 
 def evaluate(

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ruledsl.analysis.naming import shown
-from ruledsl.core.turn import BOUNDARY, Turn
+from ruledsl.core.turn import BOUNDARY, CONTINUATION
+from ruledsl.evaluation.reasons import Sum, favouring_marks, weigh
 from ruledsl.evaluation.results import Results, System
 from ruledsl.evaluation.rule_scores import ScoredFile
 from ruledsl.evaluation.tables import (
@@ -17,12 +18,8 @@ from ruledsl.evaluation.tables import (
 )
 from ruledsl.features.tokens import TokenBatch, encode
 from ruledsl.induce.task import Progress
-from ruledsl.runtime.explain import Match
-from ruledsl.runtime.result import Result
+from ruledsl.pages.marks import find_marks
 from ruledsl.syntax.spelling import plain_lines
-
-# The row that it is in, where it starts and ends in code points, and its class.
-Mark = tuple[int, int, int, str | None]
 
 PROGRESS_EVERY = 1000
 
@@ -63,7 +60,7 @@ def _system(
 ) -> Record:
     """The rules of all folds are numbered in one list."""
     dataset = evaluation.dataset
-    winners, marks = [-1] * len(dataset), {}
+    winners, marks, weighings = [-1] * len(dataset), {}, {}
     rules: list[Record] = []
     done = 0
     for file in system.files:
@@ -72,12 +69,16 @@ def _system(
             if done % PROGRESS_EVERY == 0:
                 progress(f"Finding the matches of {system.name}", done, len(dataset))
             done += 1
-            if winner < 0 or evaluation.gold[row] is None:
+            if (gold := evaluation.gold[row]) is None:
                 continue
-            winners[row] = len(rules) + winner
-            # Most gaps are rightly left uncut, and need no reason.
-            wanted = not evaluation.segments or BOUNDARY in (label, evaluation.gold[row])
-            if wanted and (found := _marks(results[row], row, dataset.turns)):
+            winners[row] = winner if winner < 0 else len(rules) + winner
+            if evaluation.segments and BOUNDARY not in (label, gold):
+                continue  # most gaps are rightly left uncut, and need no reason
+            if file.rules.weighted and label and (evaluation.segments or label != gold):
+                sides = (BOUNDARY, CONTINUATION) if evaluation.segments else (label, gold)
+                sums = weigh(results, row, sides)
+                marks[row], weighings[row] = favouring_marks(sums), _weighing(sums, len(rules))
+            elif found := find_marks(results, row, winner):
                 marks[row] = found
         rules += _rules(file)
     return {
@@ -85,6 +86,7 @@ def _system(
         "predicted": _numbered(system.predicted, labels),
         "winners": winners,
         "marks": marks,
+        "weighings": weighings,
         "rules": rules,
         "files": list(map(_file, system.files)),
         "labels": _rounded(DETAILS["labels"](evaluation, system)),
@@ -108,29 +110,32 @@ def _numbered(answers: Iterable[str | None], labels: list[str]) -> list[int]:
     return [number.get(answer, -1) for answer in answers]
 
 
-def _marks(result: Result, row: int, turns: list[Turn]) -> list[Mark]:
+def _weighing(sums: list[Sum], first_rule: int) -> list[Record]:
     return [
-        (row + distance, *_offsets(turns[row + distance], match), match.class_name)
-        for distance, matches in result.evidence().items()
-        for match in matches
+        {
+            "label": label,
+            "sum": round(total, 9),
+            "terms": [term._replace(rule=first_rule + term.rule) for term in terms],
+        }
+        for label, total, terms in sums
     ]
 
 
-def _offsets(turn: Turn, match: Match) -> tuple[int, int]:
-    """In the text as `shown`, which for a list of features is `(a b c)`."""
-    if turn.features is None:
-        return match.start, match.end
-    start = 1 + sum(len(feature) + 1 for feature in turn.features[: match.start])
-    return start, start + len(match.text)
-
-
 def _rules(file: ScoredFile) -> list[Record]:
+    sources = list(file.rules.sources)
     return [
-        score._asdict() | {"errors": len(score.errors), "end": span.end_line, "fold": file.fold}
+        score._asdict()
+        | {"errors": len(score.errors), "end": span.end_line, "fold": file.fold}
+        | {"source": sources.index(span.file) if span.file in sources else 0}
         for score, span in zip(file.rule_scores, file.rules.spans, strict=True)
     ]
 
 
 def _file(file: ScoredFile) -> Record:
-    text = next(iter(file.rules.sources.values()))
-    return {"fold": file.fold, "weighted": file.rules.weighted, "text": plain_lines(text)}
+    """Of the files that it uses or includes, only those with rules are quoted."""
+    quoted = {next(iter(file.rules.sources)), *(span.file for span in file.rules.spans)}
+    sources = [
+        {"name": Path(name).name, "text": plain_lines(text) if name in quoted else ""}
+        for name, text in file.rules.sources.items()
+    ]
+    return {"fold": file.fold, "weighted": file.rules.weighted, "sources": sources}

@@ -1,1 +1,1 @@
-"""An evaluation as one web page."""
+"""The HTML pages of `eval` and `report`: each has a folder, and `shared/` serves both."""

@@ -6,14 +6,14 @@ from collections.abc import Mapping
 from hashlib import sha256
 from importlib.resources import files
 from string import Template
+from typing import Literal
 
-SCRIPTS = ("parts.js", "overview.js", "utterances.js", "rules.js", "dialogues.js", "main.js")
 
-
-def render_page(contents: Mapping[str, object]) -> bytes:
+def render_page(page: Literal["eval", "report"], contents: Mapping[str, object]) -> bytes:
     """Users' text enters only as JSON, and the page's policy lets nothing else run or load."""
-    style, script = _read("page.css"), "\n".join(map(_read, SCRIPTS))
-    page = Template(_read("page.html")).substitute(
+    style = _read("shared", ".css") + _read(page, ".css")
+    script = f'"use strict";\n{_read("shared", ".js")}{_read(page, ".js")}start();\n'
+    html = Template(_read("shared", ".html")).substitute(
         style=style,
         style_hash=_hash(style),
         script=script,
@@ -23,11 +23,13 @@ def render_page(contents: Mapping[str, object]) -> bytes:
             "<", r"\u003c"
         ),
     )
-    return page.encode(errors="backslashreplace")
+    return html.encode(errors="backslashreplace")
 
 
-def _read(name: str) -> str:
-    return (files("ruledsl.pages") / name).read_text("utf-8")
+def _read(folder: str, suffix: str) -> str:
+    """All such files, by name. A script only defines things, until `start` is called."""
+    found = sorted((files("ruledsl.pages") / folder).iterdir(), key=lambda file: file.name)
+    return "".join(file.read_text("utf-8") for file in found if file.name.endswith(suffix))
 
 
 def _hash(text: str) -> str:

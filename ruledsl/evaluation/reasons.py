@@ -1,0 +1,46 @@
+"""Why a row got its answer, for the page: the words matched, and a weighted file's sums."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ruledsl.pages.marks import Mark, find_marks
+from ruledsl.runtime.result import Result
+
+
+class Term(NamedTuple):
+    rule: int
+    weight: float
+    marks: list[Mark]
+
+
+class Sum(NamedTuple):
+    """A label's score in a weighted file. The heaviest terms come first."""
+
+    label: str
+    total: float
+    terms: list[Term]
+
+
+def weigh(results: Sequence[Result], row: int, labels: Sequence[str]) -> list[Sum]:
+    result = results[row]
+    terms: dict[str, list[Term]] = {label: [] for label in labels}
+    for rule, (_, weights) in zip(result.hits, result.contributions, strict=True):
+        if weighed := [label for label in labels if weights.get(label)]:
+            marks = find_marks(results, row, rule)
+            for label in weighed:
+                terms[label].append(Term(rule, weights[label], marks))
+    return [
+        Sum(label, sum(term.weight for term in own), sorted(own, key=lambda t: -abs(t.weight)))
+        for label, own in terms.items()
+    ]
+
+
+def favouring_marks(sums: Sequence[Sum]) -> list[Mark]:
+    """Of the rules that add to the first label, or take from another."""
+    return [
+        mark
+        for place, each in enumerate(sums)
+        for term in each.terms
+        if (term.weight > 0) == (place == 0)
+        for mark in term.marks
+    ]
