@@ -8,6 +8,7 @@ import click
 from ruledsl.cli import options, terminal
 from ruledsl.core.diagnostics import RuledslError, Span, fault
 from ruledsl.core.files import decode, write_atomically
+from ruledsl.ir.sources import Source, find_source
 
 
 @click.command(
@@ -22,8 +23,8 @@ from ruledsl.core.files import decode, write_atomically
 def command(rules: tuple[str, ...], check: bool) -> None:
     """Rewrite rule files in the canonical layout.
 
-    Every comment is kept, and files are written in UTF-8. A file with a syntax error is left as it
-    is. With - for RULES, standard input is formatted to standard output.
+    Comments and Windows line ends are kept, and files are written in UTF-8. A file with a syntax
+    error is left as it is. With - for RULES, standard input is formatted to standard output.
     """
     failed = False
     for name in rules or [options.choose_rules(None)]:
@@ -42,22 +43,26 @@ def command(rules: tuple[str, ...], check: bool) -> None:
         raise SystemExit(1)
 
 
-def format_stream(check: bool) -> bool:
-    from ruledsl.syntax.formatter import reformat
+def formatted(source: Source) -> bytes:
+    from ruledsl.ir.linker import link
+    from ruledsl.syntax.formatter import may_depend_on_definitions, reformat
 
+    if not may_depend_on_definitions(source.text):
+        return reformat(source.text, source.name).encode()
+    return reformat(source.text, source.name, link(source).overridden_keywords).encode()
+
+
+def format_stream(check: bool) -> bool:
     before = sys.stdin.buffer.read()
-    after = reformat(decode(before, "<stdin>"), "<stdin>").encode()
+    after = formatted(Source("<stdin>", decode(before, "<stdin>"), Path()))
     if not check:
         sys.stdout.buffer.write(after)
     return after != before
 
 
 def format_path(name: str, check: bool) -> bool:
-    from ruledsl.ir.sources import find_source
-    from ruledsl.syntax.formatter import reformat
-
     source = find_source(name)
-    after = reformat(source.text, source.name).encode()
+    after = formatted(source)
     path = Path(name)
     if after == (path.read_bytes() if path.is_file() else source.text.encode()):
         return False

@@ -32,6 +32,8 @@ MAX_VALUE = 10**15  # whole numbers up to here are exact in any reader of JSON
 SURROGATE = re.compile("[\ud800-\udfff]")
 _WHOLE = re.compile("[0-9]{1,20}")
 _DECIMAL = re.compile(r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
+# A regex's own escapes. JSON reads \b as a backspace, where the author meant a word boundary.
+_REGEX_ESCAPE = re.compile(r'(?P<json>\\(?:["\\/fnrt]|u[0-9a-fA-F]{4}))|\\.')
 
 Children = list[Any]
 
@@ -78,7 +80,7 @@ class TreeBuilder(Transformer[Token, Any], threading.local):
         if not JSON_NUMBER.fullmatch(word):
             return self._text(children[0])
         if abs(float(word)) > MAX_VALUE:
-            message = f"a value that is a number must be from -{MAX_VALUE:,} to {MAX_VALUE:,}"
+            message = f"a number that is a value must be within ±{MAX_VALUE:,}"
             self._error("bad-number", message, self._span(*children), "in quotes, it is text")
             return 0
         number: int | float = json.loads(word)
@@ -151,6 +153,18 @@ class TreeBuilder(Transformer[Token, Any], threading.local):
     def lookahead(self, children: Children) -> tree.Lookahead:
         negated = children[1] == "not-before"
         return tree.Lookahead(tuple(children[2:-1]), negated, span=self._span(*children))
+
+    def regex(self, children: Children) -> tree.Regex:
+        token, span = children[2], self._span(*children)
+        own = next((found for found in _REGEX_ESCAPE.finditer(token) if not found["json"]), None)
+        if own is None:
+            return tree.Regex(self._text(token), span=span)
+        doubled = _REGEX_ESCAPE.sub(lambda found: found["json"] or "\\" + found[0], token.value)
+        message = f"`{own[0]}` needs two backslashes, since the string takes one for itself"
+        self._error(
+            "bad-escape", message, self._escape_span(token, own.start()), f"write {doubled}"
+        )
+        return tree.Regex("", span=span)
 
     def lookbehind(self, children: Children) -> tree.Lookbehind:
         negated = children[1] == "not-after"
@@ -266,6 +280,9 @@ class TreeBuilder(Transformer[Token, Any], threading.local):
         span = self._file, first.line, first.column, last.line, last.column + len(last)
         return tuple.__new__(Span, span)  # twice as fast as Span(…)
 
+    def _escape_span(self, token: Token, at: int) -> Span:
+        return Span(self._file, token.line, token.column + at, token.line, token.column + at + 2)
+
     def _add_clauses(self, condition: tree.Condition, clauses: Children) -> None:
         condition.clauses = tuple([clause for clause in clauses if type(clause) is not Within])
         for within in clauses:
@@ -287,8 +304,7 @@ class TreeBuilder(Transformer[Token, Any], threading.local):
             text = unquote(word)
         except json.JSONDecodeError as error:
             at = word.rindex("\\", 0, error.pos + 1)
-            span = self._span(token)
-            span = span._replace(column=span.column + at, end_column=span.column + at + 2)
+            span = self._escape_span(token, at)
             hint = r"write \\ for a backslash; the escapes are JSON's, such as \" \n \u3042"
             self._error("bad-escape", f"`{word[at : at + 2]}` is not a valid escape", span, hint)
             return word

@@ -6,7 +6,8 @@ from ruledsl.core.diagnostics import Diagnostic, did_you_mean
 from ruledsl.syntax.grammar import grammar
 from ruledsl.syntax.repairs import UNCLOSED, find_repair
 from ruledsl.syntax.scanner import TokenList
-from ruledsl.syntax.spelling import DEFINITION_KEYWORDS, quote
+from ruledsl.syntax.slips import inline_test_hint, parts_hint, place_hint
+from ruledsl.syntax.spelling import ANNOTATION_KEYWORDS, DEFINITION_KEYWORDS, OVERRIDABLE, quote
 from ruledsl.syntax.tokens import ATOM, END, OPEN_STRING, PUNCTUATION, STRING
 from ruledsl.syntax.usage import USAGE
 
@@ -48,6 +49,8 @@ class Recovery:
             self._open_string(first, last)
             or nesting_error(tokens, first, last)
             or self._stray(first, last)
+            or self._overridden(first, last, fault)
+            or self._wrong_parts(first, last, fault, expected)
             or self._repaired(first, last, fault)
             or self._unclosed(first, last)
             or self._unexpected(first, min(fault, last), expected)
@@ -120,6 +123,61 @@ class Recovery:
             return self._error("misplaced-clause", message, first + 1, hint)
         return None
 
+    def _overridden(self, first: int, last: int, fault: int) -> Diagnostic | None:
+        """The statement would be right, had no class taken the name of one of its keywords."""
+        tokens, terminals = self._tokens, grammar().terminals
+        statement = tokens[first : last + 1]
+        names = [
+            at
+            for at in range(first + 1, last)
+            if tokens.kinds[at - 1 : at + 1] == ["(", ATOM] and tokens[at].value in OVERRIDABLE
+        ]
+        for at in names:
+            statement[at - first] = tokens[at].update(terminals[tokens[at].value])
+        if not names or grammar().rejection(statement):
+            return None
+        blamed = max((at for at in names if at <= fault), default=names[0])
+        word = tokens[blamed].value
+        message = f"`{word}` is no keyword here, since a class or feature has that name"
+        hint = f"to write {USAGE[word].form}, rename that class or feature"
+        return self._error("overridden-keyword", message, blamed, hint)
+
+    def _wrong_parts(
+        self, first: int, last: int, fault: int, expected: set[str]
+    ) -> Diagnostic | None:
+        """The brackets pair up, but a form has the wrong things in it."""
+        if fault > last or self._tokens.end_of_statement(first) != last:
+            return None
+        kind, opened = self._kind(fault), self._enclosing(first, fault)
+        head, outer = self._kind(opened + 1), self._enclosing(first, opened)
+        statement = self._kind(first + (1 if self._kind(first) == "(" else 3))
+        if head == "regex" and kind == ATOM and self._kind(fault + 1) == ")":
+            return None  # it lacks only its quotes
+        hint = parts_hint(head) if fault > opened + 1 else None
+        if statement in ANNOTATION_KEYWORDS:
+            if head == "test" and (fault > opened + 2 and kind != "("):
+                hint = inline_test_hint(statement)
+            elif head == statement and fault == opened + 2:
+                hint = f"a {head}'s name comes first: {USAGE[head].form}"
+            elif (
+                kind in (ATOM, STRING)
+                and ATOM not in expected
+                and (
+                    head == statement
+                    or (fault == opened + 1 and self._kind(outer + 1) == statement)
+                )
+            ):
+                keywords = grammar().clause_keywords | {"test"}
+                if not did_you_mean(self._tokens[fault].value, sorted(keywords)):
+                    hint = f"the items of a {statement} go ahead of its clauses and tests"
+            elif (
+                outer == opened - 1
+                and self._kind(self._enclosing(first, outer) + 1) == statement
+                and self._kind(self._tokens.end_of_statement(opened) + 1) == "("
+            ):
+                hint = "an item has no gaps: put patterns with gaps in a clause, (also (A)(B))"
+        return self._syntax_error(fault, hint) if hint else None
+
     def _repaired(self, first: int, last: int, fault: int) -> Diagnostic | None:
         self._repairs += 1
         found = self._repairs <= _MAX_REPAIRS and find_repair(self._tokens, first, last, fault)
@@ -169,6 +227,10 @@ class Recovery:
             head not in USAGE and not self._has_label(first, opened)
         ):
             hint = f"({outer} …) is a clause, and goes after the rule's label"
+        return self._syntax_error(fault, hint)
+
+    def _syntax_error(self, fault: int, hint: str) -> Diagnostic:
+        kind, word = self._kind(fault), _short(self._tokens[fault].value)
         message = "something is missing before this `)`" if kind == ")" else f"unexpected `{word}`"
         return self._error("syntax", message, fault, hint)
 
@@ -177,7 +239,7 @@ class Recovery:
         hint = did_you_mean(word, keywords)
         if word in USAGE:
             code, message = "misplaced-clause", f"`{word}` cannot stand here"
-            hint = "move it out of the rule" if word in grammar().statement_keywords else None
+            hint = place_hint(word)
         else:
             code, message = "unknown-keyword", f"`{word}` is not a keyword"
         if not hint:

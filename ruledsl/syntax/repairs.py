@@ -9,6 +9,7 @@ from lark import UnexpectedToken
 from ruledsl.syntax.grammar import grammar
 from ruledsl.syntax.printer import format_node
 from ruledsl.syntax.scanner import TokenList
+from ruledsl.syntax.spelling import OVERRIDABLE
 from ruledsl.syntax.tokens import Token
 
 # Larger limits repair more statements, and make a hopeless file fail more slowly.
@@ -33,6 +34,8 @@ def find_repair(
     """Why the statement was rejected at `fault`, the token to blame, and the repaired text."""
     limit = _EFFORT // (last + 1 - first) + 5
     for cause, blamed, edits in islice(_candidates(tokens, first, last, fault), limit):
+        if any(tokens.kinds[end] in OVERRIDABLE for start, end, _ in edits if start < end <= last):
+            continue  # without its bracket, the keyword would pass as a name
         edited = tokens[first : last + 1]
         for start, end, added in reversed(edits):
             marks = [Token(grammar().terminals[mark], mark, start, 0, 0) for mark in added]

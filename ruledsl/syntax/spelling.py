@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 DEFINITION_KEYWORDS = ("class", "word", "feature", "form", "measure")
+ANNOTATION_KEYWORDS = ("tag", "topic", "slot")
 # No class can have these names. The grammar's other keywords are special only in their own place.
 # Never add to this set: a stored file may have a class of any other name.
 RESERVED = frozenset(
