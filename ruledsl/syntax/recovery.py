@@ -208,6 +208,9 @@ class Recovery:
             hint = f"write {quote(word)}"
             return self._error("missing-quotes", "this text needs quotes", fault, hint)
         keywords = sorted(expected & grammar().keywords)
+        after_name = keywords == sorted(ANNOTATION_KEYWORDS)
+        if after_name and word not in USAGE and not did_you_mean(word, keywords):
+            keywords = []  # a rule is likelier than a tag
         if keywords and ATOM not in expected and kind not in (*PUNCTUATION, STRING):
             return self._wrong_keyword(fault, keywords)
 
@@ -220,7 +223,7 @@ class Recovery:
             hint = f"after the label, a pattern goes in a clause: (also ({word} …))"
         elif kind == STRING and head in DEFINITION_KEYWORDS and fault == opened + 2:
             hint = "a name has no quotes, and so no spaces"
-        elif head == "test" and opened != first and expected == {")"}:
+        elif head == "test" and opened != first and ")" in expected and kind != "(":
             hint = "inside a rule, a test has one text and no label"
             hint += f": add another, (test {word})" if kind == STRING else ""
         elif (outer := self._kind(self._enclosing(first, opened) + 1)) in self._clauses and (

@@ -6,7 +6,7 @@ from ruledsl.core.turn import Turn
 from ruledsl.syntax import tree
 from ruledsl.syntax.grammar import grammar
 from ruledsl.syntax.scanner import TokenList
-from ruledsl.syntax.spelling import OTHER_QUOTES, RESERVED, SEPARATORS, is_atom
+from ruledsl.syntax.spelling import OTHER_QUOTES, OVERRIDABLE, RESERVED, SEPARATORS, is_atom
 
 AWKWARD = ' \t\n\r\x00\x1b\x85\u2028\u3000\ufeff()";:\\（）：；“”＂😀予約a0.-'
 
@@ -29,8 +29,22 @@ def is_name(text):
     return is_atom(text) and not (text in RESERVED | SEPARATORS or OTHER_QUOTES.fullmatch(text))
 
 
-names = st.builds(tree.Name, texts.map(lambda text: text if is_name(text) else "名詞"))
-leaves = names | st.builds(tree.Literal, texts)
+# Names that override keywords have strategies of their own, in tests/versions/.
+names = st.builds(
+    tree.Name, texts.map(lambda text: text if is_name(text) and text not in OVERRIDABLE else "名詞")
+)
+leaves = st.one_of(
+    names,
+    st.builds(tree.Literal, texts),
+    st.builds(tree.Regex, texts),
+    st.builds(tree.Contains, texts),
+)
+values = (
+    texts
+    | st.sampled_from(["2", "-0", "1e3"])
+    | st.integers(-(10**15), 10**15)
+    | st.floats(-1e15, 1e15)
+)
 counts = st.integers(1, 1_000_000)
 numbers = st.floats(-1e6, 1e6)
 
@@ -43,8 +57,13 @@ def sequences(elements):
 
 def groups(elements):
     items = elements | sequences(elements)
-    return st.builds(tree.Group, st.sampled_from(["or", "and"]), some(items)) | st.builds(
-        tree.Group, st.just("except"), some(items, 2)
+    return st.one_of(
+        st.builds(tree.Group, st.sampled_from(["or", "and"]), some(items)),
+        st.builds(tree.Group, st.just("except"), some(items, 2)),
+        st.builds(tree.Optional, items),
+        st.builds(tree.Many, items),
+        st.builds(tree.Lookbehind, some(items), st.booleans()),
+        st.builds(tree.As, values, some(items)),
     )
 
 
@@ -61,12 +80,14 @@ def scoped(clauses):
     inner = conditions(clauses) | st.builds(tree.Condition, st.just(()), some(clauses))
     kinds = st.sampled_from(["also", "not", "prev", "next", "prev-turn"])
     return st.builds(tree.Scoped, kinds, inner) | st.builds(
-        tree.Scoped, st.just("earlier"), inner, maybe(counts)
+        tree.Scoped, st.sampled_from(["earlier", "later"]), inner, maybe(counts)
     )
 
 
 plain_clauses = st.one_of(
-    st.builds(tree.Speaker, texts),
+    st.builds(tree.Speaker, some(texts)),
+    st.builds(tree.Field, texts, some(texts)),
+    st.builds(tree.Tagged, some(st.builds(tree.Name, texts))),
     st.builds(tree.NewSpeaker),
     st.builds(tree.Only, some(leaves)),
     st.builds(tree.Repeats, some(leaves)),
@@ -79,9 +100,20 @@ turns = st.tuples(texts, maybe(texts), st.none()) | st.tuples(
 
 
 @st.composite
-def inline_tests(draw, labels):
-    dialogue = tuple(Turn(*turn) for turn in draw(some(turns)))
-    return tree.Test(dialogue, draw(st.integers(0, len(dialogue) - 1)), draw(labels))
+def inline_tests(draw, labels, stretches=st.none()):  # noqa: B008
+    dialogue = [Turn(*turn) for turn in draw(some(turns))]
+    subject, stretch = draw(st.integers(0, len(dialogue) - 1)), draw(stretches)
+    fields = tuple(draw(st.dictionaries(texts, texts, max_size=2)).items())
+    dialogue[subject] = dialogue[subject]._replace(fields=fields)
+    value = None if stretch is None else draw(maybe(values))
+    return tree.Test(tuple(dialogue), subject, draw(labels), stretch, value)
+
+
+def annotations(kinds, items, clauses, stretches):
+    tests = some(inline_tests(st.none(), stretches), 0)
+    return st.builds(
+        tree.Annotation, maybe(texts), st.sampled_from(kinds), texts, items, clauses, tests
+    )
 
 
 def rules(**outcome):
@@ -96,7 +128,11 @@ statements = st.one_of(
     rules(label=texts),
     rules(weights=weights),
     inline_tests(texts),
+    annotations(["tag", "topic"], some(items), some(clauses, 0), st.none()),
+    annotations(["tag", "topic"], st.just(()), some(clauses), st.none()),
+    annotations(["slot"], some(items), some(clauses, 0), maybe(texts)),
     st.builds(tree.Use, texts),
+    st.builds(tree.Include, texts),
     st.builds(tree.Positions, st.sampled_from(["features", "morphemes"])),
     st.builds(
         tree.Definition, st.sampled_from(["class", "word", "feature", "form"]), names, some(items)

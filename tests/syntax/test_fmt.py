@@ -3,7 +3,7 @@ import pytest
 from tests.cli.support import ruledsl
 
 TIDY = '(use words)\n予約: ((("予約")) 予約) ; 注\n'
-UNTIDY = "( use words )\r\n予約：（（（“予約”）） 予約）　　; 注"
+UNTIDY = "( use words )\n予約：（（（“予約”）） 予約）　　; 注"
 
 
 @pytest.fixture(autouse=True)
@@ -21,6 +21,34 @@ def test_a_file_is_rewritten_in_utf8(tmp_path, text, encoding):
     (path := tmp_path / "main.rules").write_bytes(text.encode(encoding))
     assert fmt().exit_code == 0
     assert path.read_bytes() == TIDY.encode()
+
+
+def test_windows_line_ends_are_kept(tmp_path):
+    tidy = TIDY.replace("\n", "\r\n").encode()
+    (path := tmp_path / "main.rules").write_bytes(tidy)
+    assert fmt("--check").exit_code == 0
+    path.write_bytes(UNTIDY.replace("\n", "\r\n").encode())
+    assert fmt().exit_code == 0
+    assert path.read_bytes() == tidy
+
+
+def test_a_keyword_that_a_used_file_overrides_is_a_name(tmp_path):
+    (tmp_path / "lib.rules").write_text('(class as "a") (class many "b")')
+    tidy = '(use lib)\n(slot x (as "y" z) (many 名詞 助詞) ((optional 名詞) (regex "c")))\n'
+    (path := tmp_path / "main.rules").write_bytes(tidy.replace(" ", "  ").encode())
+    assert fmt("-", input=path.read_bytes()).stdout == tidy
+    assert fmt("main.rules").exit_code == 0
+    assert path.read_bytes() == tidy.encode()
+
+
+@pytest.mark.parametrize("items", ['(as "y" z)', "(as 1.50 z)", "(many a b)", "(regex a)"])
+def test_a_library_may_get_a_name_from_the_file_that_uses_it(items):
+    assert fmt("-", input=f"(class  x {items})").stdout == f"(class x {items})\n"
+
+
+def test_a_slip_in_a_slot_is_reported():
+    result = fmt("-", input="(slot x (many a b))")
+    assert result.exit_code == 1 and "it takes one item" in result.stderr
 
 
 def test_check_changes_nothing(tmp_path):

@@ -23,6 +23,7 @@ TEXT = """\
 😀予約: ((("𠮷😀" 絵)(支払手段 疑問語)) 予約 (within 3))
 (((文末)) その他)
 """
+CODED = '(include coded)\n(topic 食事 "朝食")\n(slot 品 名詞)\n'
 
 
 class Editor:
@@ -99,6 +100,17 @@ class Editor:
         found = self.ask("completion", types.CompletionParams(self.file, self.at(TEXT + line)))
         return {item.label: item for item in found}
 
+    def colours(self):
+        data = self.ask("semantic_tokens_full", types.SemanticTokensParams(self.file)).data
+        legend = self.capabilities.semantic_tokens_provider.legend.token_types
+        line = column = 0
+        found = []
+        for down, right, length, kind, _ in zip(*[iter(data)] * 5, strict=True):
+            line, column = line + down, right if down else column + right
+            where = types.Range(types.Position(line, column), types.Position(line, column + length))
+            found.append(f"{self.covered(where)}={legend[kind]}")
+        return " ".join(found)
+
     def format(self):
         options = types.FormattingOptions(2, True)
         return list(self.ask("formatting", types.DocumentFormattingParams(self.file, options)))
@@ -110,6 +122,8 @@ def running(request, tmp_path_factory):
     (editor.folder / "my things.rules").write_bytes('(class 支払手段 "現金")\n'.encode())
     (editor.folder / "broken.rules").write_bytes("; 😀\n(class 色 無い)\n".encode())
     (editor.folder / "indirect.rules").write_bytes(b"(use broken)")
+    (editor.folder / "coded.rules").write_bytes('; 注\n(tag "苦 情" "遅い")\n'.encode())
+    (editor.folder / "clash.rules").write_bytes('(class many "多く")'.encode())
     yield editor
     editor.run(editor.stop())
 
@@ -138,6 +152,31 @@ def test_an_error_in_a_used_file_shows_at_the_use(editor):
     (found,) = editor.type(TEXT + "(use indirect)")
     assert editor.covered(found.range) == "(use indirect)"
     assert found.related_information[0].location.uri.endswith("/broken.rules")
+
+
+def test_an_error_in_an_included_file_shows_at_the_include(editor):
+    (found,) = editor.type(TEXT + "(include indirect)")
+    assert editor.covered(found.range) == "(include indirect)"
+    assert found.related_information[0].location.uri.endswith("/broken.rules")
+
+
+def test_a_tag_leads_to_the_statements_that_give_it(editor):
+    editor.type(TEXT + CODED + '(tag "苦 情" "ひどい")\n(tag 要対応 (tagged "苦 情" 食事))')
+    shown = editor.hover('tagged "苦| 情"').contents.value
+    assert shown.startswith('(tag "苦 情" "遅い")\n(tag "苦 情" "ひどい")\n')
+    found = editor.definition('tagged "苦| 情"')
+    assert (found.uri.rpartition("/")[2], found.range.start.line) == ("coded.rules", 1)
+    assert editor.covered(editor.definition("食|事))").range) == '(topic 食事 "朝食")'
+    assert editor.definition("co|ded").uri.endswith("/coded.rules")
+    assert "(topic NAME" in editor.hover("to|pic").contents.value
+
+
+def test_a_keyword_that_a_used_file_overrides_is_a_name(editor):
+    assert editor.type(TEXT + "(use clash)\n(tag x (many 名詞 助詞))\n") == []
+    assert editor.definition("ma|ny").uri.endswith("/clash.rules")
+    assert "many=class" in editor.colours()
+    assert editor.format() == []
+    assert editor.complete("(use clash)\n(tag x (|))")["many"].detail == "class"
 
 
 def test_hover(editor):
@@ -181,6 +220,14 @@ def test_a_name_inside_its_own_definition_is_the_shipped_one(editor):
         ("(((絵)) x (|))", {"within", "prev-turn", "test"}, {"絵", "class"}),
         ("(((絵)) |)", {"予約", "その他"}, {"絵"}),
         ("(use |)", {"words", '"my things"'}, {"絵"}),
+        ("(include |)", {"coded"}, {"絵"}),
+        (CODED + "(tag x (tagged 食事 |", {'"苦 情"', "食事"}, {"品", "絵", "予約"}),
+        (CODED + "(slot |", {"品"}, {"食事", "絵"}),
+        (CODED + "(((絵)) |)", {"予約"}, {"食事", "品"}),
+        ('(tag x "a" |)', {"絵"}, {"予約"}),
+        ("(tag x (|))", {"many", "regex", "tagged", "test", "絵"}, {"class"}),
+        ("(slot x (as |", set(), {"絵"}),
+        ('(slot x 絵 (test "a" "b" |))', set(), {"絵", "予約"}),
         ('((("支|")) x)', set(), {"支払手段"}),
         ("((( ; 支 |", set(), {"支払手段"}),
     ],
@@ -204,16 +251,17 @@ def test_formatting(editor):
     assert editor.format() == []
 
 
+@pytest.mark.parametrize("end", [")", ""], ids=["whole", "broken"])
+def test_semantic_tokens_of_a_slot(editor, end):
+    editor.type('(include a)\nn: (slot 品 (as card x) "y" (tagged z) (test "a" "b" 2)' + end)
+    assert editor.colours() == (
+        "include=keyword a=namespace n=function slot=keyword 品=enum as=keyword card=string "
+        'x=property "y"=string tagged=keyword z=enum test=keyword "a"=string "b"=string 2=number'
+    )
+
+
 def test_semantic_tokens(editor):
-    data = editor.ask("semantic_tokens_full", types.SemanticTokensParams(editor.file)).data
-    legend = editor.capabilities.semantic_tokens_provider.legend.token_types
-    line = column = 0
-    found = []
-    for down, right, length, kind, _ in zip(*[iter(data)] * 5, strict=True):
-        line, column = line + down, right if down else column + right
-        where = types.Range(types.Position(line, column), types.Position(line, column + length))
-        found.append(f"{editor.covered(where)}={legend[kind]}")
-    assert " ".join(found) == (
+    assert editor.colours() == (
         'use=keyword words=namespace ; 注\u2028😀=comment use=keyword "my things"=namespace '
         'class=keyword 絵=class "😀"=string "わかる"=string '
         '😀予約=function "𠮷😀"=string 絵=class 支払手段=class 疑問語=property 予約=enumMember '

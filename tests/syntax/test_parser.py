@@ -6,10 +6,12 @@ import pytest
 
 from ruledsl.core.diagnostics import Diagnostic, RuledslError, Span
 from ruledsl.syntax import tree
+from ruledsl.syntax.formatter import reformat
 from ruledsl.syntax.grammar import grammar
 from ruledsl.syntax.parser import MAX_CHARACTERS, MAX_ERRORS, parse, parse_leniently
 from ruledsl.syntax.render import render
-from ruledsl.syntax.spelling import RESERVED
+from ruledsl.syntax.scanner import TokenList
+from ruledsl.syntax.spelling import OVERRIDABLE, RESERVED
 from ruledsl.syntax.usage import USAGE
 from ruledsl.syntax.walk import walk
 
@@ -39,11 +41,59 @@ def test_only_keywords_are_refused_as_class_names():
     for word in grammar().keywords:
         found = codes(f'(class {word} "a")')
         assert found == (["keyword-as-name"] if word in RESERVED else [])
-        assert found or not codes(f"((({word})) x (also ({word} {word})) (only ({word})))")
+        rule = f"((({word})) x (also ({word} {word})) (only ({word})))"
+        assert found or not codes(f'{rule} (class {word} "a")')
+
+
+def test_every_keyword_that_could_start_a_sequence_is_reserved_or_overridable():
+    for prefix in ("(class a (", "(class a (b (", "(((a)) b (not (", "(tag a ("):
+        _, expected = grammar().rejection(TokenList(prefix, ""))
+        assert expected & grammar().keywords <= RESERVED | OVERRIDABLE
+
+
+@pytest.mark.parametrize("kind", ["class", "word", "feature", "form"])
+def test_a_definition_anywhere_overrides_a_keyword(kind):
+    sequence = tree.Pattern((tree.Name("many"), tree.Name("名詞")))
+    file = parse(f'(class a (many 名詞) (optional b)) ({kind} many "多くの")')
+    assert file.statements[0].items == (sequence, tree.Optional(tree.Name("b")))
+    assert file.overridden_keywords == {"many"}
+    assert parse("(class a (many 名詞))", defined=frozenset(["many"])).statements[0].items == (
+        sequence,
+    )
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        "(class b (word many))",
+        "(measure many block-comparison (terms a) (block 1) (smooth 1) (c 1))",
+    ],
+)
+def test_what_defines_no_class_overrides_no_keyword(other):
+    file = parse(f"(class a (many 名詞)) {other}")
+    assert file.statements[0].items == (tree.Many(tree.Name("名詞")),)
+
+
+@pytest.mark.parametrize(
+    ("written", "value"),
+    [("2", 2), ("-0.50", -0.5), ("1e3", 1000.0), ('"2"', "2")]
+    + [(text, text) for text in ("007", "２", "+1", "1.", "14:30", "2024-04-01", "null", "NaN")],
+)
+def test_only_an_unquoted_json_number_is_a_number(written, value):
+    text = f'(slot a (as {written} b) (test "c" "d" {written}))'
+    for (slot,) in (parse(text).statements, parse(reformat(text)).statements):
+        assert repr(slot.items[0].value) == repr(slot.tests[0].value) == repr(value)
+
+
+@pytest.mark.parametrize("meant", [r"\d{4}", r"\bNo\.\s*\p{Han}", r"a\(\w\)"])
+def test_the_hint_for_a_regex_with_single_backslashes_can_be_pasted(meant):
+    (error,) = parse_leniently(f'(slot a (regex "{meant}"))')[1]
+    (slot,) = parse(f"(slot a (regex {error.hint.removeprefix('write ')}))").statements
+    assert slot.items == (tree.Regex(meant),)
 
 
 def test_every_keyword_has_its_usage():
-    assert set(USAGE) == grammar().keywords >= RESERVED
+    assert set(USAGE) == grammar().keywords >= RESERVED | OVERRIDABLE
 
 
 @pytest.mark.parametrize(

@@ -12,8 +12,10 @@ from ruledsl.core.diagnostics import Diagnostic, Span
 from ruledsl.ir.linker import Linked
 from ruledsl.ir.resolver import ResolvedFile, resolve
 from ruledsl.ir.sources import Source, is_shipped
+from ruledsl.servers.lsp.places import Place, find_places
 from ruledsl.syntax import tree
 from ruledsl.syntax.scanner import TokenList
+from ruledsl.syntax.spelling import ANNOTATION_KEYWORDS, JSON_NUMBER
 from ruledsl.syntax.tokens import COMMENT, OPEN_STRING, PUNCTUATION, STRING, Token
 from ruledsl.syntax.usage import USAGE
 from ruledsl.syntax.walk import walk
@@ -30,6 +32,7 @@ class Role(StrEnum):
     NUMBER = "number"
     RULE = "function"
     LABEL = "enumMember"
+    ANNOTATION = "enum"  # the name of a tag, topic or slot
     CLASS = "class"
     FEATURE = "property"
     FILE = "namespace"
@@ -40,11 +43,23 @@ class SemanticToken(NamedTuple):
     role: Role
     text: str
     node: tree.Node | None  # the innermost that starts here, unless the statement is broken
+    place: Place
 
 
 def role_of(definition: tree.Definition | tree.Measure | None) -> Role:
     is_class = isinstance(definition, tree.Definition) and definition.kind == "class"
     return Role.CLASS if is_class else Role.FEATURE
+
+
+def names_annotation(place: Place) -> bool:
+    defines = place.head in ANNOTATION_KEYWORDS and place.ordinal == 1 and not place.nested
+    return defines or place.head == "tagged"
+
+
+def is_value(place: Place) -> bool:
+    """In `as`, or what a slot's test expects."""
+    expected = place.head == "test" and place.nested and place.ordinal > 1
+    return expected or (place.head, place.ordinal) == ("as", 1)
 
 
 class Document:
@@ -68,7 +83,16 @@ class Document:
 
     @cached_property
     def tokens(self) -> TokenList:
-        return TokenList(self.source.text, self.source.name)
+        return TokenList(self.source.text, self.source.name, self.linked.overridden_keywords)
+
+    @cached_property
+    def places(self) -> list[Place]:
+        return find_places(self.tokens)
+
+    def annotations(self, *kinds: str) -> list[tree.Annotation]:
+        """The statements of these kinds, with those of included files."""
+        statements = self.linked.statements
+        return [each for each in statements if type(each) is tree.Annotation and each.kind in kinds]
 
     def lines(self, file: str) -> list[str]:
         """Of this file or one that it uses, each ending in a line feed, even the last."""
@@ -85,7 +109,7 @@ class Document:
         return list(map(self._placed_here, self.resolved.errors or find_warnings(self.linked)))
 
     def _placed_here(self, fault: Diagnostic) -> Diagnostic:
-        """A fault in another file shows at the `use` that leads to it."""
+        """A fault in another file shows at the `use` or `include` that leads to it."""
         if fault.span.file == self.source.name:
             return fault
         reached, names = {fault.span.file}, set()
@@ -93,7 +117,8 @@ class Document:
             if used.name in reached:
                 reached.add(user.name)
                 names |= {name} if user is self.source else set()
-        uses = [node for node in self.linked.tree.statements if isinstance(node, tree.Use)]
+        statements = self.linked.tree.statements
+        uses = [node for node in statements if isinstance(node, tree.Use | tree.Include)]
         span = next((use.span for use in uses if use.name in names), Span(self.source.name))
         related = ((fault.span, fault.message), *fault.related)
         return fault._replace(span=span, message=f"{fault.span}: {fault.message}", related=related)
@@ -111,12 +136,18 @@ class Document:
         for token in [*self.tokens, *self.tokens.comments]:
             if token.value not in PUNCTUATION:
                 span, node = self.tokens.span(token), nodes.get((token.line, token.column))
-                words.append(SemanticToken(span, self._role(token, node), token.value, node))
+                place = self.places[token.start_pos]
+                role = self._role(token, node, place)
+                words.append(SemanticToken(span, role, token.value, node, place))
         return sorted(words, key=lambda word: word.span)
 
-    def _role(self, token: Token, node: tree.Node | None) -> Role:
+    def _role(self, token: Token, node: tree.Node | None, place: Place) -> Role:
         if token.type == COMMENT:
             return Role.COMMENT
+        if names_annotation(place):
+            return Role.ANNOTATION
+        if is_value(place):
+            return Role.NUMBER if JSON_NUMBER.fullmatch(token) else Role.STRING
         as_name = role_of(self.definition(self.tokens.span(token), token.value))
         if isinstance(node, tree.Name):
             return as_name
@@ -127,11 +158,11 @@ class Document:
         before = ["", "", *kinds[max(at - 2, 0) : at]][-2:]
         if kinds[at + 1 : at + 2] == [":"]:
             return Role.RULE
-        if before == ["(", "use"]:
+        if before in (["(", "use"], ["(", "include"]):
             return Role.FILE
-        if before[1] == "(" and text in USAGE:
+        if before[1] == "(" and kinds[at] in USAGE:
             return Role.KEYWORD
-        if before[1] == ")" or before == ["test", STRING]:
+        if place.head in ("(", "test") and (before[1] == ")" or before == ["test", STRING]):
             return Role.LABEL
         if kinds[at] in (STRING, OPEN_STRING):
             return Role.STRING

@@ -1,7 +1,7 @@
 """What an editor shows at the cursor: completions, hover text and where a name is defined."""
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
@@ -10,7 +10,15 @@ from ruledsl.analysis.explain.literals import describe_literal
 from ruledsl.core.diagnostics import RuledslError, Span
 from ruledsl.ir.items import MAX_LITERAL_CHARACTERS, builtin_names
 from ruledsl.ir.sources import SUFFIX, find_used, shipped_files
-from ruledsl.servers.lsp.document import Document, Role, SemanticToken, role_of
+from ruledsl.servers.lsp.document import (
+    Document,
+    Role,
+    SemanticToken,
+    is_value,
+    names_annotation,
+    role_of,
+)
+from ruledsl.servers.lsp.places import Place
 from ruledsl.syntax import tree
 from ruledsl.syntax.grammar import grammar
 from ruledsl.syntax.printer import format_file
@@ -48,12 +56,17 @@ def _candidates(document: Document, position: int) -> Iterator[Completion]:
     *_, opener, previous = ["", "", *kinds[max(position - 2, 0) : position]]
     head = previous if opener == "(" else ""
     expected = _expected(document.tokens, position)
-    for keyword in sorted(expected.intersection(USAGE)):
+    linked, place = document.linked, document.places[position]
+    for keyword in sorted(expected.intersection(USAGE) - linked.overridden_keywords):
         yield Completion(keyword, Role.KEYWORD, USAGE[keyword].form)
     if ATOM not in expected or END in expected or head in DEFINITION_KEYWORDS:
         return
-    linked = document.linked
-    if head == "use":
+    if is_value(place) or place.head == "speaker":
+        return
+    if names_annotation(place):
+        known = {each.label: each.kind for each in _annotations_at(document, place)}
+        yield from (Completion(spell(name), Role.ANNOTATION, kind) for name, kind in known.items())
+    elif head in ("use", "include"):
         folder, own = document.source.folder, document.source.path
         beside = (
             [path for path in folder.glob(f"*{SUFFIX}") if path.resolve() != own] if folder else []
@@ -76,6 +89,18 @@ def _candidates(document: Document, position: int) -> Iterator[Completion]:
             yield Completion(name, Role.FEATURE, "built in")
 
 
+def _annotations_at(document: Document, place: Place) -> list[tree.Annotation]:
+    """Those whose name could stand here."""
+    return document.annotations(*(("tag", "topic") if place.head == "tagged" else [place.head]))
+
+
+def _statements_named(document: Document, word: SemanticToken) -> list[tree.Annotation]:
+    with suppress(ValueError):  # a bad escape, which the diagnostics report
+        name = unquote(word.text)
+        return [each for each in _annotations_at(document, word.place) if each.label == name]
+    return []
+
+
 def _expected(tokens: TokenList, position: int) -> set[str]:
     """What the grammar allows here, reading from the last line that starts at the margin."""
     starts = (at for at in range(position - 1, -1, -1) if tokens[at].column == 1)
@@ -94,16 +119,25 @@ def hover_text(document: Document, word: SemanticToken) -> str | None:
         return describe_literal(word.node.text)
     if word.role is Role.FILE and (span := definition_of(document, word)):
         return str(document.path_of(span.file))
+    if word.role is Role.ANNOTATION and (statements := _statements_named(document, word)):
+        return _quoted(statements[:_HOVER_LINES])
     if word.role not in (Role.CLASS, Role.FEATURE):
         return None
     if node := document.definition(word.span, word.text):
-        lines = format_file(tree.RuleFile((replace(node, trivia=None),))).splitlines()
-        lines[_HOVER_LINES:] = ["…"] * (len(lines) > _HOVER_LINES)
-        return "\n".join([*lines, "", f"Defined in {node.span.file}, line {node.span.line}"])
+        return _quoted([node])
     return f"{word.text} is built in" if word.text in builtin_names() else None
 
 
+def _quoted(statements: Sequence[tree.Statement]) -> str:
+    bare = tuple(replace(node, trivia=tree.Trivia()) for node in statements)
+    lines, span = format_file(tree.RuleFile(bare)).splitlines(), statements[0].span
+    lines[_HOVER_LINES:] = ["…"] * (len(lines) > _HOVER_LINES)
+    return "\n".join([*lines, "", f"Defined in {span.file}, line {span.line}"])
+
+
 def definition_of(document: Document, word: SemanticToken) -> Span | None:
+    if word.role is Role.ANNOTATION:
+        return next((each.span for each in _statements_named(document, word)), None)
     if word.role is Role.FILE:
         with suppress(RuledslError, ValueError):  # the diagnostics say what is wrong
             path = find_used(unquote(word.text), document.source).path

@@ -22,6 +22,7 @@ LEGEND = [role.value for role in Role]
 COMPLETION_KINDS = {
     Role.KEYWORD: types.CompletionItemKind.Keyword,
     Role.LABEL: types.CompletionItemKind.EnumMember,
+    Role.ANNOTATION: types.CompletionItemKind.Enum,
     Role.CLASS: types.CompletionItemKind.Class,
     Role.FEATURE: types.CompletionItemKind.Property,
     Role.FILE: types.CompletionItemKind.Module,
@@ -158,7 +159,7 @@ def formatting(params: types.DocumentFormattingParams) -> list[types.TextEdit]:
     document = documents[params.text_document.uri]
     name, text = document.source.name, document.source.text
     try:
-        formatted = reformat(text, name)
+        formatted = reformat(text, name, document.linked.overridden_keywords)
     except RuledslError:
         return []  # the diagnostics already say why
     lines = document.lines(name)
