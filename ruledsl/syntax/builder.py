@@ -206,7 +206,7 @@ class TreeBuilder(Transformer[Token, Any], threading.local):
         return condition
 
     def file_test(self, children: Children) -> tree.Test:
-        said, *label, fields = children[2:-1]
+        (said, negated), *label, fields = children[2:-1]
         turns, subject = ((said,), 0) if type(said) is Turn else said
         if fields:
             turns = (
@@ -214,9 +214,12 @@ class TreeBuilder(Transformer[Token, Any], threading.local):
                 turns[subject]._replace(fields=fields),
                 *turns[subject + 1 :],
             )
-        return tree.Test(turns, subject, *label, span=self._span(*children))
+        return tree.Test(turns, subject, *label, negated=negated, span=self._span(*children))
 
     rule_test = file_test
+
+    def test_input(self, children: Children) -> tuple[Any, bool]:
+        return (children[2], True) if len(children) > 1 else (children[0], False)
 
     def annotation_test(self, children: Children) -> tree.Test:
         test = self.file_test([*children[:3], *children[-2:]])

@@ -101,6 +101,8 @@ def _test(test: tree.Test) -> Form:
         later = turns[test.subject + 1 :]
         turns[test.subject + 1 :] = [_form("then", later, stacked=2)] if later else []
         said = _form("dialogue", turns, stacked=2)
+    if test.negated:
+        said = _form("not", [said])
     expected = [] if test.label is None else [spell(test.label)]
     if test.stretch is not None:
         expected.append(quote(test.stretch))

@@ -207,6 +207,7 @@ class Test(Node):
     """`turns[subject]` is under test. `label` is set at top level, and None elsewhere.
 
     A slot's test may give the `stretch` of text that the slot must find, and then its `value`.
+    A `negated` test, `(test (not INPUT) …)`, passes where it would otherwise fail.
     """
 
     __test__ = False  # for pytest
@@ -216,6 +217,7 @@ class Test(Node):
     label: str | None = None
     stretch: str | None = None
     value: Value | None = None
+    negated: bool = False
 
 
 @dataclass(slots=True, unsafe_hash=True)
