@@ -54,7 +54,11 @@ _MEANINGS = {
     "(repeats ITEM…)": "One of these has the same base form as one in the previous utterance.",
     "(holds MEASURE)": "That measure marks the gap before this utterance.",
     "(weights LABEL NUMBER…)": "In place of a label: what this rule adds to each label's score.",
-    '(test "TEXT" [LABEL])': "In a rule, that rule must fire. Outside, the file must give LABEL.",
+    '(test "TEXT" [LABEL])': (
+        "In a rule, tag or topic, that statement must fire. Outside, the file must give LABEL.\n"
+        'In a slot, (test "TEXT" "FOUND" VALUE) also checks what is found, and its value.\n'
+        '(test (not "TEXT") …) expects the opposite, and (field "NAME" "VALUE") may follow.'
+    ),
     "(features NAME…)": "An utterance given as its list of features.",
     '(dialogue ("SPEAKER" "TEXT")… [(then …)])': "Turns. The last before `then` is tested.",
     '(then ("SPEAKER" "TEXT")…)': "The turns after the one under test.",

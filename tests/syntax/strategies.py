@@ -106,7 +106,7 @@ def inline_tests(draw, labels, stretches=st.none()):  # noqa: B008
     fields = tuple(draw(st.dictionaries(texts, texts, max_size=2)).items())
     dialogue[subject] = dialogue[subject]._replace(fields=fields)
     value = None if stretch is None else draw(maybe(values))
-    return tree.Test(tuple(dialogue), subject, draw(labels), stretch, value)
+    return tree.Test(tuple(dialogue), subject, draw(labels), stretch, value, draw(st.booleans()))
 
 
 def annotations(kinds, items, clauses, stretches):
