@@ -4,10 +4,10 @@ from lark import UnexpectedToken
 
 from ruledsl.core.collector import collector_paused
 from ruledsl.core.diagnostics import Diagnostic, RuledslError, Span
-from ruledsl.syntax.builder import SURROGATE
 from ruledsl.syntax.comments import ParsedStatement, attach_comments
 from ruledsl.syntax.grammar import grammar
 from ruledsl.syntax.recovery import Recovery, nesting_error
+from ruledsl.syntax.scalars import SURROGATE
 from ruledsl.syntax.scanner import TokenList
 from ruledsl.syntax.spelling import DEFINITION_KEYWORDS, plain_lines
 from ruledsl.syntax.tree import RuleFile
