@@ -1,7 +1,7 @@
 """Resolves items: what each name and literal means, over morphemes or over derived features."""
 
 from collections.abc import Iterable
-from functools import cache, partial, reduce
+from functools import cache, cached_property, partial, reduce
 
 from ruledsl.core.diagnostics import Diagnostic, Span, did_you_mean
 from ruledsl.core.text import fold
@@ -10,6 +10,8 @@ from ruledsl.features.mecab import tag_names
 from ruledsl.ir import nodes as ir
 from ruledsl.ir.linker import Linked
 from ruledsl.syntax import tree
+from ruledsl.syntax.slips import place_hint
+from ruledsl.syntax.spelling import ANNOTATION_KEYWORDS, OVERRIDABLE
 from ruledsl.values.readers import READERS
 
 NUMBER, SOME_FORM = "数", "活用形"
@@ -102,7 +104,8 @@ class ItemResolver:
             return self.refuse("empty-match", message, item, hint)
         if isinstance(item, tree.Lookbehind):
             message = "this must come before an item that is not optional"
-            return self.refuse("misplaced-lookbehind", message, item)
+            hint = 'it stands in a sequence, ahead of what is matched: ((after "大人") 数)'
+            return self.refuse("misplaced-lookbehind", message, item, hint)
         message = "this must come after an item that is not optional"
         return self.refuse("misplaced-lookahead", message, item)
 
@@ -196,12 +199,29 @@ class ItemResolver:
                 return ir.AnyOf(name, tuple(ir.Feature(name, form.name.text) for form in forms))
             return ir.AnyOf(name, tuple(self._reference(form.name, form) for form in forms))
         if text not in builtin_names():
+            if hint := self._other_meaning(text):
+                return self.unknown(name, "feature or class", (), hint)
             known = {*builtin_names(self._over_features), *self._linked.definitions}
             hint = None if self._over_features else f'a word is written in quotes: "{text}"'
             return self.unknown(name, "feature or class", known, hint)
         if self._over_features:
             return self._not_a_feature(text, name)
         return ir.Number(name) if text == NUMBER else ir.Attribute(name, text)
+
+    def _other_meaning(self, word: str) -> str | None:
+        """A hint, where a word that is no class means something else."""
+        if word in OVERRIDABLE or word in ANNOTATION_KEYWORDS:
+            return place_hint(word)
+        if word in READERS and not self._linked.uses_values:
+            return f'for the value class, add (use values); for the word, write "{word}"'
+        if word in self._tag_names:
+            return f'for the tag, write the clause (tagged {word}); for the word, write "{word}"'
+        return None
+
+    @cached_property
+    def _tag_names(self) -> set[str]:
+        annotations = (each for each in self._linked.statements if type(each) is tree.Annotation)
+        return {each.label for each in annotations if each.kind != "slot"}
 
     def _look_up(self, name: str) -> tree.Definition | None:
         """Inside a definition, its own name means the one that it overrides, or the built-in."""

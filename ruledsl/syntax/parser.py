@@ -10,7 +10,7 @@ from ruledsl.syntax.recovery import Recovery, nesting_error
 from ruledsl.syntax.scalars import SURROGATE
 from ruledsl.syntax.scanner import TokenList
 from ruledsl.syntax.spelling import DEFINITION_KEYWORDS, plain_lines
-from ruledsl.syntax.tree import RuleFile
+from ruledsl.syntax.tree import Definition, RuleFile
 
 MAX_CHARACTERS = 16_000_000
 MAX_ERRORS = 1000
@@ -76,8 +76,8 @@ def _parse_tokens(tokens: TokenList) -> tuple[RuleFile, list[Diagnostic]]:
         message, span = f"stopped after {MAX_ERRORS:,} errors", errors[MAX_ERRORS].span
         errors[MAX_ERRORS:] = [Diagnostic("too-many-errors", message, span, "is this a rule file?")]
     statements = [statement for statement, _, _ in parsed]
-    tree = RuleFile(
-        tuple(statements), frozenset(broken), tokens.overridden_keywords, span=Span(tokens.file)
-    )
+    if keywords := tokens.overridden_keywords:  # recovery may have passed over their definitions
+        broken |= keywords - {each.name.text for each in statements if type(each) is Definition}
+    tree = RuleFile(tuple(statements), frozenset(broken), span=Span(tokens.file))
     attach_comments(tree, parsed, tokens)
     return tree, errors

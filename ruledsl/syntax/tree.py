@@ -315,8 +315,6 @@ class RuleFile(Node):
     statements: tuple[Statement, ...]
     # Names whose definitions had syntax errors, and so are not among the statements.
     broken_names: frozenset[str] = field(default=frozenset(), compare=False, repr=False)
-    # The words of `spelling.OVERRIDABLE` that this file defines, even in a broken statement.
-    overridden_keywords: frozenset[str] = field(default=frozenset(), compare=False, repr=False)
 
     @property
     def rules(self) -> list[Rule]:

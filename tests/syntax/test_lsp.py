@@ -163,7 +163,7 @@ def test_an_error_in_an_included_file_shows_at_the_include(editor):
 def test_a_tag_leads_to_the_statements_that_give_it(editor):
     editor.type(TEXT + CODED + '(tag "苦 情" "ひどい")\n(tag 要対応 (tagged "苦 情" 食事))')
     shown = editor.hover('tagged "苦| 情"').contents.value
-    assert shown.startswith('(tag "苦 情" "遅い")\n(tag "苦 情" "ひどい")\n')
+    assert shown.startswith('; 注\n(tag "苦 情" "遅い")\n(tag "苦 情" "ひどい")\n')
     found = editor.definition('tagged "苦| 情"')
     assert (found.uri.rpartition("/")[2], found.range.start.line) == ("coded.rules", 1)
     assert editor.covered(editor.definition("食|事))").range) == '(topic 食事 "朝食")'

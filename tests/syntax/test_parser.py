@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 
 from ruledsl.core.diagnostics import Diagnostic, RuledslError, Span
+from ruledsl.ir.resolver import resolve
+from ruledsl.ir.sources import Source
 from ruledsl.syntax import tree
 from ruledsl.syntax.formatter import reformat
 from ruledsl.syntax.grammar import grammar
@@ -56,7 +58,6 @@ def test_a_definition_anywhere_overrides_a_keyword(kind):
     sequence = tree.Pattern((tree.Name("many"), tree.Name("名詞")))
     file = parse(f'(class a (many 名詞) (optional b)) ({kind} many "多くの")')
     assert file.statements[0].items == (sequence, tree.Optional(tree.Name("b")))
-    assert file.overridden_keywords == {"many"}
     assert parse("(class a (many 名詞))", defined=frozenset(["many"])).statements[0].items == (
         sequence,
     )
@@ -152,6 +153,25 @@ def test_good_statements_survive_their_neighbours():
     assert [error.span[1:3] for error in errors] == [(1, 4), (3, 1)]
     assert [rule.label for rule in file.rules] == ["y", "z"]
     assert file.broken_names == {"c"}
+
+
+def test_an_overridden_keyword_is_known_even_if_recovery_passes_over_it():
+    file, _ = parse_leniently("(class x (many a b)) (class as (many a b))")
+    assert file.broken_names == {"x", "as"}
+
+
+@pytest.mark.parametrize(
+    ("statement", "hint"),
+    [
+        ("(slot x many 名詞)", "(many ITEM) is an item"),
+        ('((("はい")(field "state" "ask")) x)', "is a clause"),
+        ('(tag x "猫" (not (tag 名詞)))', "write (tagged TAG…)"),
+        ('(tag 苦情 "遅い") (((苦情)) x)', "(tagged 苦情)"),
+    ],
+)
+def test_a_slip_that_reads_as_an_unknown_name_gets_its_own_hint(statement, hint):
+    (error,) = resolve(Source("f", f"(use words) {statement}")).errors
+    assert error.code == "unknown-name" and hint in error.hint
 
 
 def test_limits():

@@ -106,7 +106,7 @@ class Document:
 
     def diagnostics(self) -> list[Diagnostic]:
         """As `check` finds them, each placed in this file."""
-        return list(map(self._placed_here, self.resolved.errors or find_warnings(self.linked)))
+        return list(map(self._placed_here, self.resolved.errors or find_warnings(self.resolved)))
 
     def _placed_here(self, fault: Diagnostic) -> Diagnostic:
         """A fault in another file shows at the `use` or `include` that leads to it."""
