@@ -165,7 +165,8 @@ class TreeBuilder(ScalarBuilder):
                 turns[subject]._replace(fields=fields),
                 *turns[subject + 1 :],
             )
-        return tree.Test(turns, subject, *label, negated=negated, span=self._span(*children))
+        expected = label[0] if label else None
+        return tree.Test(turns, subject, expected, negated=negated, span=self._span(*children))
 
     rule_test = file_test
 

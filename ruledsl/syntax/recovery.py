@@ -8,7 +8,7 @@ from ruledsl.syntax.repairs import UNCLOSED, find_repair
 from ruledsl.syntax.scanner import TokenList
 from ruledsl.syntax.slips import inline_test_hint, parts_hint, place_hint
 from ruledsl.syntax.spelling import ANNOTATION_KEYWORDS, DEFINITION_KEYWORDS, OVERRIDABLE, quote
-from ruledsl.syntax.tokens import ATOM, END, OPEN_STRING, PUNCTUATION, STRING
+from ruledsl.syntax.tokens import ATOM, END, OPEN_STRING, PUNCTUATION, STRING, Token
 from ruledsl.syntax.usage import USAGE
 
 MAX_NESTING = 64
@@ -133,7 +133,7 @@ class Recovery:
             if tokens.kinds[at - 1 : at + 1] == ["(", ATOM] and tokens[at].value in OVERRIDABLE
         ]
         for at in names:
-            statement[at - first] = tokens[at].update(terminals[tokens[at].value])
+            statement[at - first] = Token(terminals[tokens[at]], tokens[at].value, at, 0, 0)
         if not names or grammar().rejection(statement):
             return None
         blamed = max((at for at in names if at <= fault), default=names[0])
