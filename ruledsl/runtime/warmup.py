@@ -3,10 +3,11 @@
 from ruledsl import jit
 from ruledsl.runtime.rules import Rules
 
-# It reaches every kernel that labelling and explaining use.
+# It reaches every kernel that labels, slots and explanations use.
 _SAMPLE_RULES = """
 (use words)
 (class 用件 ("予約" "する"))
+(slot 品 (as 1 "予約") "予約" ("予約" "する") (regex "[0-9]+"))
 (measure 切れ目 block-comparison (terms 名詞) (block 1) (smooth 1) (c 0.5))
 (((用件)) (weights 境界 2) (not (repeats 名詞)))
 (((文末)) (weights 継続 1) (holds 切れ目))
@@ -22,4 +23,4 @@ def warm_up() -> None:
     with jit.waiting_for_kernels():
         rules = Rules.from_text(_SAMPLE_RULES)
         for result in rules.classify_dialogue(["はい", "予約します"]):
-            _ = result.parts, result.matches, result.probabilities
+            _ = result.parts, result.matches, result.slots, result.probabilities

@@ -5,8 +5,6 @@ from textwrap import dedent
 
 import pytest
 
-from ruledsl.runtime.warmup import warm_up
-
 PATIENCE = 180  # seconds before a test calls it a hang
 
 # One small kernel compiles in a fraction of the time that the engine's take.
@@ -88,6 +86,6 @@ def scripts(tmp_path):
 @pytest.fixture(scope="session")
 def full_cache(private_cache):
     """A cache folder that holds the engine's kernels."""
-    command = f"from {warm_up.__module__} import warm_up; warm_up()"
+    command = "import ruledsl; ruledsl.warm_up()"
     subprocess.run([sys.executable, "-c", command], check=True, timeout=PATIENCE)
     return os.environ["RULEDSL_CACHE"]

@@ -116,16 +116,16 @@ def test_after_warming_up_no_call_runs_in_plain_python(scripts, full_cache):
     script = """
         import sys, ruledsl
         from ruledsl import jit
-        from ruledsl.runtime.warmup import warm_up
-        warm_up()
+        ruledsl.warm_up()
         jit.background.fetch = None
         turns = [("a", "予約できますか"), ("b", "はい"), ("a", ""), ("a", "ところで料金は")]
-        for rules in map(ruledsl.load, ["fig2", "topics"]):
+        slots = ruledsl.Rules.from_text('(use words) (slot x "予約" "料金" (regex "でき."))')
+        for rules in (slots, *map(ruledsl.load, ["fig2", "topics"])):
             stream = ruledsl.DialogueStream(rules)
             results = [*map(rules.classify, turns), *rules.classify_many(turns * 1000)[:4]]
             results += rules.classify_dialogue(turns) + stream.feed(turns, last=True)
             for result in results:
-                result.matches, result.parts, result.context, result.probabilities
+                result.matches, result.parts, result.context, result.slots, result.probabilities
         print(len(results), "numba" in sys.modules)
     """
     assert scripts.run(script, RULEDSL_CACHE=full_cache) == "16 False"
