@@ -20,14 +20,14 @@ def own_literals(roots: Iterable[ir.Node]) -> dict[str, ir.Literal]:
     return found
 
 
-def literals_in_file(file: ResolvedFile) -> dict[str, ir.Literal]:
-    """Those that the user wrote, in any statement."""
+def own_statements(file: ResolvedFile) -> list[ir.Node]:
+    """Roots from which `walk` reaches all that the user wrote."""
     rewrites = [each for each in file.rewrites if not file.linked.is_shipped(each.syntax)]
-    return own_literals([*file.rules, *file.features.values(), *rewrites, *file.unused])
+    return [*file.rules, *file.features.values(), *rewrites, *file.unused]
 
 
-def literals_for(file: ResolvedFile, node: ir.Node) -> dict[str, ir.Literal]:
-    """Those that the user wrote in the node, or in the features and classes that it names."""
+def with_features(file: ResolvedFile, node: ir.Node) -> list[ir.Node]:
+    """The node, and the definitions of the derived features that it names."""
     named = ir.walk([node]) if file.over_features else ()
     features = (file.features.get(each.name) for each in named if isinstance(each, ir.Feature))
-    return own_literals([node, *filter(None, features)])
+    return [node, *filter(None, features)]

@@ -4,6 +4,7 @@ from ruledsl.analysis.lint import shadowing
 from ruledsl.analysis.lint.checking import check
 from ruledsl.analysis.lint.warnings import find_warnings
 from ruledsl.ir.sources import shipped_files
+from ruledsl.syntax.spelling import quote
 from tests.analysis.generated import FEATURE_SET, resolved, source
 
 SHIPPED = list(shipped_files())
@@ -173,12 +174,107 @@ def test_a_move_is_advised_only_if_it_gains(labels, warns):
     assert bool(messages(WORDS + '((("犬")) x) ((("猫")) y)', "takes-examples", data)) == warns
 
 
+def hints(items, code, data=None):
+    text = f"{WORDS}(({items}) x)"
+    return [found.hint for found in check(source(text), data) if found.code == code]
+
+
 @pytest.mark.parametrize(
-    ("literal", "warns"),
-    [("届.*ない", True), ("集荷|引取", True), ("|", False), ("C++", False), ("1.5", False)],
+    ("literal", "hint"),
+    [
+        ("届.*ない", '((contains "届")) ((contains "ない"))'),
+        ("集荷|引取", '(or "集荷" "引取")'),
+        ("(朝｜夕)", '(or "朝" "夕")'),
+        ("(朝|夕)食", '(regex "(朝|夕)食")'),
+        ("*風呂*", '(contains "風呂")'),
+        ("風呂＊", '(contains "風呂")'),
+        ("%風呂%", '(contains "風呂")'),
+        ("*.pdf", "(regex "),
+        ("[0-9]{4}", '(regex "[0-9]{4}")'),
+        ("[ァ-ヶ]+", "(regex "),
+        (r"\d+円", "(regex "),
+        ("届[かき]", "(regex "),
+        ("お?風呂", "(regex "),
+        ("キャンセル(する)?", "(regex "),
+        ("すごー+い", "(regex "),
+        ("^はい", "発話頭"),
+        ("です$", "発話末"),
+    ],
 )
-def test_a_literal_written_as_a_regular_expression(literal, warns):
-    assert bool(messages(f'{WORDS}((("{literal}")) x)', "regex-in-literal")) == warns
+def test_a_literal_written_as_a_pattern(literal, hint):
+    (found,) = hints(f"({quote(literal)})", "regex-in-literal")
+    assert hint in found
+
+
+@pytest.mark.parametrize(
+    "literal",
+    [
+        "|",
+        "*",
+        "C++",
+        "1.5",
+        "2*3",
+        "[至急]",
+        "100$",
+        "本当?",
+        "(*^^*)",
+        "^^",
+        "5%",
+        "え...?",
+        "(笑)",
+    ],
+)
+def test_marks_that_are_text(literal):
+    assert not hints(f"({quote(literal)})", "regex-in-literal")
+
+
+@pytest.mark.parametrize(
+    ("words", "warns"),
+    [
+        ("朝食 夕食", True),
+        ("東京 大阪", True),
+        ("子供 こども", True),
+        ("電車 バス タクシー", True),
+        ("高い 安い", True),
+        ("壊れる 割れる", True),
+        ("はい ええ", True),
+        ("電話 番号", False),
+        ("予約 を 取り消す", False),
+        ("読む 始める", False),
+        ("はい はい", False),
+        ("thank you", False),
+    ],
+)
+def test_a_sequence_written_for_or(words, warns):
+    items = " ".join(map(quote, words.split()))
+    assert [f"(or {items})" in each for each in hints(f"({items})", "sequence-for-or")] == [
+        True
+    ] * warns
+
+
+@pytest.mark.parametrize(
+    ("last", "warns"), [("交換です", True), ("返品交換です", False), ("はい", False)]
+)
+def test_data_tells_a_list_of_nouns_from_a_compound(last, warns):
+    data = [{"text": "返品したい"}, {"text": last}]
+    assert bool(hints('("返品" "交換")', "sequence-for-or", data)) == warns
+
+
+def test_a_tested_sequence_is_meant():
+    assert not messages(WORDS + '((("東京" "大阪")) x (test "東京大阪間"))', "sequence-for-or")
+
+
+@pytest.mark.parametrize(
+    ("text", "warns"),
+    [
+        ('(class c "車" "駐車") (((c)) x)', False),
+        ('(class a "車") (class b "駐車する") ((((or a b))) x)', False),
+        ('(class c "車" "電車") (((c)) x)', True),
+        ('(class c "車" "駐車") (((c)) x) ((("車" "で")) y)', True),
+    ],
+)
+def test_a_longer_word_that_the_same_class_has(text, warns):
+    assert bool(messages(WORDS + text, "inside-word", [{"text": "駐車したい"}])) == warns
 
 
 def test_a_class_named_in_quotes():

@@ -65,3 +65,11 @@ def test_an_unknown_rule_gets_a_hint(name, hint):
 
 def test_a_rule_that_only_comes_too_late_needs_no_details():
     assert WhyNot(RULES, "cancel").explain(["予約は取り消さない"]).details == ()
+
+
+def test_a_sequence_written_for_or_gets_a_hint():
+    why = WhyNot(source('(use words) r: ((("犬" "猫")) x)'), "r")
+    hinted = [
+        '(or "犬" "猫")' in str(each.details) for each in why.explain_all(["猫です", "馬です"])
+    ]
+    assert hinted == [True, False]

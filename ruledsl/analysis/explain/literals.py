@@ -4,17 +4,20 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from itertools import accumulate, pairwise
+from functools import cache
+from itertools import accumulate, chain, pairwise
 
+from ruledsl.analysis.queries import own_literals
 from ruledsl.compiler.literals import read_literal
 from ruledsl.core.arrays import Ragged
 from ruledsl.core.text import fold
 from ruledsl.core.turn import Turn
 from ruledsl.features.morpheme import ANY_FORM, POTENTIAL, UNKNOWN
 from ruledsl.features.tokens import TokenBatch
+from ruledsl.ir import nodes as ir
 from ruledsl.runtime.probe import find_items
 from ruledsl.syntax.spelling import quote
-from ruledsl.syntax.tree import Literal, Use
+from ruledsl.syntax.tree import Item, Literal, Use
 
 # Particles and the like turn up inside other words all the time, and are never meant to.
 _is_too_short = re.compile("[ぁ-ゖa-z]{0,2}|[^一-龥]").fullmatch
@@ -37,31 +40,57 @@ def describe_literal(text: str) -> str:
 
 
 def find_longer_words(
-    literals: Sequence[str],
+    roots: Sequence[ir.Node],
     turns: Sequence[Turn],
     tokens: TokenBatch,
     matters: Callable[[str, int], bool] | None = None,
 ) -> dict[str, Counter[str]]:
     """For each literal, what contains its characters in utterances that it does not match.
 
-    `matters(literal, row)` says which of those utterances count.
+    An utterance is left out if an alternative to the literal matches, or `matters(literal, row)`
+    is false.
     """
     suspects = [
         (literal, row, word)
-        for literal, row, word in _parts_of_words(literals, tokens)
+        for literal, row, word in _parts_of_words(list(own_literals(roots)), tokens)
         if matters is None or matters(literal, row)
     ]
     if not suspects:
         return {}
-    items = list(dict.fromkeys(literal for literal, _, _ in suspects))
-    found = find_items([Literal(text) for text in items], [Use("words")], turns, tokens)
-    rows = Ragged(found.offsets, found.item).owners().tolist()
-    matched = {(items[item], row) for item, row in zip(found.item.tolist(), rows, strict=True)}
+    groups: dict[str, list[frozenset[Item]]] = {literal: [] for literal, _, _ in suspects}
+    for group in _alternatives(roots):
+        for item in group:
+            if isinstance(item, Literal) and item.text in groups:
+                groups[item.text].append(group)
+    items = list(frozenset[Item]().union(*set(chain(*groups.values()))))
+    found = find_items(items, [Use("words")], turns, tokens)
+    by_row = Ragged(found.offsets, found.item)
     longer: dict[str, Counter[str]] = {}
     for literal, row, word in dict.fromkeys(suspects):
-        if (literal, row) not in matched:
+        matched = {items[number] for number in by_row.row(row).tolist()}
+        if any(map(matched.isdisjoint, groups[literal])):
             longer.setdefault(literal, Counter())[word] += 1
     return longer
+
+
+def _alternatives(roots: Sequence[ir.Node]) -> set[frozenset[Item]]:
+    """The literals that stand for one another in each place, through `or` and classes."""
+
+    def members(node: ir.Node) -> Sequence[ir.Node]:
+        if isinstance(node, ir.Reference):
+            return (node.target,)
+        return node.items if isinstance(node, ir.AnyOf | ir.Class) else ()
+
+    @cache
+    def leaves(node: ir.Node) -> frozenset[Item]:
+        if isinstance(node, ir.Literal):
+            return frozenset({Literal(node.text)})
+        parts = list(map(leaves, members(node)))
+        return parts[0] if len(parts) == 1 else frozenset[Item]().union(*parts)
+
+    nodes = list(ir.walk(roots, into_shipped=False))
+    nested = {member for node in nodes for member in members(node)}
+    return {leaves(node) for node in nodes if node not in nested}
 
 
 def _parts_of_words(literals: Sequence[str], tokens: TokenBatch) -> Iterator[tuple[str, int, str]]:

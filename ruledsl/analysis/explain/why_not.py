@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from ruledsl.analysis.analysed_file import AnalysedFile, RulesName, analysed
 from ruledsl.analysis.explain.literals import describe_literal, find_longer_words
+from ruledsl.analysis.explain.word_lists import found_only_apart, or_hint, word_lists
 from ruledsl.analysis.naming import listed, quoted, rule_name
-from ruledsl.analysis.queries import literals_for
+from ruledsl.analysis.queries import own_literals, with_features
 from ruledsl.core.diagnostics import Span, did_you_mean, fault
 from ruledsl.core.dialogue import Scope, dialogue_table, scope_ranges
 from ruledsl.core.turn import Turn
@@ -41,7 +42,7 @@ class WhyNot:
         self.file = analysed(rules)
         self.number = rule if isinstance(rule, int) else _find_rule(self.file, rule)
         self.rule = self.file.resolved.rules[self.number]
-        self.literals = list(literals_for(self.file.resolved, self.rule))
+        self.roots = with_features(self.file.resolved, self.rule)
         self._probes: dict[object, Rules] = {}
 
     def explain(self, turns: Sequence[Turn | str], row: int = 0) -> Explanation:
@@ -65,8 +66,9 @@ class WhyNot:
 
     @cached_property
     def readings(self) -> list[str]:
-        readings = [describe_literal(text) for text in self.literals[:MOST_LITERALS]]
-        if (more := len(self.literals) - MOST_LITERALS) > 0:
+        literals = list(own_literals(self.roots))
+        readings = [describe_literal(text) for text in literals[:MOST_LITERALS]]
+        if (more := len(literals) - MOST_LITERALS) > 0:
             readings.append(f"and {more:,} more literals")
         return readings
 
@@ -187,7 +189,10 @@ class _BatchExplainer:
             yield f"the features are {' '.join(map(str, result.features))}"
             return
         yield f"the words are {' | '.join(word.text for word in result.morphemes)}"
-        for text, words in find_longer_words(self._why.literals, [turn], encode([turn])).items():
+        roots, tokens = self._why.roots, encode([turn])
+        for each in found_only_apart(list(word_lists(roots)), [turn], tokens, least=1):
+            yield f"{format_node(each.syntax)} is a sequence: {or_hint(each.texts)}"
+        for text, words in find_longer_words(roots, [turn], tokens).items():
             yield f"{quote(text)} does not match inside {listed(list(words), 'or')}"
 
 

@@ -6,6 +6,7 @@ from collections.abc import Container, Iterator
 from ruledsl.analysis.analysed_file import AnalysedFile
 from ruledsl.analysis.coverage import Coverage
 from ruledsl.analysis.lint.inside_words import inside_words
+from ruledsl.analysis.lint.literal_mistakes import lists_not_in_data
 from ruledsl.analysis.lint.speakers import unknown_speakers
 from ruledsl.analysis.naming import listed, quoted, rule_name, warning
 from ruledsl.analysis.prover.logic import ALWAYS
@@ -32,6 +33,7 @@ def find_data_warnings(
             *_mostly_wrong(file, dataset, coverage),
             *_taken_examples(file, dataset, coverage),
         ]
+    found += lists_not_in_data(file.resolved, dataset, tokens)
     return [*found, *inside_words(file.resolved, dataset, tokens, coverage)]
 
 

@@ -7,7 +7,7 @@ from functools import cache
 from ruledsl.analysis.coverage import Coverage
 from ruledsl.analysis.explain.literals import find_longer_words
 from ruledsl.analysis.naming import listed, warning
-from ruledsl.analysis.queries import literals_for, literals_in_file
+from ruledsl.analysis.queries import own_literals, own_statements, with_features
 from ruledsl.core.dataset import Dataset
 from ruledsl.core.diagnostics import Diagnostic
 from ruledsl.core.dialogue import Scope, dialogue_table, scope_ranges
@@ -23,9 +23,10 @@ Scopes = tuple[tuple[Scope, int], ...]  # nested context clauses, each with its 
 def inside_words(
     file: ResolvedFile, dataset: Dataset, tokens: TokenBatch, coverage: Coverage
 ) -> Iterator[Diagnostic]:
-    literals = literals_in_file(file)
+    statements = own_statements(file)
+    literals = own_literals(statements)
     matters = _could_fix_an_error(file, dataset, coverage) if any(coverage.gold) else None
-    for text, words in find_longer_words(list(literals), dataset.turns, tokens, matters).items():
+    for text, words in find_longer_words(statements, dataset.turns, tokens, matters).items():
         shares = [f"{word} ({count:,})" for word, count in words.most_common()]
         message = f"{quote(text)} does not match inside {listed(shares, 'or')}"
         hint = "a literal matches whole words: add those that you mean"
@@ -40,7 +41,7 @@ def _could_fix_an_error(
     uses = defaultdict[str, set[tuple[int, Scopes, bool]]](set)
     for number, rule in enumerate(file.rules):
         for part, scopes, negated in _parts(rule.condition, (), negated=False):
-            for text in literals_for(file, part):
+            for text in own_literals(with_features(file, part)):
                 uses[text].add((number, scopes, negated))
 
     @cache

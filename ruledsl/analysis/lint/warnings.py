@@ -1,15 +1,15 @@
 """The warnings that need no data."""
 
-import re
 from collections.abc import Iterator
 from unicodedata import normalize
 
 from ruledsl.analysis.lint.impossible import find_impossible
+from ruledsl.analysis.lint.literal_mistakes import literal_mistakes
 from ruledsl.analysis.lint.shadowing import find_shadowed
 from ruledsl.analysis.naming import warning
 from ruledsl.analysis.prover.formulas import FormulaBuilder
 from ruledsl.analysis.prover.logic import ALWAYS
-from ruledsl.analysis.queries import is_segmentation, literals_in_file, own_literals
+from ruledsl.analysis.queries import is_segmentation, own_literals
 from ruledsl.core.collector import collector_paused
 from ruledsl.core.diagnostics import Diagnostic, Span
 from ruledsl.ir.linker import Linked
@@ -17,8 +17,6 @@ from ruledsl.ir.nodes import walk
 from ruledsl.ir.resolver import ResolvedFile, labels_of, resolve
 from ruledsl.syntax import tree
 from ruledsl.syntax.spelling import quote
-
-_has_operator = re.compile(r"\w\|\w|\w\.[*+]|\.[*+]\w").search
 
 
 @collector_paused()
@@ -32,7 +30,7 @@ def find_warnings(file: ResolvedFile | Linked) -> list[Diagnostic]:
     rules, impossible = builder.rules, list(find_impossible(builder))
     found = [each for _, each, _ in impossible]
     found += [*_repeated_names(rules), *similar_labels(rules)]
-    found += [*_regular_expressions(file), *_unused_classes(file)]
+    found += [*literal_mistakes(file), *_unused_classes(file)]
     if not rules[0].weights:
         found += find_shadowed(builder, {number for number, _, dead in impossible if dead})
         if not (ALWAYS in builder.formulas or is_segmentation(rule.label for rule in rules)):
@@ -67,16 +65,6 @@ def similar_labels(rules: list[tree.Rule]) -> Iterator[Diagnostic]:
             yield warning(
                 "similar-labels", message, span, f"write {first} if they are one label", place
             )
-
-
-def _regular_expressions(file: ResolvedFile) -> Iterator[Diagnostic]:
-    for text, literal in literals_in_file(file).items():
-        if found := _has_operator(text):
-            hint = 'patterns may have any gap between them: ("A")("B")'
-            if "|" in found[0]:
-                hint = 'for any one of several words, write (or "A" "B")'
-            message = f"{quote(text)} is no regular expression: it matches just these characters"
-            yield warning("regex-in-literal", message, literal.syntax.span, hint)
 
 
 def _unused_classes(file: ResolvedFile) -> Iterator[Diagnostic]:
