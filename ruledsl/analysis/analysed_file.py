@@ -5,6 +5,7 @@ from functools import cached_property
 from os import PathLike, fspath
 
 from ruledsl.analysis.prover.formulas import FormulaBuilder
+from ruledsl.analysis.queries import statements_of
 from ruledsl.core.dataset import Dataset
 from ruledsl.core.diagnostics import NOWHERE, Span, fault
 from ruledsl.corpus.datasets import as_dataset
@@ -22,7 +23,8 @@ class AnalysedFile:
         self.source = rules if isinstance(rules, Source) else find_source(rules)
         self.resolved = resolve(self.source)
         self.linked = self.resolved.linked
-        self.rules = self.linked.tree.rules
+        self.rules = self.linked.rules
+        self.statements = statements_of(self.resolved)
 
     @cached_property
     def program(self) -> Rules:
@@ -39,7 +41,7 @@ class AnalysedFile:
         tests: list[tuple[Test, int | None]] = [
             (test, number) for number, rule in enumerate(self.rules) for test in rule.tests
         ]
-        tests += [(s, None) for s in self.linked.tree.statements if isinstance(s, Test)]
+        tests += [(s, None) for s in self.linked.statements if isinstance(s, Test)]
         return sorted(tests, key=lambda pair: pair[0].span)
 
 

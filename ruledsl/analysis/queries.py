@@ -6,9 +6,16 @@ from ruledsl.core.turn import BOUNDARY, CONTINUATION
 from ruledsl.ir import nodes as ir
 from ruledsl.ir.resolver import ResolvedFile
 
+Statement = ir.Rule | ir.Annotation
+
 
 def is_segmentation(labels: Iterable[str | None]) -> bool:
     return set(labels) <= {BOUNDARY, CONTINUATION}
+
+
+def statements_of(file: ResolvedFile) -> list[Statement]:
+    """Its own and the included ones, numbered as the matcher numbers them."""
+    return [*file.rules, *file.annotations]
 
 
 def own_literals(roots: Iterable[ir.Node]) -> dict[str, ir.Literal]:
@@ -23,7 +30,7 @@ def own_literals(roots: Iterable[ir.Node]) -> dict[str, ir.Literal]:
 def own_statements(file: ResolvedFile) -> list[ir.Node]:
     """Roots from which `walk` reaches all that the user wrote."""
     rewrites = [each for each in file.rewrites if not file.linked.is_shipped(each.syntax)]
-    return [*file.rules, *file.features.values(), *rewrites, *file.unused]
+    return [*file.rules, *file.annotations, *file.features.values(), *rewrites, *file.unused]
 
 
 def with_features(file: ResolvedFile, node: ir.Node) -> list[ir.Node]:

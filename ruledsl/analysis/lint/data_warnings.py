@@ -26,8 +26,8 @@ def find_data_warnings(
     coverage = Coverage.measure(file.program, dataset, tokens=tokens)
     found = list(_never_fired(file, coverage, dead))
     if file.program.speakers:
-        clauses = (n.syntax for n in ir.walk(file.resolved.rules) if isinstance(n, ir.Speaker))
-        found += unknown_speakers(((clause.name, clause.span) for clause in clauses), dataset)
+        clauses = (n.syntax for n in ir.walk(file.statements) if isinstance(n, ir.Speaker))
+        found += unknown_speakers(((name, c.span) for c in clauses for name in c.names), dataset)
     if not file.program.weighted:
         found += [
             *_mostly_wrong(file, dataset, coverage),

@@ -73,8 +73,7 @@ def _is_satisfiable(formula: Formula) -> bool:
 def _may_clash(formula: Formula) -> bool:
     """A quick test that spares most rules the solver."""
     if isinstance(formula, logic.All):
-        speakers = sum(isinstance(part, logic.SpokenBy) for part in formula.formulas)
-        return speakers > 1 or any(map(_may_clash, formula.formulas))
+        return logic.have_two_values(formula.formulas) or any(map(_may_clash, formula.formulas))
     if isinstance(formula, logic.Exists):
         return _may_clash(formula.formula)
     return isinstance(formula, logic.Not)

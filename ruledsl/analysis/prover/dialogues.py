@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from itertools import product
 
-from ruledsl.analysis.prover.logic import NEW_SPEAKER, SpokenBy
+from ruledsl.analysis.prover.logic import NEW_SPEAKER, Equals
 from ruledsl.analysis.prover.solver import Model
 from ruledsl.core.turn import Turn
 from ruledsl.syntax.tree import Test
@@ -13,24 +13,25 @@ ME, OTHER = "A", "B"
 
 def lay_out(model: Model, write: Callable[[Model], Turn]) -> Iterator[Test]:
     """Each way to space the utterances out and to give them speakers, the shortest first."""
-    near: list[Model] = []  # the utterance before, the one before that, and so on
-    while previous := [each for place, each in (model, *near)[-1].others if place.reach == 1]:
-        near.append(previous[0])
-    others = [pair for each in (model, *near) for pair in each.others]
-    turn = [each for place, each in others if place.scope == "prev-turn"]
-    after = [each for place, each in model.others if place.scope == "next"][:1]
-    far = sorted(
-        (pair for pair in others if pair[0].scope == "earlier" and pair[0].reach != 1),
-        key=lambda pair: pair[0].reach or float("inf"),
-    )
+    near, after = _adjacent(model, "earlier"), _adjacent(model, "later")
+    turn = [
+        other
+        for each in (model, *near)
+        for place, other in each.others
+        if place.scope == "prev-turn"
+    ]
+    far, far_after = _distant([model, *near], "earlier"), _distant([model, *after], "later")
     is_new = model.facts.get(NEW_SPEAKER)
-    me, you = _speaker(model), None
+    me, you = _values(model).get(None), None
     if turn or is_new or (model.others and me):
         me, you = me or ME, OTHER
     blank = Model({})
 
     def spoken(each: Model, speaker: str | None) -> Turn:
-        return write(each)._replace(speaker=_speaker(each) or speaker)
+        values = _values(each)
+        speaker = values.pop(None, speaker)
+        fields = tuple((str(column), value) for column, value in values.items())
+        return write(each)._replace(speaker=speaker, fields=fields)
 
     last_speakers = dict.fromkeys([you] if is_new else [me] if is_new is False else [you, me])
     for spacing, last in product(range(3 if model.others else 1), last_speakers):
@@ -40,11 +41,27 @@ def lay_out(model: Model, write: Callable[[Model], Turn]) -> Iterator[Test]:
         before += [spoken(each, you) for each in turn]
         if far and spacing == 2:
             before += [spoken(blank, you), spoken(blank, me)]
-        before += [spoken(each, you) for _, each in far]
-        turns = (*reversed(before), spoken(model, me), *(spoken(each, you) for each in after))
+        before += [spoken(each, you) for each in far]
+        later = [*after, *[blank] * (spacing if far_after else 0), *far_after]
+        turns = (*reversed(before), spoken(model, me), *(spoken(each, you) for each in later))
         yield Test(turns, len(before))
 
 
-def _speaker(model: Model) -> str | None:
-    names = (atom.name for atom, true in model.facts.items() if true and isinstance(atom, SpokenBy))
-    return next(names, None)
+def _adjacent(model: Model, scope: str) -> list[Model]:
+    """The nearest utterance on that side, the one beyond it, and so on."""
+    for place, other in model.others:
+        if (place.scope, place.reach) == (scope, 1):
+            return [other, *_adjacent(other, scope)]
+    return []
+
+
+def _distant(models: list[Model], scope: str) -> list[Model]:
+    """The utterances on that side that may lie further off, the nearest first."""
+    pairs = [pair for model in models for pair in model.others if pair[0].scope == scope]
+    pairs.sort(key=lambda pair: pair[0].reach or float("inf"))
+    return [other for place, other in pairs if place.reach != 1]
+
+
+def _values(model: Model) -> dict[str | None, str]:
+    true = (atom for atom, value in model.facts.items() if value)
+    return {atom.column: atom.value for atom in true if isinstance(atom, Equals)}

@@ -2,9 +2,11 @@
 
 from dataclasses import fields
 from functools import cached_property, lru_cache
+from itertools import islice
 
 from ruledsl.analysis.prover import logic
 from ruledsl.analysis.prover.logic import Alternatives, Formula, Opaque, Run, conjuncts, union
+from ruledsl.analysis.queries import Statement
 from ruledsl.compiler.literals import read_literal
 from ruledsl.core.text import fold, prepare
 from ruledsl.core.turn import ANCHORS
@@ -13,17 +15,25 @@ from ruledsl.ir.items import NUMBER
 from ruledsl.ir.resolver import ResolvedFile
 
 LONGEST_RUN = 200  # items in a class's sequence; more proves more, but `and` can nest it to 2**n
+MOST_INLINED = 200  # subformulas of a `tagged` clause; likewise
 
 
 class FormulaBuilder:
     def __init__(self, file: ResolvedFile) -> None:
         self.file = file
         self.rules = [rule.syntax for rule in file.rules]
+        self._statements: dict[Statement, Formula] = {}
         self._shared: dict[ir.Node, Alternatives] = {}
 
     @cached_property
     def formulas(self) -> list[Formula]:
-        return [self.formula(rule.condition) for rule in self.file.rules]
+        """Of the rules alone."""
+        return list(map(self.statement, self.file.rules))
+
+    def statement(self, statement: Statement) -> Formula:
+        if statement not in self._statements:
+            self._statements[statement] = self.formula(statement.condition)
+        return self._statements[statement]
 
     def formula(self, clause: ir.Clause) -> Formula:
         match clause:
@@ -36,11 +46,23 @@ class FormulaBuilder:
                 return logic.Not(self.formula(clause.condition))
             case ir.InScope(scope="prev"):
                 return logic.Exists("earlier", 1, self.formula(clause.condition))
-            case ir.InScope(scope="earlier" | "next" | "prev-turn"):
+            case ir.InScope(scope="next"):
+                return logic.Exists("later", 1, self.formula(clause.condition))
+            case ir.InScope(scope="earlier" | "later" | "prev-turn"):
                 return logic.Exists(clause.scope, clause.reach, self.formula(clause.condition))
             case ir.Speaker():
-                return logic.SpokenBy(clause.key)
+                return logic.any_of(logic.Equals(None, key) for key in clause.keys)
+            case ir.Field():
+                return logic.any_of(logic.Equals(clause.column, v) for v in sorted(clause.values))
+            case ir.Tagged():
+                return self._tagged(clause)
         return self._opaque(clause)
+
+    def _tagged(self, clause: ir.Tagged) -> Formula:
+        formula = logic.any_of(map(self.statement, clause.statements))
+        if next(islice(logic.subformulas(formula), MOST_INLINED, None), None) is None:
+            return formula
+        return Opaque(ir.Tagged, (_one(Opaque(ir.Tagged, (), (formula,))),))  # hashed only once
 
     def _occurs(self, condition: ir.Condition) -> Formula:
         runs = tuple(map(self._run, condition.patterns))
@@ -63,13 +85,24 @@ class FormulaBuilder:
                 return self.item(item.target)
             case ir.Sequence():
                 return logic.as_alternatives(self._run(item))
-            case ir.AnyOf() if item.items:
+            case ir.AnyOf() | ir.As() if item.items:
                 return union([self.item(each) for each in item.items])
             case ir.AllOf() | ir.Except():
                 return _set_operation(self._opaque(item))
             case ir.Lookaround():
-                test = Opaque(ir.Lookaround, (self.item(item.context),), (item.negated,))
-                return logic.as_alternatives((*logic.as_run(self.item(item.item)), _one(test)))
+                test = Opaque(
+                    ir.Lookaround, (self.item(item.context),), (item.negated, item.behind)
+                )
+                return _beside(self.item(item.item), _one(test), item.behind)
+            # Each further `optional` on one item would double its spellings.
+            case ir.Optional(item=ir.Optional(item=ir.Optional())):
+                pass
+            case ir.Optional():
+                alone = self.item(item.item)
+                return alone | _beside(alone, self.item(item.optional), item.leading)
+            case ir.Many():
+                more = self._opaque(item)
+                return more.parts[0] | _beside(more.parts[0], _one(more), leading=False)
         if item not in self._shared:
             self._shared[item] = (
                 self._members(item) if isinstance(item, ir.Class) else _one(self._opaque(item))
@@ -95,7 +128,12 @@ class FormulaBuilder:
             return value
 
         settings = tuple(translate(getattr(node, each.name)) for each in fields(node)[1:])
-        return Opaque(type(node), tuple(parts), settings)
+        return Opaque(type(node), tuple(parts), settings, node.syntax)
+
+
+def _beside(item: Alternatives, other: Alternatives, leading: bool) -> Alternatives:
+    first, second = (other, item) if leading else (item, other)
+    return logic.as_alternatives(logic.as_run(first) + logic.as_run(second))
 
 
 def _set_operation(node: Opaque) -> Alternatives:

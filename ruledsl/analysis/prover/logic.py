@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
 from ruledsl.core.turn import ANCHORS
 from ruledsl.ir import nodes as ir
+from ruledsl.syntax import tree
 
 # The symbols of items over morphemes start with these, as the name of a feature cannot.
 LITERAL, ATTRIBUTE = '"', "("
@@ -26,6 +27,7 @@ class Opaque:
     kind: type[ir.Node]
     parts: tuple[Alternatives, ...] = ()
     settings: tuple[object, ...] = ()
+    syntax: tree.Node | None = field(default=None, compare=False)  # for writing witnesses
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -59,7 +61,7 @@ class Occurs(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Exists:
-    """The formula holds of some utterance in that scope. `prev` is `earlier` with reach 1."""
+    """The formula holds of some utterance in that scope. `prev` and `next` have reach 1."""
 
     scope: str
     reach: int | None
@@ -67,14 +69,17 @@ class Exists:
 
     def lies_within(self, other: Exists) -> bool:
         """Whether `other` looks at every utterance that this looks at."""
-        if other.scope != "earlier" or self.scope == "next":
-            return self.scope == other.scope
+        if self.scope != other.scope:
+            return (self.scope, other.scope, other.reach) == ("prev-turn", "earlier", None)
         return other.reach is None or (self.reach is not None and self.reach <= other.reach)
 
 
 @dataclass(frozen=True, slots=True)
-class SpokenBy:
-    name: str
+class Equals:
+    """The row has this value in that column, and so no other. The column None is the speaker."""
+
+    column: str | None
+    value: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,7 +92,7 @@ class All:
     formulas: tuple[Formula, ...]
 
 
-Atom = Occurs | Exists | SpokenBy | Opaque
+Atom = Occurs | Exists | Equals | Opaque
 Formula = Atom | Not | All
 ALWAYS = All(())
 NEW_SPEAKER = Opaque(ir.NewSpeaker)
@@ -97,17 +102,30 @@ def conjuncts(formula: Formula) -> tuple[Formula, ...]:
     return formula.formulas if isinstance(formula, All) else (formula,)
 
 
-def atoms(formula: Formula, negated: bool = False) -> Iterator[tuple[Atom, bool]]:
-    """Each atom, about any utterance, and whether it stands under a negation."""
+def any_of(formulas: Iterable[Formula]) -> Formula:
+    options = list(dict.fromkeys(formulas))
+    return options[0] if len(options) == 1 else Not(All(tuple(map(Not, options))))
+
+
+def subformulas(formula: Formula) -> Iterator[Formula]:
     for part in conjuncts(formula):
+        yield part
         if isinstance(part, Exists | Not):
-            yield from atoms(part.formula, negated or isinstance(part, Not))
-        elif not isinstance(part, All):
-            yield part, negated
+            yield from subformulas(part.formula)
 
 
-def needed_patterns(formula: Formula) -> list[Occurs]:
-    return [atom for atom, negated in atoms(formula) if isinstance(atom, Occurs) and not negated]
+def needed_patterns(formula: Formula) -> Iterator[Occurs]:
+    for part in conjuncts(formula):
+        if isinstance(part, Occurs):
+            yield part
+        elif isinstance(part, Exists):
+            yield from needed_patterns(part.formula)
+
+
+def have_two_values(formulas: Iterable[Formula]) -> bool:
+    """Whether these different formulas give one column two values."""
+    columns = [each.column for each in formulas if isinstance(each, Equals)]
+    return len(columns) > 1 and len(set(columns)) < len(columns)
 
 
 def is_feature(symbol: object) -> bool:

@@ -6,7 +6,7 @@ from heapq import merge
 from itertools import chain
 
 from ruledsl.analysis.prover import logic
-from ruledsl.analysis.prover.logic import Formula, Occurs, atoms, conjuncts, needed_patterns
+from ruledsl.analysis.prover.logic import Formula, Occurs, conjuncts, needed_patterns
 from ruledsl.analysis.prover.nfa import PatternNFA
 from ruledsl.analysis.prover.solver import Model
 
@@ -27,9 +27,9 @@ class RuleIndex:
     def enter(self, number: int) -> None:
         if self.number_of.setdefault(self.formulas[number], number) != number:
             return
-        for atom, _ in atoms(self.formulas[number]):
-            if isinstance(atom, Occurs):
-                self.automaton.add(atom)
+        for part in logic.subformulas(self.formulas[number]):
+            if isinstance(part, Occurs):
+                self.automaton.add(part)
         needs = self._needs[number]
         rarest = min(needs, key=self._commonness) if needs[1:] else next(iter(needs), None)
         self._needing.setdefault(rarest, []).append((number, frozenset(needs)))
@@ -58,4 +58,4 @@ class RuleIndex:
 
 def _is_given(formula: Formula) -> bool:
     """Whether a model has it only as one of its facts."""
-    return isinstance(formula, logic.SpokenBy | logic.Opaque)
+    return isinstance(formula, logic.Equals | logic.Opaque)

@@ -111,7 +111,7 @@ class Solver:
         """None only if the facts cannot all be true."""
         true = [atom for atom, value in facts.items() if value]
         false = [atom for atom, value in facts.items() if not value]
-        if sum(isinstance(atom, logic.SpokenBy) for atom in true) > 1:
+        if logic.have_two_values(true):
             return None
         wanted = [atom for atom in true if isinstance(atom, Occurs)]
         strings = self._strings(
@@ -184,11 +184,10 @@ def _assume(formulas: Iterable[Formula], facts: dict[Atom, bool], value: bool = 
 
 def _constraints_on(place: Exists, places: list[Exists], false: list[Atom]) -> list[Formula]:
     """All that must hold of the utterance that makes `place` true."""
-    is_one_utterance = place.scope == "next" or place.reach == 1
     same = [other for other in places if other.lies_within(place) and place.lies_within(other)]
     denied = [atom for atom in false if isinstance(atom, Exists) and place.lies_within(atom)]
     return [
-        *(other.formula for other in (same if is_one_utterance else [place])),
+        *(other.formula for other in (same if place.reach == 1 else [place])),
         *(Not(atom.formula) for atom in denied),
     ]
 

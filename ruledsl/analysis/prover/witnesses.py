@@ -120,7 +120,7 @@ class WitnessWriter:
                 common = [text for text in first if all(text in other for other in rest)]
                 spelt = [p for p in symbol.parts if logic.spelling(choices(p)[0])[1][:1] == LITERAL]
                 return common or (self.texts(spelt[0]) if spelt else first)
-            case Opaque(ir.Lookaround, _, (True,)):
+            case Opaque(ir.Lookaround, _, (True, _)):
                 return [""]
             case Opaque():
                 return self.texts(symbol.parts[0]) if symbol.parts else []
