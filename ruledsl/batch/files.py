@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from datetime import date
 from typing import Any
 
 import msgspec
@@ -15,6 +16,7 @@ from ruledsl.core.diagnostics import Diagnostic
 from ruledsl.corpus.datasets import MAX_PROBLEMS, raise_problems
 from ruledsl.corpus.options import ReadOptions
 from ruledsl.corpus.reader import open_input
+from ruledsl.runtime.inputs import as_now
 from ruledsl.runtime.rules import Rules, load
 
 
@@ -25,6 +27,7 @@ def label_file(
     segments: bool = False,
     trace: bool = False,
     jobs: int | None = 1,
+    now: date | str | None = None,
     **reading: Any,
 ) -> Iterator[dict[str, Any]]:
     """The records of `run --format jsonl`, or with `segments` of `segment`, one at a time.
@@ -32,7 +35,9 @@ def label_file(
     `jobs` is the number of processes; None chooses it by the file's size. `reading` takes the
     options of `read_dataset`. Bad rows raise `RuledslError` after the last good row.
     """
-    labeller = Labeller(rules if isinstance(rules, Rules) else load(rules), segments)
+    labeller = Labeller(
+        rules if isinstance(rules, Rules) else load(rules), segments, now=as_now(now)
+    )
     if segments:
         labeller.rules.segment([])  # refuses rules that cannot
     options = ReadOptions(**reading, expect_speakers=labeller.expects_speakers)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from datetime import date
 from itertools import repeat
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -26,10 +27,11 @@ class Labeller(NamedTuple):
     rules: Rules
     segments: bool = False
     why_not: WhyNot | None = None
+    now: date | str | None = None  # for the rows that have none
 
     @property
     def needs_dialogues(self) -> bool:
-        return self.segments or self.rules.uses_context
+        return self.segments or self.rules.uses_context or bool(self.rules.topics)
 
     @property
     def needs_speakers(self) -> bool:
@@ -38,15 +40,12 @@ class Labeller(NamedTuple):
     @property
     def expects_speakers(self) -> bool:
         """Whether plain text is likely to be `speaker: utterance` lines."""
-        return self.segments or self.needs_speakers
+        return self.needs_dialogues or self.needs_speakers
 
     def answer(self, turns: Sequence[Turn | str], starts: list[int] | None = None) -> list[Answer]:
         """`starts` has the first row of each dialogue. Without it, every row stands alone."""
         reasons = self.why_not.explain_all(turns, starts) if self.why_not else repeat(None)
-        results = self.rules.results(turns, starts)
-        if self.segments:
-            for start in starts or ():
-                results[start].rule = None  # no rule decides a dialogue's first utterance
+        results = self.rules.results(turns, starts, now=self.now, segments=self.segments)
         return list(zip(results, reasons, strict=False))
 
     def check_features(self, batch: Batch) -> Batch:
@@ -72,7 +71,7 @@ class OpenDialogue:
     """A dialogue that may go on."""
 
     def __init__(self, labeller: Labeller) -> None:
-        self._stream = DialogueStream(labeller.rules)
+        self._stream = DialogueStream(labeller.rules, now=labeller.now, segments=labeller.segments)
         self._labeller = labeller
         self._turns: list[Turn | str] = []  # kept only for explanations
         self._answered = 0
@@ -80,8 +79,6 @@ class OpenDialogue:
     def feed(self, turns: Sequence[Turn | str], last: bool = False) -> list[Answer]:
         """The answers that these turns settle, which may be to earlier turns."""
         results, why_not = self._stream.feed(turns, last=last), self._labeller.why_not
-        if results and self._labeller.segments and results[0].opens_dialogue:
-            results[0].rule = None
         reasons: Iterable[Explanation | None] = repeat(None)
         if why_not:
             self._turns += turns

@@ -1,6 +1,7 @@
 """Answers as fields added to the input's own, for JSONL and CSV."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from operator import attrgetter
 
 from ruledsl.batch.labeller import Answer, Labeller
@@ -9,6 +10,9 @@ from ruledsl.corpus.reader import Survey
 from ruledsl.corpus.writers import CsvWriter, JsonlWriter
 from ruledsl.runtime.explain import Match
 from ruledsl.runtime.result import Result
+from ruledsl.runtime.rules import Rules
+
+Field = Callable[[Result], object]
 
 
 def _spans(matches: Iterable[Match]) -> list[dict[str, object]]:
@@ -33,25 +37,56 @@ def _contributions(result: Result) -> list[dict[str, object]]:
     return [{"rule": rule, "weights": weights} for rule, weights in result.contributions]
 
 
+def _slots(result: Result) -> list[dict[str, object]]:
+    return [slot._asdict() for slot in result.slots]
+
+
+def _reasons(rules: Rules, result: Result) -> list[dict[str, object]]:
+    """Each tag and topic statement that holds. `slot_rules` names those of the slots."""
+    found: list[dict[str, object]] = []
+    for number in result.annotations:
+        name, kind, label, *_ = rules.annotations[number - len(rules.names)]
+        if kind != "slot":
+            evidence = sorted(result.evidence(number).items())
+            matches = [
+                {**span, "offset": offset} for offset, each in evidence for span in _spans(each)
+            ]
+            found.append({"kind": kind, "name": label, "rule": name, "matches": matches})
+    return found
+
+
+def _slot_rules(rules: Rules, result: Result) -> list[str]:
+    return [rules.statement_names[number] for number in result.slot_statements]
+
+
+def answer_fields(rules: Rules, segments: bool = False, trace: bool = False) -> dict[str, Field]:
+    """The fields that a record gains, in order, each only where the rules can give it."""
+    fields: list[tuple[str, object, Field]] = [
+        ("predicted", True, attrgetter("boundary" if segments else "label")),
+        ("rule", True, attrgetter("rule")),
+        ("segment", segments, attrgetter("segment")),
+        ("probability", rules.weighted, attrgetter("probability")),
+        ("tags", rules.tags, attrgetter("tags")),
+        ("topic", rules.topics, attrgetter("topic")),
+        ("slots", rules.slots, _slots),
+        ("features", trace, attrgetter("features")),
+        ("matches", trace, _matches),
+        ("context", trace and rules.uses_context, _context),
+        ("probabilities", trace and rules.weighted, attrgetter("probabilities")),
+        ("contributions", trace and rules.weighted, _contributions),
+        ("reasons", trace and (rules.tags or rules.topics), partial(_reasons, rules)),
+        ("slot_rules", trace and rules.slots, partial(_slot_rules, rules)),
+    ]
+    return {name: field for name, is_wanted, field in fields if is_wanted}
+
+
 class RecordView:
     """JSONL, or CSV if the input's columns are given as `csv`."""
 
     def __init__(
         self, labeller: Labeller, trace: bool, csv: Survey | None = None, bom: bool = False
     ) -> None:
-        self._fields: dict[str, Callable[[Result], object]] = {
-            "predicted": attrgetter("boundary" if labeller.segments else "label"),
-            "rule": attrgetter("rule"),
-        }
-        if labeller.segments:
-            self._fields["segment"] = attrgetter("segment")
-        if trace:
-            self._fields.update(features=attrgetter("features"), matches=_matches)
-        if trace and labeller.rules.uses_context:
-            self._fields["context"] = _context
-        if trace and labeller.rules.weighted:
-            self._fields["probabilities"] = attrgetter("probabilities")
-            self._fields["contributions"] = _contributions
+        self._fields = answer_fields(labeller.rules, labeller.segments, trace)
         self._why_not = labeller.why_not is not None
         added = [*self._fields, *(["why_not"] if self._why_not else [])]
         self._writer = CsvWriter(added, csv, bom) if csv else JsonlWriter(added)

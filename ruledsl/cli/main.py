@@ -1,11 +1,15 @@
 """The `ruledsl` command: finds the subcommand, and turns faults into messages and exit codes."""
 
+import errno
 import io
 import os
+import stat
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from glob import glob
 from importlib import import_module
+from itertools import pairwise
 from typing import Any
 
 import click
@@ -54,14 +58,20 @@ def faults_reported() -> Iterator[None]:
         sys.exit(1)
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
-    except BrokenPipeError:
-        abandon_output()
-        sys.exit(PIPE_CLOSED)
     except OSError as error:
+        if _is_closed_pipe(error):
+            abandon_output()
+            sys.exit(PIPE_CLOSED)
         place = Span(str(error.filename or ""))
         terminal.report([Diagnostic("io", error.strerror or str(error), place)])
         abandon_output()
         sys.exit(1)
+
+
+def _is_closed_pipe(error: OSError) -> bool:
+    """Windows reports one as an invalid argument, with no file's name."""
+    on_windows = sys.platform == "win32" and error.errno == errno.EINVAL and not error.filename
+    return isinstance(error, BrokenPipeError) or on_windows
 
 
 @contextmanager
@@ -69,7 +79,8 @@ def output_flushed() -> Iterator[None]:
     try:
         yield
     except KeyboardInterrupt:
-        if not sys.stdout.seekable():  # flushing would wait for a reader that has paused
+        # Flushing would wait for a reader that has paused. On Windows a pipe claims to be seekable.
+        if not stat.S_ISREG(os.fstat(sys.stdout.fileno()).st_mode):
             discard_output()
         raise
     finally:
@@ -104,6 +115,17 @@ def cli() -> None:
     """Label utterances and cut dialogues into topics, with rules that people can read."""
 
 
+def with_files_expanded(arguments: list[str]) -> list[str]:
+    """What other systems' shells do: ~ and * are expanded, but only to name files that exist."""
+    expanded = []
+    for before, argument in pairwise(["", *arguments]):
+        is_text = before == "--text" or (before == "find" and not argument.startswith("-"))
+        path = os.path.expanduser(argument) if argument[:2] in ("~/", "~\\") else argument  # noqa: PTH111
+        files = [] if is_text or os.path.lexists(argument) else sorted(glob(path, recursive=True))  # noqa: PTH207
+        expanded += files or [argument if is_text else path]
+    return expanded
+
+
 def main() -> None:
     for name in ("stdin", "stdout", "stderr"):
         if getattr(sys, name) is None:  # closed by the caller
@@ -113,4 +135,6 @@ def main() -> None:
             # Files and pipes get UTF-8 in every locale. A terminal shows only its own encoding.
             encoding = stream.encoding if stream.isatty() else "utf-8"
             stream.reconfigure(encoding=encoding, errors="backslashreplace")
-    cli(prog_name="ruledsl")
+    # On Windows click would expand ~, %X% and * in every argument, and so in --text too.
+    arguments = with_files_expanded(sys.argv[1:]) if sys.platform == "win32" else None
+    cli(arguments, prog_name="ruledsl", windows_expand_args=False)

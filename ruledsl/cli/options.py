@@ -11,6 +11,7 @@ import click
 
 import ruledsl
 from ruledsl.cli import terminal
+from ruledsl.core.fields import parse_now
 from ruledsl.core.turn import BOUNDARY
 from ruledsl.corpus.options import FORMATS, SUFFIXES, ReadOptions
 
@@ -68,10 +69,30 @@ def text(argument: str) -> str:
     return argument.encode(errors="surrogateescape").decode(errors="surrogateescape")
 
 
+def _only_one(ctx: click.Context, param: click.Parameter, files: tuple[str, ...]) -> str | None:
+    if len(files) > 1:
+        raise click.BadParameter("give one rule file. It can take in others with (include NAME).")
+    return files[0] if files else None
+
+
 RULES = RuleFileName()
 DATA = DataPath(dir_okay=False, allow_dash=True, path_type=Path)
 
 rules_argument = click.argument("rules", type=RULES, required=False)
+rules_option = click.option(
+    "-r",
+    "--rules",
+    type=RULES,
+    multiple=True,
+    callback=_only_one,
+    help="A rule file, or the name of a shipped one.",
+)
+now_option = click.option(
+    "--now",
+    type=parse_now,
+    metavar="DATE",
+    help="When the rows were said, for dates such as 明日, unless they have a now column.",
+)
 format_option = click.option(
     "--format",
     type=click.Choice(["table", "jsonl", "csv"]),
@@ -85,10 +106,9 @@ def labelling_options(command: Command) -> Command:
     return _with_options(
         reading_options(command),
         click.argument("path", metavar="[INPUT]", type=DATA, required=False),
-        click.option(
-            "-r", "--rules", type=RULES, help="A rule file, or the name of a shipped one."
-        ),
+        rules_option,
         format_option,
+        now_option,
         click.option(
             "--bom", is_flag=True, help="Start CSV with the mark by which Excel knows UTF-8."
         ),
@@ -115,8 +135,8 @@ def choose_rules(given: str | None, *, segments: bool = False) -> str:
         return given
     if not Path(MAIN_RULES).exists():
         reason = f"there is no {MAIN_RULES} here"
-    elif segments and BOUNDARY not in ruledsl.load(MAIN_RULES).labels:
-        reason = f"no rule in {MAIN_RULES} gives {BOUNDARY}"
+    elif segments and not ((rules := ruledsl.load(MAIN_RULES)).topics or BOUNDARY in rules.labels):
+        reason = f"no rule in {MAIN_RULES} gives {BOUNDARY}, and it has no topics"
     else:
         terminal.note(f"Using {MAIN_RULES}")
         return MAIN_RULES

@@ -39,7 +39,7 @@ class Output:
 
     def finish(self, rules: Rules) -> None:
         """Exits with status 1 if any row was left out."""
-        if not rules.names:
+        if not rules.statement_names:
             message, place = "this file has no rules", Span(next(iter(rules.sources)))
             hint = "a file of definitions is for (use NAME), which takes in no rules"
             terminal.report([Diagnostic("no-rules", message, place, hint, "warning")])

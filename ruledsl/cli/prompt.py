@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator
+from datetime import datetime
 
 from ruledsl.batch.labeller import Labeller, OpenDialogue
 from ruledsl.cli import terminal
@@ -43,7 +44,8 @@ class Session:
 
     def _answer(self, last: bool) -> None:
         """From the start, since the rules may have changed. Typed dialogues are short."""
-        answers = OpenDialogue(self._labeller).feed(self._rows.turns, last)[self._answered :]
+        labeller = self._labeller._replace(now=self._request.now or datetime.now())
+        answers = OpenDialogue(labeller).feed(self._rows.turns, last)[self._answered :]
         rows = self._rows.take(range(self._answered, self._answered + len(answers)))
         self._output.write(self._view.format(rows, answers))
         self._answered += len(answers)
@@ -76,7 +78,8 @@ class Session:
 
 def prompt(request: Request) -> None:
     session = Session(request)
-    terminal.note("Each line is answered by the rules as last saved. Ctrl-D quits.")
+    end = "Ctrl-Z and Enter" if sys.platform == "win32" else "Ctrl-D"
+    terminal.note(f"Each line is answered by the rules as last saved. Press {end} to quit.")
     for number, line in enumerate(_typed_lines(), 1):
         if line.strip():
             session.answer_line(line, number)

@@ -1,5 +1,6 @@
 """What `run` or `segment` was asked for, turned into rules and a view."""
 
+from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,6 +24,7 @@ class Request(NamedTuple):
     segments: bool = False
     why_not: str | None = None
     bom: bool = False
+    now: datetime | None = None
 
     def labeller(self) -> Labeller:
         if self.why_not is not None:
@@ -30,11 +32,13 @@ class Request(NamedTuple):
             from ruledsl.analysis.explain.why_not import WhyNot
 
             analysed = AnalysedFile(self.rules)  # read once: it may be a pipe
-            return Labeller(analysed.program, self.segments, WhyNot(analysed, self.why_not))
+            return Labeller(
+                analysed.program, self.segments, WhyNot(analysed, self.why_not), self.now
+            )
         rules = ruledsl.load(self.rules)
         if self.segments:
             rules.segment([])  # refuses rules that cannot, before any input is read
-        return Labeller(rules, self.segments)
+        return Labeller(rules, self.segments, now=self.now)
 
     def view(self, labeller: Labeller, roles: Columns, sample: Batch, fields: Survey) -> View:
         """A table takes its widths from `sample`, and CSV its header from `fields`."""
@@ -56,7 +60,7 @@ class Request(NamedTuple):
         is_plain = self.segments and set().union(*sample.records) <= {*shown_apart, roles.speaker}
         columns = InputColumns(sample, shown_apart, screen, titled=not is_plain)
         if self.segments:
-            return SegmentView(columns, screen, tracer if self.trace else None)
+            return SegmentView(labeller.rules, columns, screen, tracer if self.trace else None)
         if self.trace:
             return TraceView(tracer, columns, screen)
         return TableView(labeller.rules, columns, screen)

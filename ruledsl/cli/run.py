@@ -29,11 +29,11 @@ from ruledsl.core.diagnostics import Span, fault
     "--why-not",
     type=options.text,
     metavar="RULE",
-    help="Say why this rule (a name or a line) did not fire.",
+    help="Say why this rule, tag, topic or slot (a name or a line) did not fire.",
 )
 @options.labelling_options
 def command(path: Path | None, texts: tuple[str, ...], **arguments: Any) -> None:
-    """Label utterances.
+    """Label utterances, and find their tags and slots.
 
     INPUT is plain text, JSONL, CSV, TSV or xlsx. Without it, reads standard input, or on a
     terminal gives a prompt that picks up edits to the rules.

@@ -21,7 +21,8 @@ def command(**arguments: Any) -> None:
     INPUT is as for run. Plain text has `speaker: utterance` lines, and a blank line between
     dialogues.
 
-    The rules are main.rules in this folder if it gives the label 境界, or else the shipped topics.
+    The rules are main.rules in this folder if it has topics or gives the label 境界, or else the
+    shipped topics.
     """
     from ruledsl.cli.labelling import label
 

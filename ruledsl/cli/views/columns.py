@@ -72,4 +72,8 @@ class InputColumns:
     def _title(self, name: str) -> str:
         if not self.titled:
             return ""
-        return safe(f"input_{name}" if name in ("predicted", "rule", "segment") else name)
+        return safe(
+            f"input_{name}"
+            if name in ("predicted", "rule", "segment", "tags", "topic", "slots")
+            else name
+        )

@@ -5,9 +5,11 @@ from collections.abc import Mapping, Sequence
 from ruledsl.cli.terminal import safe
 from ruledsl.cli.views.screen import Screen
 from ruledsl.runtime.explain import Match
+from ruledsl.runtime.result import Result
+from ruledsl.runtime.slots import Slot
 
 
-def highlight(text: str, matches: Sequence[Match], screen: Screen) -> str:
+def highlight(text: str, matches: Sequence[Match | Slot], screen: Screen) -> str:
     """The text with its matched stretches in colour or, where there is none, in 【】."""
     pieces = []
     done = 0
@@ -31,6 +33,18 @@ def name_words(evidence: Mapping[int, Sequence[Match]], screen: Screen) -> str:
         elif words:
             parts.append(words)
     return "  ".join(parts)
+
+
+def name_slot(slot: Slot, screen: Screen) -> str:
+    """As in 人数「3名」= 3."""
+    value = "" if slot.value is None else f"= {screen.paint(safe(str(slot.value)), 'label')}"
+    return f"{screen.paint(safe(slot.name), 'name')}「{safe(slot.text)}」{value}"
+
+
+def slot_lines(result: Result, screen: Screen, margin: str) -> list[str]:
+    """To stand under the utterance."""
+    slots = "  ".join(name_slot(slot, screen) for slot in result.slots)
+    return [screen.hang(margin, slots, keep_words=True)] if slots else []
 
 
 def name_neighbour(distance: int, screen: Screen) -> str:

@@ -7,7 +7,7 @@ from functools import cached_property
 from ruledsl.batch.labeller import Answer
 from ruledsl.cli.terminal import safe
 from ruledsl.cli.views.columns import GAP, InputColumns, utterance, width_for
-from ruledsl.cli.views.evidence import highlight, name_neighbour, name_words
+from ruledsl.cli.views.evidence import highlight, name_neighbour, name_slot, name_words
 from ruledsl.cli.views.screen import Screen, split_indentation
 from ruledsl.cli.views.wrapping import width_of
 from ruledsl.corpus.batch import Batch
@@ -32,16 +32,21 @@ class Tracer:
     def heading(self, result: Result) -> str:
         if not result.turn.text:
             return utterance(result.turn) or self._screen.paint("(empty)", "quiet")
-        return highlight(result.turn.text, result.matches, self._screen)
+        return highlight(result.turn.text, [*result.matches, *result.slots], self._screen)
 
     def details(self, result: Result, margin: str = "  ") -> list[str]:
         screen, matched = self._screen, name_words({0: result.matches}, self._screen)
         sections: dict[str, Iterable[Line]] = {
-            "predicted": [("", self._label(result))],
+            "predicted": [("", self._label(result))]
+            if self._rules.names or not self._rules.annotations
+            else [],
             "rule": self._rule(result),
             "matches": [("", matched)] if matched else [],
             "context": self._context(result),
             "weights": self._weights(result),
+            "tags": self._annotations(result, "tag"),
+            "topic": self._topic(result),
+            "slots": self._slots(result),
             "features": self._features(result),
             "morphemes": self._morphemes(result),
         }
@@ -95,7 +100,7 @@ class Tracer:
 
     def _weights(self, result: Result) -> Iterator[Line]:
         """A row for each rule that matched and a column for each likely label, then the sums."""
-        if not (labels := list(_likeliest(result))):
+        if not (labels := list(_likeliest(result))) or not result.contributions:
             return
         paint = self._screen.paint
         widths = [width_for([safe(label), "+0.00"]) for label in labels]
@@ -112,6 +117,27 @@ class Tracer:
             yield row(cells, paint(safe(rule), "rule"), words)
         sums = (sum(weights.get(label, 0) for _, (_, weights) in hits) for label in labels)
         yield row((f"{total:+.2f}" for total in sums), paint("in all", "quiet"))
+
+    def _annotations(self, result: Result, kind: str) -> Iterator[Line]:
+        paint, rules = self._screen.paint, self._rules
+        for number in result.annotations:
+            each = rules.annotations[number - len(rules.names)]
+            if each.kind == kind:
+                words = name_words(result.evidence(number), self._screen)
+                yield (
+                    paint(safe(each.label), "label") + GAP,
+                    paint(safe(each.name), "rule") + GAP + words,
+                )
+
+    def _topic(self, result: Result) -> Iterator[Line]:
+        if result.topic is not None:
+            yield "", f"{self._screen.paint(safe(result.topic), 'label')} names this segment"
+        yield from self._annotations(result, "topic")
+
+    def _slots(self, result: Result) -> Iterator[Line]:
+        for slot, number in zip(result.slots, result.slot_statements, strict=True):
+            rule = self._screen.paint(safe(self._rules.statement_names[number]), "rule")
+            yield "", name_slot(slot, self._screen) + GAP + rule
 
     def _features(self, result: Result) -> Iterator[Line]:
         """Under `words`, the morphemes are the positions, and show their own."""
