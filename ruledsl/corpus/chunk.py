@@ -1,18 +1,21 @@
 """A piece of an input that is cheap to cut and to pickle. Any process can then parse it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import groupby
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate, groupby
 from typing import Any, TypeVar
 
-from ruledsl.core.diagnostics import Diagnostic, Span
+from ruledsl.core.diagnostics import Diagnostic
+from ruledsl.core.fields import field_text
 from ruledsl.core.turn import Turn
-from ruledsl.corpus.batch import Batch
+from ruledsl.corpus.batch import Batch, Faults, Record
 from ruledsl.corpus.cells import as_features, as_name, describe
 from ruledsl.corpus.columns import Columns
 
 Value = TypeVar("Value")
+
+TAIL_CHARACTERS = 2000  # more finds a chunk's last dialogue at the first try, but costs each time
 
 
 class Chunk(ABC):
@@ -39,46 +42,67 @@ class Reader(ABC):
 
 @dataclass
 class RecordChunk(Chunk):
-    """A chunk of a format that has named fields."""
+    """A chunk of a format that has named fields.
+
+    A row that names no dialogue belongs to that of the row above, which for the first row is
+    `dialogue_above`. Sheets often name a dialogue only once, and a bad row may have lost the name.
+    """
 
     file: str
     columns: Columns
+    dialogue_above: str = field(default="", kw_only=True)
 
     @abstractmethod
-    def rows(self) -> Batch:
-        """Records, lines and problems as the format gives them, with no turns or dialogues yet."""
+    def rows(self, faults: Faults) -> Batch:
+        """Records and lines as the format gives them. The bad rows are added to `faults`."""
+
+    def tail(self) -> "RecordChunk":
+        """Some last rows, which are quicker to parse than all."""
+        return self
 
     def parse(self, speakers: bool = True) -> Batch:
-        batch = self.rows()
-        faults: dict[int, Diagnostic] = {}
+        faults: Faults = {}
+        batch = self.rows(faults)
         texts: list[Any] = [record.get(self.columns.text) for record in batch.records]
         batch.turns = turns = texts.copy()
         if not (all(texts) and set(map(type, texts)) <= {str}):
             self._read_rows_without_text(batch, texts, faults)
-        batch.dialogues = [
-            name or "" for name in convert(batch, self.columns.dialogue, as_name, faults)
-        ]
+        batch.dialogues = self._dialogues(batch, faults)
         if speakers and any(names := convert(batch, self.columns.speaker, as_name, faults)):
             batch.turns = [
                 Turn(turn, name) if isinstance(turn, str) else turn._replace(speaker=name)
                 for turn, name in zip(turns, names, strict=True)
             ]
-        return batch.without_unreadable(texts, faults)
+        add_fields(batch, self.columns, faults)
+        return batch.checked(texts, faults)
 
     def outline(self) -> tuple[list[str], list[str]]:
-        batch = self.rows()
-        names = convert(batch, self.columns.dialogue, as_name, {})
-        shapes = dict.fromkeys(map(tuple, batch.records))
-        return list(dict.fromkeys(name for shape in shapes for name in shape)), _runs(names)
+        batch = self.rows({})
+        return batch.fields, _runs(self._dialogues(batch, {}))
 
-    def _read_rows_without_text(
-        self, batch: Batch, texts: list[Any], faults: dict[int, Diagnostic]
-    ) -> None:
+    def last_dialogue(self) -> str:
+        for piece in (self.tail(), self):
+            names = convert(piece.rows({}), self.columns.dialogue, as_name, {})
+            if last := next(filter(None, reversed(names)), None):
+                return last
+        return self.dialogue_above
+
+    def _dialogues(self, batch: Batch, faults: Faults) -> list[str]:
+        names: list[Any] = convert(batch, self.columns.dialogue, as_name, faults)
+        if all(names):
+            return names
+        if not any(names):
+            return [self.dialogue_above] * len(names)
+        return list(accumulate(names, lambda up, name: name or up, initial=self.dialogue_above))[1:]
+
+    def _read_rows_without_text(self, batch: Batch, texts: list[Any], faults: Faults) -> None:
         for row, text in enumerate(texts):
             if text and isinstance(text, str):
                 continue
             texts[row] = batch.turns[row] = ""
-            record, place = batch.records[row], Span(self.file, batch.lines[row])
+            if row in faults:
+                continue
+            record, place = batch.records[row], batch.place(row)
             try:
                 features = as_features(record.get(self.columns.features))
             except ValueError as error:
@@ -94,12 +118,52 @@ class RecordChunk(Chunk):
                 faults[row] = Diagnostic("bad-value", message, place)
 
 
-def _runs(dialogues: Sequence[str | None]) -> list[str]:
-    return [name or "" for name, _ in groupby(dialogues)]
+@dataclass
+class MemoryChunk(RecordChunk):
+    """Rows of a format that is parsed whole."""
+
+    records: list[Record]
+    lines: list[int]
+    faults: Faults = field(default_factory=dict)
+
+    def rows(self, faults: Faults) -> Batch:
+        faults.update(self.faults)
+        return Batch(self.file, self.records, self.lines)
+
+
+def in_sequence(chunks: Iterable[RecordChunk], reader: Reader) -> Iterator[RecordChunk]:
+    """Tells each chunk in which dialogue the one before it ended."""
+    named = reader.columns.dialogue in reader.fields
+    before = None
+    for chunk in chunks:
+        if named and before:
+            chunk.dialogue_above = before.last_dialogue()
+        yield (before := chunk)
+
+
+def add_fields(batch: Batch, columns: Columns, faults: Faults) -> None:
+    """Gives each turn the cells that the rules read. An empty cell is left out."""
+    names = [name for name, _ in columns.fields]
+    cells = [convert(batch, column, field_text, faults) for _, column in columns.fields]
+    if not any(map(any, cells)):
+        return
+    rows = list(zip(*cells, strict=True))
+    pairs = {
+        row: tuple((name, cell) for name, cell in zip(names, row, strict=True) if cell)
+        for row in set(rows)
+    }
+    batch.turns = [
+        Turn(turn, fields=pairs[row]) if isinstance(turn, str) else turn._replace(fields=pairs[row])
+        for turn, row in zip(batch.turns, rows, strict=True)
+    ]
+
+
+def _runs(dialogues: Sequence[str]) -> list[str]:
+    return [name for name, _ in groupby(dialogues)]
 
 
 def convert(
-    batch: Batch, column: str, read: Callable[[object], Value | None], faults: dict[int, Diagnostic]
+    batch: Batch, column: str, read: Callable[[object], Value | None], faults: Faults
 ) -> list[Value | None]:
     """A column's cells through `read`. What that refuses is None, and is added to `faults`."""
     cells = [record.get(column) for record in batch.records]
@@ -115,6 +179,5 @@ def convert(
             values.append(read(cell))
         except ValueError as error:
             values.append(None)
-            place = Span(batch.file, batch.lines[row])
-            faults.setdefault(row, Diagnostic("bad-value", f'"{column}" {error}', place))
+            faults.setdefault(row, Diagnostic("bad-value", f'"{column}" {error}', batch.place(row)))
     return values

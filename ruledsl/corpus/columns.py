@@ -1,10 +1,14 @@
 """Which of an input's columns holds the text, the label and so on."""
 
+import re
 import unicodedata
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from ruledsl.core.diagnostics import RuledslError, Span, fault
+from ruledsl.corpus.batch import Record
+from ruledsl.corpus.notices import warn
 from ruledsl.corpus.options import ReadOptions
 
 # Each role's own name wins over the names after it. Case, width and spaces are ignored.
@@ -22,11 +26,25 @@ CHAT_NAMES = {
     "dialogue": ("conversation_id", "会話id", "会話番号", "通話id", "チャットid"),
     "speaker": ("送信者",),
 }
+# Last of all, the id of any of these names the dialogue: call_id, セッションID, 応対番号.
+_CONVERSATION = (
+    "dialog(ue)?|conv(ersation|o)?|call|session|chat|thread|talk|room|interaction|interview"
+    "|meeting|recording|transcript|ticket|case|inquiry"
+    "|対話|会話|通話|コール|セッション|チャット|スレッド|トーク|ルーム|応対|対応|面談|面接"
+    "|インタビュー|会議|商談|録音|チケット|ケース|案件|受付|お?問い?合わ?せ"
+)
+_ID = r"(id|uuid|sid|key|no\.?|num(ber)?|#|番号|コード|キー)"
+_DIALOGUE_ID = re.compile(f"({_CONVERSATION})+{_ID}")
+_ANY_ID = re.compile(f".*{_ID}|({_CONVERSATION}|file|ファイル)(name|名)?")
+OPTIONAL_FIELDS = ("now",)
 SHOWN_NAMES = 12
 
 
 class Columns(NamedTuple):
-    """The field for each role. A row need not have it."""
+    """The field for each role. A row need not have it.
+
+    `fields` pairs each name that the rules read with the column that has it.
+    """
 
     text: str = "text"
     features: str = "features"
@@ -34,11 +52,28 @@ class Columns(NamedTuple):
     speaker: str = "speaker"
     label: str = "label"
     boundary: str = "boundary"
+    fields: tuple[tuple[str, str], ...] = ()
+
+    def roles(self) -> dict[str, str]:
+        return {role: getattr(self, role) for role in NAMES}
 
 
 def _plain(name: str) -> str:
     folded = unicodedata.normalize("NFKC", name).casefold()
-    return "".join(folded.replace("_", " ").replace("\u200b", "").split())
+    return re.sub(r"[\s_\u200b-]", "", folded)
+
+
+def column_named(wanted: str, names: Collection[str]) -> str | None:
+    """Case, width and spaces count only where they tell two columns apart."""
+    if wanted in names:
+        return wanted
+    return next((name for name in names if _plain(name) == _plain(wanted)), None)
+
+
+def is_column_name(name: str) -> bool:
+    """Whether headers often have this name."""
+    known = (each for table in (NAMES, CHAT_NAMES) for names in table.values() for each in names)
+    return _plain(name) in map(_plain, known) or bool(_ANY_ID.fullmatch(_plain(name)))
 
 
 def _candidates(role: str, names: Collection[str], options: ReadOptions) -> list[str]:
@@ -51,12 +86,19 @@ def _candidates(role: str, names: Collection[str], options: ReadOptions) -> list
         spellings = set(map(_plain, group))
         if found := [name for name in names if name not in taken and _plain(name) in spellings]:
             return found
+    if role == "dialogue" and chosen is None:
+        ids = [name for name in names if name not in taken and _DIALOGUE_ID.fullmatch(_plain(name))]
+        return ids if options.expect_speakers else ids[:1]
     return []
+
+
+def text_columns(names: Collection[str], options: ReadOptions) -> list[str]:
+    return _candidates("text", names, options)
 
 
 def has_utterances(names: Collection[str], options: ReadOptions) -> bool:
     """Whether these could be the names of an input's columns."""
-    if _candidates("text", names, options):
+    if text_columns(names, options):
         return True
     return options.text_column is None and bool(_candidates("features", names, options))
 
@@ -66,6 +108,9 @@ def find_columns(names: Collection[str], options: ReadOptions, place: Span) -> C
         raise missing_column("text", names, options, place)
     fields = {}
     for role in NAMES:
+        if options.column(role) == "" and role != "text":  # the user says that there is none
+            fields[role] = ""
+            continue
         found = _candidates(role, names, options)
         if len(found) > 1:
             message = f"more than one column could be the {role}: {', '.join(found)}"
@@ -75,14 +120,44 @@ def find_columns(names: Collection[str], options: ReadOptions, place: Span) -> C
         if not found and chosen is not None:
             raise missing_column(role, names, options, place)
         fields[role] = found[0] if found else role
-    return Columns(**fields)
+    return Columns(**fields, fields=rule_fields(names, options, place))
+
+
+def rule_fields(
+    names: Collection[str], options: ReadOptions, place: Span
+) -> tuple[tuple[str, str], ...]:
+    pairs = tuple((name, column_named(name, names) or name) for name in options.fields)
+    for name, column in pairs:
+        if column not in names and name not in OPTIONAL_FIELDS:
+            message = f'the rules read the column "{name}", which is not among: {_shown(names)}'
+            warn("missing-field", message, place, "a clause on it holds only in rows that have it")
+    return pairs
+
+
+def warn_of_unused_id(records: Sequence[Record], columns: Columns, file: str) -> None:
+    """Rows read as one dialogue may be several, if an id stays the same for stretches of them."""
+    if not records or not columns.dialogue or any(columns.dialogue in row for row in records):
+        return
+    for name in records[0]:
+        if name not in columns.roles().values() and _ANY_ID.fullmatch(_plain(name)):
+            cells = [str(row[name]) for row in records if row.get(name) not in (None, "")]
+            runs = [cell for cell, _ in groupby(cells)]
+            if 1 < len(runs) < len(records) and len(set(runs)) == len(runs):
+                message = f'all rows are read as one dialogue, but "{name}" looks like its id'
+                hint = f'give --dialogue-column {name}, or --dialogue-column "" if it is not'
+                warn("dialogue-column", message, Span(file), hint)
+                return
+
+
+def _shown(names: Iterable[str]) -> str:
+    known = [name[:30] for name in names]
+    return ", ".join(known[:SHOWN_NAMES]) + (", …" if len(known) > SHOWN_NAMES else "")
 
 
 def missing_column(
     role: str, names: Iterable[str], options: ReadOptions, place: Span
 ) -> RuledslError:
-    known = [name[:30] for name in names]
-    shown = ", ".join(known[:SHOWN_NAMES]) + (", …" if len(known) > SHOWN_NAMES else "")
-    message = f'no column "{options.column(role) or role}"' + (f" among: {shown}" if known else "")
+    shown = _shown(names)
+    message = f'no column "{options.column(role) or role}"' + (f" among: {shown}" if shown else "")
     hint = f"name the {role} column with --{role}-column"
     return fault("missing-column", message, place, hint)

@@ -2,24 +2,32 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import replace
 from itertools import accumulate
 from typing import Any, Literal
 
-from ruledsl.core.dataset import Dataset
+from ruledsl.core.dataset import Dataset, field_names
 from ruledsl.core.diagnostics import Diagnostic, RuledslError, Span, UtteranceError, fault
 from ruledsl.core.turn import Turn
-from ruledsl.corpus.batch import Batch, Record
+from ruledsl.corpus.batch import Batch, Faults, Record
 from ruledsl.corpus.cells import as_boundary, as_name, from_spreadsheet
-from ruledsl.corpus.chunk import RecordChunk, convert
-from ruledsl.corpus.columns import Columns, find_columns, missing_column
+from ruledsl.corpus.chunk import MemoryChunk, add_fields, convert
+from ruledsl.corpus.columns import (
+    Columns,
+    find_columns,
+    missing_column,
+    rule_fields,
+    warn_of_unused_id,
+)
+from ruledsl.corpus.gold import gold_column, read_slots, read_tags
 from ruledsl.corpus.options import DEFAULT_OPTIONS, ReadOptions
 from ruledsl.corpus.reader import open_input
 
 MAX_PROBLEMS = 50
 IN_MEMORY = "<data>"
 
-Need = Literal["label", "boundary"] | None
+Answer = Literal["label", "boundary", "tags", "slots"]
+Need = Answer | tuple[Answer, ...] | None
 
 
 def read_dataset(
@@ -28,11 +36,13 @@ def read_dataset(
     need: Need = None,
     **settings: Any,
 ) -> Dataset:
-    """`need` is the column that some row must have filled. Any bad row is an error.
+    """`need` is the answer, or answers, that some row must have. Any bad row is an error.
 
     `settings` are fields of `ReadOptions`, such as `text_column`.
     """
     options = ReadOptions(**options._asdict() | settings)
+    if need == "boundary":
+        options = options._replace(expect_speakers=True)
     batches = []
     problems = 0
     with open_input(path, options) as source:
@@ -48,7 +58,7 @@ def read_dataset(
 def as_dataset(data: Any, options: ReadOptions = DEFAULT_OPTIONS, need: Need = None) -> Dataset:
     """From a Dataset, a path, a pandas DataFrame or an iterable of mappings."""
     if isinstance(data, Dataset):
-        return data
+        return _completed(data, options, need)
     if isinstance(data, str | os.PathLike):
         return read_dataset(data, options, need)
     if hasattr(data, "columns") and hasattr(data, "notna"):
@@ -57,9 +67,15 @@ def as_dataset(data: Any, options: ReadOptions = DEFAULT_OPTIONS, need: Need = N
         kind = type(data).__name__
         raise TypeError(f"data must be a path, a DataFrame or an iterable of mappings, not {kind}")
     records = [_record(row, number) for number, row in enumerate(data, 1)]
-    names = dict.fromkeys(name for record in records for name in record)
+    names = field_names(records)
     columns = find_columns(names, options, Span(IN_MEMORY)) if records else Columns()
-    return _group(_MemoryChunk(IN_MEMORY, columns, records).parse(), columns, options, need)
+    for record in records:  # pandas reads an empty text as NaN, and the text 123 as a number
+        if isinstance(text := record.get(columns.text, ""), int | float | None):
+            record[columns.text] = as_name(text) or ""
+    if options.expect_speakers or need == "boundary":
+        warn_of_unused_id(records, columns, IN_MEMORY)
+    rows = MemoryChunk(IN_MEMORY, columns, records, list(range(1, len(records) + 1))).parse()
+    return _group(rows, columns, options, need)
 
 
 def placed_in_data(error: UtteranceError, dataset: Dataset) -> RuledslError:
@@ -77,26 +93,24 @@ def _record(row: object, number: int) -> Record:
     }
 
 
-@dataclass
-class _MemoryChunk(RecordChunk):
-    records: list[Record]
-
-    def rows(self) -> Batch:
-        # pandas reads an empty text cell as NaN, and the utterance 123 as a number.
-        for record in self.records:
-            if isinstance(text := record.get(self.columns.text, ""), int | float | None):
-                record[self.columns.text] = as_name(text) or ""
-        return Batch(self.file, self.records, list(range(1, len(self.records) + 1)))
+def _needs(need: Need) -> tuple[str, ...]:
+    return (need,) if isinstance(need, str) else need or ()
 
 
 def _group(rows: Batch, columns: Columns, options: ReadOptions, need: Need) -> Dataset:
-    # A fault in the column that the caller has no use for does not stop it.
-    faults: dict[int, Diagnostic] = {}
-    labels = convert(rows, columns.label, as_name, {} if need == "boundary" else faults)
-    boundaries = convert(rows, columns.boundary, as_boundary, {} if need == "label" else faults)
-    raise_problems(rows.without(faults).problems, rows.file)
-    if need and all(value is None for value in (labels if need == "label" else boundaries)):
-        _raise_unfilled(rows, getattr(columns, need), need, options)
+    # A fault in a column that the caller has no use for does not stop it.
+    needs = _needs(need)
+    faults: Faults = {}
+    labels = convert(rows, columns.label, as_name, faults if not needs or "label" in needs else {})
+    boundaries = convert(
+        rows, columns.boundary, as_boundary, faults if not needs or "boundary" in needs else {}
+    )
+    _raise_faults(rows, faults)
+    if needs and not rows:
+        raise fault("no-data", "there are no rows", Span(rows.file))
+    for role, values in (("label", labels), ("boundary", boundaries)):
+        if role in needs and all(value is None for value in values):
+            _raise_unfilled(rows, getattr(columns, role), role, options)
     if True in boundaries and False not in boundaries:  # only the boundaries were marked
         boundaries = list(map(bool, boundaries))
 
@@ -104,17 +118,75 @@ def _group(rows: Batch, columns: Columns, options: ReadOptions, need: Need) -> D
     for row, name in enumerate(rows.dialogues):
         dialogues.setdefault(name, []).append(row)
     order = [row for members in dialogues.values() for row in members]
-    turns = [Turn(turn) if isinstance(turn, str) else turn for turn in rows.turns]
+    turns = _turns(rows)
+    gold = _gold(rows, columns, options, needs)
     marked = any(record.get(columns.dialogue) not in (None, "") for record in rows.records)
     return Dataset(
         [turns[row] for row in order],
         [labels[row] for row in order],
         [boundaries[row] for row in order],
-        [Span(rows.file, rows.lines[row]) for row in order],
+        list(map(rows.place, order)),
         list(accumulate(map(len, dialogues.values()), initial=0))[:-1],
         list(dialogues),
         has_dialogues=marked or len(dialogues) > 1,
+        records=[rows.records[row] for row in order],
+        **{role: [answers[row] for row in order] for role, answers in gold.items()},
     )
+
+
+def _gold(
+    rows: Batch, columns: Columns, options: ReadOptions, needs: tuple[str, ...]
+) -> dict[str, list[Any]]:
+    """Tags and slots. Where nobody has asked for them, a column with faults is left unread."""
+    names = rows.fields
+    gold: dict[str, list[Any]] = {}
+    for role in ("tags", "slots"):
+        asked = role in needs or options.column(role) is not None
+        if not asked and not gold_column(role, names, options):
+            continue
+        faults: Faults = {}
+        answers: list[Any] = (
+            read_tags(rows, names, columns, options, faults)
+            if role == "tags"
+            else read_slots(rows, names, options, faults)
+        )
+        if asked:
+            _raise_faults(rows, faults)
+            if role in needs and not any(answers):
+                raise fault("no-data", f"no row has any {role}", Span(rows.file))
+        if not faults:
+            gold[role] = answers
+    return gold
+
+
+def _completed(dataset: Dataset, options: ReadOptions, need: Need) -> Dataset:
+    """With the tags, slots and fields that were not asked for when it was read."""
+    roles = [role for role in _needs(need) if role in ("tags", "slots")]
+    lacking = tuple(role for role in roles if not any(getattr(dataset, role)))
+    if not dataset or not (lacking or options.fields):
+        return dataset
+    files, lines = [at.file for at in dataset.places], [at.line for at in dataset.places]
+    rows = Batch(files[0], dataset.records, lines, list(dataset.turns), files=files)
+    columns = Columns(fields=rule_fields(dataset.columns, options, Span(rows.file)))
+    faults: Faults = {}
+    add_fields(rows, columns, faults)
+    _raise_faults(rows, faults)
+    gold = _gold(rows, columns, options, lacking) if lacking else {}
+    changes: dict[str, Any] = {role: gold[role] for role in lacking}
+    return replace(dataset, turns=_turns(rows), **changes)
+
+
+def _turns(rows: Batch) -> list[Turn]:
+    return [Turn(turn) if isinstance(turn, str) else turn for turn in rows.turns]
+
+
+def _raise_faults(rows: Batch, faults: Faults) -> None:
+    new = {
+        row: each
+        for row, each in faults.items()
+        if isinstance(turn := rows.turns[row], str) or not turn.error
+    }
+    raise_problems(rows.with_faults(new).problems, rows.file)
 
 
 def raise_problems(problems: list[Diagnostic], file: str) -> None:
@@ -127,9 +199,7 @@ def raise_problems(problems: list[Diagnostic], file: str) -> None:
 
 def _raise_unfilled(rows: Batch, column: str, role: str, options: ReadOptions) -> None:
     place = Span(rows.file)
-    if not rows:
-        raise fault("no-data", "there are no rows", place)
-    names = dict.fromkeys(name for record in rows.records for name in record)
+    names = rows.fields
     if column not in names:
         raise missing_column(role, names, options, place)
     hint = f"fill it in, or name another column with --{role}-column"

@@ -3,14 +3,15 @@
 import csv
 import io
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import TYPE_CHECKING
 
 from ruledsl.core.diagnostics import Diagnostic, RuledslError, Span
-from ruledsl.corpus.batch import Batch
-from ruledsl.corpus.chunk import RecordChunk
+from ruledsl.corpus.batch import Batch, Faults
+from ruledsl.corpus.chunk import TAIL_CHARACTERS, RecordChunk
 from ruledsl.corpus.lines import MAX_LINE, Lines, damage, is_damaged
 from ruledsl.corpus.options import ReadOptions
 from ruledsl.corpus.table import (
@@ -32,6 +33,8 @@ SEPARATORS = ",\t;|"
 MAX_STRAY_QUOTES = 20
 
 _QUOTED = r'"[^"]*(?:""[^"]*)*"'
+_COMMA_IN_PROSE = re.compile(r"[,;] |\d,\d{3}(?!\d)")
+_DIGIT = re.compile(r"\d")
 
 
 class Dialect:
@@ -59,8 +62,13 @@ class Dialect:
                 strays += 1
         return len(text)
 
-    def split(self, text: str, first_line: int) -> tuple[list[Cells], list[int], list[int]]:
-        """The rows, their lines, and the lines whose quote is never closed."""
+    def split(
+        self, text: str, first_line: int, width: int = 0
+    ) -> tuple[list[Cells], list[int], list[int]]:
+        """The rows, their lines, and the lines whose quote is never closed.
+
+        `width` is the number of cells in the header, where that is known.
+        """
         lines = io.StringIO(text, newline="\n").readlines()
         try:
             table = list(self._reader(iter(lines)))
@@ -75,6 +83,8 @@ class Dialect:
             start, reader = done, self._reader(lines[at] for at in range(done, stop))
             try:
                 for cells in reader:
+                    if self._are_rows(lines[done : start + reader.line_num], width):
+                        raise csv.Error
                     table.append(cells)
                     numbers.append(first_line + done)
                     done = start + reader.line_num
@@ -82,11 +92,23 @@ class Dialect:
                 strays += reader.line_num > done - start + 1
                 if (literal := self._split_literally(lines[done])) is None:
                     unclosed.append(first_line + done)
-                else:
-                    table.append(literal)
-                    numbers.append(first_line + done)
+                table.append(literal or lines[done].removesuffix("\n").split(self.separator))
+                numbers.append(first_line + done)
                 done += 1
         return table, numbers, unclosed
+
+    def _are_rows(self, lines: list[str], width: int) -> bool:
+        """Whether the lines of one quoted cell are whole rows, joined by two unrelated quotes."""
+        if len(lines) < 2 or width < 2:
+            return False
+        rows = [line.split(self.separator) for line in lines if line.strip()]
+        if any(len(cells) != width for cells in rows):
+            return False
+        if '"' not in rows[0][0] and _DIGIT.search(rows[0][0]):  # the rows have ids
+            alike = all(_DIGIT.search(cells[0]) for cells in rows)
+        else:
+            alike = self.separator == "\t" or len(rows) > 2 or width > 2
+        return alike and (self.separator == "\t" or not all(map(_COMMA_IN_PROSE.search, lines[1:])))
 
     def _reader(self, lines: Iterator[str]) -> "Reader":
         csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
@@ -147,24 +169,32 @@ class DelimitedChunk(RecordChunk):
     dialect: Dialect
     header: Header
 
-    def rows(self) -> Batch:
-        table, lines, unclosed = self.dialect.split(self.text, self.first_line)
-        problems = [
-            Diagnostic("unclosed-quote", "a quoted cell is never closed", Span(self.file, line))
-            for line in unclosed
-            if line > self.header.line
-        ]
-        if self.first_line <= self.header.line or is_damaged(self.text):
-            kept = []
-            for row, line in enumerate(lines):
-                if line > self.header.line and is_damaged(joined := "".join(table[row])):
-                    problems.append(damage(joined, Span(self.file, line)))
-                elif line > self.header.line:
-                    kept.append(row)
-            table, lines = [table[row] for row in kept], [lines[row] for row in kept]
-        rows = to_records(table, lines, self.header, self.file, self.dialect.separator == "\t")
-        rows.problems = sorted(problems + rows.problems, key=lambda each: each.span)
+    def rows(self, faults: Faults) -> Batch:
+        header = self.header
+        table, lines, unclosed = self.dialect.split(self.text, self.first_line, len(header.cells))
+        if self.first_line <= header.line:
+            start = bisect_right(lines, header.line)
+            table, lines = table[start:], lines[start:]
+        rows = to_records(table, lines, header, self.file, faults, self.dialect.separator == "\t")
+        message = 'a quote (") opens a cell, and is not closed in its row'
+        hint = "to keep it, put the cell in quotes and write this one twice"
+        bad = {
+            at: Diagnostic("unclosed-quote", message, Span(self.file, at), hint) for at in unclosed
+        }
+        if is_damaged(self.text):
+            for line, text in zip(lines, map("".join, table), strict=True):
+                if is_damaged(text):
+                    bad[line] = damage(text, Span(self.file, line))
+        if bad:
+            faults.update((row, bad[line]) for row, line in enumerate(rows.lines) if line in bad)
         return rows
+
+    def tail(self) -> "DelimitedChunk":
+        start = self.text.rfind("\n", 0, -TAIL_CHARACTERS) + 1
+        if self.text.count('"', start) % 2:  # it would start inside a cell
+            return self
+        line = self.first_line + self.text.count("\n", 0, start)
+        return replace(self, text=self.text[start:], first_line=line)
 
 
 class DelimitedReader(TableReader):
@@ -180,7 +210,7 @@ class DelimitedReader(TableReader):
         if is_damaged(names := "".join(self.fields)):
             raise RuledslError([damage(names, Span(lines.name, self._header.line))])
 
-    def chunks(self) -> Iterator[DelimitedChunk]:
+    def _chunks(self) -> Iterator[DelimitedChunk]:
         line = 1
         for text in self._whole_rows():
             name = self._lines.name

@@ -3,17 +3,17 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal, InvalidOperation
 from itertools import accumulate
 
 import msgspec
 
 from ruledsl.core.diagnostics import RuledslError, Span, fault
-from ruledsl.corpus.batch import Batch, Record
+from ruledsl.corpus.batch import Batch, Faults, Record
 from ruledsl.corpus.cells import describe
-from ruledsl.corpus.chunk import Reader, RecordChunk
-from ruledsl.corpus.columns import Columns, find_columns
+from ruledsl.corpus.chunk import TAIL_CHARACTERS, Reader, RecordChunk, in_sequence
+from ruledsl.corpus.columns import NAMES, Columns, find_columns, has_utterances
 from ruledsl.corpus.lines import Lines, damage, is_damaged
 from ruledsl.corpus.options import ReadOptions
 
@@ -22,6 +22,7 @@ MAX_DEPTH = 100
 # As a Decimal, the label 1.10 stays 1.10 and a long number keeps its digits.
 _decode = msgspec.json.Decoder(Record, float_hook=Decimal).decode
 _STRING = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"?')
+_MEMBER = re.compile(rf"\s*[{{,]\s*({_STRING.pattern}\s*:\s*(?:{_STRING.pattern}|[\w.+-]+))")
 _BRACKET = re.compile(r"[][{}]")
 _OBJECT_START = re.compile(r'\s*\{\s*"[^"]*"\s*:')
 _DOCUMENT_START = re.compile(r'\s*(?:\[\s*\{\s*|\{\s*\n\s*)"')
@@ -39,7 +40,7 @@ class JsonlChunk(RecordChunk):
     text: str
     first_line: int
 
-    def rows(self) -> Batch:
+    def rows(self, faults: Faults) -> Batch:
         rows = Batch(self.file)
         add_record, add_line = rows.records.append, rows.lines.append
         for number, line in enumerate(self.text.split("\n")[:-1], self.first_line):
@@ -52,10 +53,27 @@ class JsonlChunk(RecordChunk):
                     if not line.strip():
                         continue
                     add_record(_decode_leniently(line, Span(self.file, number)))
-                add_line(number)
             except RuledslError as error:
-                rows.problems.extend(error.diagnostics)
+                faults[len(rows)] = error.diagnostics[0]
+                add_record(_first_members(line))
+            add_line(number)
         return rows
+
+    def tail(self) -> "JsonlChunk":
+        return replace(self, text=self.text[self.text.rfind("\n", 0, -TAIL_CHARACTERS) + 1 :])
+
+
+def _first_members(line: str) -> Record:
+    """The fields of a bad line that stand before its fault, or before anything nested."""
+    record: Record = {}
+    end = 0
+    while member := _MEMBER.match(line, end):
+        try:
+            record |= _decode(f"{{{member[1]}}}")
+        except (msgspec.DecodeError, ValueError, InvalidOperation):
+            break
+        end = member.end()
+    return record
 
 
 def _check_depth(line: str, place: Span) -> None:
@@ -98,15 +116,21 @@ class JsonlReader(Reader):
             message = "this is one JSON document, not JSONL with an object on each line"
             hint = "for an array of objects, `jq -c '.[]'` converts it"
             raise fault("bad-json", message, Span(lines.name, 1), hint)
-        self.columns = Columns(*(options.column(role) or role for role in Columns._fields))
-        self.fields = tuple(JsonlChunk(lines.name, self.columns, lines.head, 1).outline()[0])
-        if self.fields:
+        self.columns = Columns(**{role: options.column(role) or role for role in NAMES}, fields=())
+        faults: Faults = {}
+        head = JsonlChunk(lines.name, self.columns, lines.head, 1).rows(faults)
+        self.fields = tuple(head.fields)
+        self.columns = self.columns._replace(fields=tuple((name, name) for name in options.fields))
+        if self.fields and (len(faults) < len(head) or has_utterances(self.fields, options)):
             # Rows with a label or a boundary may all come later.
             late = filter(None, (options.label_column, options.boundary_column))
             names = dict.fromkeys([*self.fields, *late])
             self.columns = find_columns(names, options, Span(lines.name))
 
-    def chunks(self) -> Iterator[JsonlChunk]:
+    def chunks(self) -> Iterator[RecordChunk]:
+        return in_sequence(self._chunks(), self)
+
+    def _chunks(self) -> Iterator[JsonlChunk]:
         line = 1
         for block in self._lines:
             yield JsonlChunk(self._lines.name, self.columns, block, line)

@@ -2,8 +2,10 @@
 
 import codecs
 import io
+import os
 import re
-from collections.abc import Iterator
+import stat
+from collections.abc import Callable, Iterator
 from itertools import chain
 
 from ruledsl.core.diagnostics import Diagnostic, Span, fault
@@ -17,9 +19,15 @@ UNDECODABLE = "\udcff"
 OVERLONG = "\udcfe"
 codecs.register_error("ruledsl-mark", lambda error: (UNDECODABLE, error.end))
 
-# Python's cp932 gives these for the five bytes that the encoding leaves undefined.
-_UNDEFINED_IN_CP932 = "\x80\uf8f0\uf8f1\uf8f2\uf8f3"
-_LINE_END = re.compile(r"\r\r?\n")
+_LINE_END = re.compile(r"\r\r?\n|\r")  # Windows makes CR CR LF of a CR LF in text mode
+
+
+def can_seek(stream: io.BufferedIOBase) -> bool:
+    """On Windows a pipe says that it is `seekable`, and then seeks nowhere."""
+    try:
+        return stat.S_ISREG(os.fstat(stream.fileno()).st_mode)
+    except io.UnsupportedOperation:  # it is in memory
+        return stream.seekable()
 
 
 def is_damaged(text: str) -> bool:
@@ -35,14 +43,24 @@ def damage(text: str, place: Span) -> Diagnostic:
 
 
 class Lines:
-    """Every block ends in a line feed. A stream that can seek may be iterated many times."""
+    """Every block ends in a line feed. A stream that can seek may be iterated many times.
 
-    def __init__(self, stream: io.BufferedIOBase, name: str, encoding: str | None) -> None:
+    Without an `encoding`, `choose` is given some lines and names theirs.
+    """
+
+    def __init__(
+        self,
+        stream: io.BufferedIOBase,
+        name: str,
+        encoding: str | None,
+        choose: Callable[[bytes], str | None] = encoding_of,
+    ) -> None:
         self.name = name
         self.position = 0
         self._stream = stream
         self._encoding = encoding
-        self._start = stream.tell() if stream.seekable() else None
+        self._choose = choose
+        self._start = stream.tell() if can_seek(stream) else None
         self._unread = self._blocks()
         self.head = ""
         while not self.head.strip() and len(self.head) < MAX_LINE and self.extend_head():
@@ -66,12 +84,7 @@ class Lines:
     def _blocks(self) -> Iterator[str]:
         partial = ""
         skipping = False
-        line_end = ""
-        for text in self._decode():
-            if not line_end and ("\n" in text or "\r" in text[:-1]):
-                line_end = "\n" if "\n" in text else "\r"
-            if line_end == "\r":
-                text = text.replace("\r", "\n")
+        for text in _with_line_feeds(self._decode()):
             if skipping:
                 _, found, text = text.partition("\n")
                 skipping = not found
@@ -101,9 +114,6 @@ class Lines:
                 text = decoder.decode(data)
             except UnicodeError as error:
                 raise fault("encoding", str(error), Span(self.name), "check --encoding") from None
-            if self._encoding == "cp932":
-                for undefined in _UNDEFINED_IN_CP932:
-                    text = text.replace(undefined, UNDECODABLE)
             yield text
         if decoder:
             yield decoder.decode(b"", final=True)
@@ -116,7 +126,7 @@ class Lines:
             if not data.endswith((b"\n", b"\r")):
                 data += self._stream.readline(MAX_LINE)
             sample = b"".join(line for line in data.splitlines(True) if _shows_encoding(line))
-            self._encoding = None if b"\0" in sample else encoding_of(sample)
+            self._encoding = self._choose(sample)
             if self._encoding is None:
                 hint = "if only some lines are damaged, --encoding reads the rest and names them"
                 raise fault("encoding", NOT_TEXT, Span(self.name), hint)
@@ -124,12 +134,20 @@ class Lines:
 
 
 def _shows_encoding(data: bytes) -> bool:
-    return not data.isascii() or ISO_2022_ESCAPE in data or b"\0" in data
+    return not data.isascii() or ISO_2022_ESCAPE in data
+
+
+def _with_line_feeds(pieces: Iterator[str]) -> Iterator[str]:
+    """Every kind of line end becomes a line feed, also where one file has several kinds."""
+    held = ""
+    for piece in pieces:
+        text = held + piece
+        held = "\r\r" if text.endswith("\r\r") else "\r" if text.endswith("\r") else ""
+        yield _LINE_END.sub("\n", text.removesuffix(held)) if "\r" in text else text
+    yield "\n" * len(held)
 
 
 def _tidy(block: str) -> str:
-    if "\r" in block:
-        block = _LINE_END.sub("\n", block)
     if "\ufeff" in block:  # files joined with `cat` have a byte order mark each
         block = block.removeprefix("\ufeff").replace("\n\ufeff", "\n")
     return block

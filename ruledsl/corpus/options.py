@@ -15,8 +15,9 @@ SUFFIXES = {
 class ReadOptions(NamedTuple):
     """None leaves a choice to the reader.
 
-    `expect_speakers` says that the caller has a use for speakers, so that plain text is taken
-    for `speaker: utterance` lines on less evidence.
+    `expect_speakers` says that the caller has a use for speakers and dialogues. Plain text is
+    then taken for `speaker: utterance` lines on less evidence, and doubt about which column
+    names the dialogue is reported. `fields` are the columns to give each turn: `Rules.fields`.
     """
 
     format: str | None = None
@@ -28,8 +29,11 @@ class ReadOptions(NamedTuple):
     speaker_column: str | None = None
     boundary_column: str | None = None
     features_column: str | None = None
+    tags_column: str | None = None
+    slots_column: str | None = None
 
     expect_speakers: bool = False
+    fields: tuple[str, ...] = ()
 
     def column(self, role: str) -> str | None:
         name: str | None = getattr(self, f"{role}_column")

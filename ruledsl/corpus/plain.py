@@ -7,9 +7,11 @@ from dataclasses import dataclass
 from ruledsl.core.diagnostics import Span
 from ruledsl.core.turn import Turn
 from ruledsl.corpus.batch import Batch
-from ruledsl.corpus.chunk import Chunk, Reader
+from ruledsl.corpus.chunk import Chunk, Reader, add_fields
+from ruledsl.corpus.columns import Columns
 from ruledsl.corpus.lines import Lines, damage, is_damaged
 
+NO_COLUMNS = Columns()
 _BLANK_LINES = re.compile(r"\n\s*\n")
 _SPEAKER = re.compile(
     r"""\s* ( [^:：、。,!?！？「」『』"{}/]{1,24} )   # a short name, not a clause
@@ -42,6 +44,7 @@ class PlainChunk(Chunk):
     first_line: int
     first_dialogue: int
     with_speakers: bool
+    columns: Columns = NO_COLUMNS
 
     def parse(self, speakers: bool = True) -> Batch:
         texts, batch = self._utterances()
@@ -61,7 +64,8 @@ class PlainChunk(Chunk):
         else:
             batch.records = [{"text": text} for text in texts]
             batch.turns = list(texts)
-        return batch.without_unreadable(texts, faults)
+        add_fields(batch, self.columns, faults)
+        return batch.checked(texts, faults)
 
     def _utterances(self) -> tuple[list[str], Batch]:
         lines = self.text.split("\n")[:-1]
@@ -91,7 +95,9 @@ class PlainReader(Reader):
             body = block.strip()
             if body and (ended or block[: block.index("\n") + 1].isspace()):
                 dialogue += 1
-            yield PlainChunk(self._lines.name, block, line, dialogue, self._with_speakers)
+            yield PlainChunk(
+                self._lines.name, block, line, dialogue, self._with_speakers, self.columns
+            )
             dialogue += len(_BLANK_LINES.findall(body))
             ended = block[block.rfind("\n", 0, -1) + 1 :].isspace()
             line += block.count("\n")

@@ -13,12 +13,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ruledsl.core.diagnostics import Span, fault
+from ruledsl.core.files import NOT_TEXT
 from ruledsl.corpus.batch import Batch
 from ruledsl.corpus.chunk import Chunk, Reader
-from ruledsl.corpus.columns import NAMES, find_columns
+from ruledsl.corpus.columns import NAMES, find_columns, warn_of_unused_id
 from ruledsl.corpus.delimited import SEPARATORS, DelimitedReader, table_format
 from ruledsl.corpus.jsonl import JsonlReader, is_jsonl
-from ruledsl.corpus.lines import Lines
+from ruledsl.corpus.lines import Lines, can_seek
 from ruledsl.corpus.options import DEFAULT_OPTIONS, FORMATS, SUFFIXES, ReadOptions
 from ruledsl.corpus.plain import PlainReader, has_speakers
 from ruledsl.corpus.transcripts import TRANSCRIPTS, TranscriptReader, transcript_format
@@ -55,10 +56,16 @@ class Input:
             self.format = "xlsx"
             self.reader: Reader = WorkbookReader(stream, name, options)
         else:
-            self._lines = Lines(stream, name, _known_encoding(options.encoding))
+            self._lines = _open_lines(stream, name, options)
             self.format = _choose_format(self._lines, options)
             self.reader = _text_reader(self._lines, self.format, options)
         self.rereadable = self.size is not None or self.format == "xlsx"
+        if options.expect_speakers and self.format in ("jsonl", "csv", "tsv", "xlsx"):
+            self._check_dialogues()
+
+    def _check_dialogues(self) -> None:
+        if self.reader.columns.dialogue not in self.reader.fields:
+            warn_of_unused_id(self.sample().records, self.reader.columns, self.name)
 
     @property
     def position(self) -> int:
@@ -119,7 +126,7 @@ def _standard_input() -> io.BufferedReader:
 
 
 def _remaining(stream: io.BufferedReader) -> int | None:
-    if not stream.seekable():
+    if not can_seek(stream):
         return None
     start = stream.tell()
     size = stream.seek(0, os.SEEK_END) - start
@@ -128,12 +135,22 @@ def _remaining(stream: io.BufferedReader) -> int | None:
 
 
 def _peek(stream: io.BufferedReader) -> bytes:
-    if not stream.seekable():
+    if not can_seek(stream):
         return stream.peek(4)
     position = stream.tell()
     start = stream.read(4)
     stream.seek(position)
     return start
+
+
+def _open_lines(stream: io.BufferedReader, name: str, options: ReadOptions) -> Lines:
+    encoding = _known_encoding(options.encoding)
+    if (options.format or SUFFIXES.get(Path(name).suffix.lower())) == "jsonl":
+        return Lines(stream, name, encoding, lambda _: "utf_8")  # RFC 8259, §8.1
+    lines = Lines(stream, name, encoding)
+    if encoding is None and "\0" in lines.head:
+        raise fault("encoding", NOT_TEXT, Span(name), "if it is text, name its --encoding")
+    return lines
 
 
 def _known_encoding(name: str | None) -> str | None:

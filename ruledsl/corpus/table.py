@@ -1,12 +1,20 @@
 """What CSV, TSV and workbooks share: a header, perhaps under a title, and rows of cells."""
 
-from collections.abc import Sequence
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from ruledsl.core.diagnostics import Diagnostic, RuledslError, Span, counted
-from ruledsl.corpus.batch import Batch
-from ruledsl.corpus.chunk import Reader
-from ruledsl.corpus.columns import Columns, find_columns, has_utterances, missing_column
+from ruledsl.corpus.batch import Batch, Faults, Record
+from ruledsl.corpus.chunk import Reader, RecordChunk, in_sequence
+from ruledsl.corpus.columns import (
+    Columns,
+    find_columns,
+    has_utterances,
+    is_column_name,
+    missing_column,
+    text_columns,
+)
 from ruledsl.corpus.options import ReadOptions
 
 HEAD_ROWS = 30
@@ -37,6 +45,12 @@ class TableReader(Reader):
         self.more_fields = bool(header.spare)
         self.has_dialogue_column = header.columns.dialogue in header.fields
 
+    def chunks(self) -> Iterator[RecordChunk]:
+        return in_sequence(self._chunks(), self)
+
+    @abstractmethod
+    def _chunks(self) -> Iterator[RecordChunk]: ...
+
 
 def _names(cells: Cells) -> list[str]:
     return [str(cell).strip() for cell in cells]
@@ -54,7 +68,24 @@ def header_row(rows: Sequence[Cells], options: ReadOptions) -> int | None:
     """The first row that names the utterances. A title may do so too, but stands alone."""
     found = [at for at, cells in enumerate(rows) if has_utterances(_names(cells), options)]
     under_title = (at for at in found if at <= found[0] + 2 and _filled(rows[at]) > 1)
-    return next(under_title, found[0] if found else None)
+    at = next(under_title, found[0] if found else None)
+    return None if at is None or _is_data(rows, at, options) else at
+
+
+def _is_data(rows: Sequence[Cells], at: int, options: ReadOptions) -> bool:
+    """Whether a row only happens to hold a column's name, as a label メッセージ does."""
+    names = _names(rows[at])
+    if options.text_column is not None or sum(map(is_column_name, names)) > 1:
+        return False
+    sizes = [_filled(cells) for cells in rows]
+    if sizes[at] == 1:  # in one column, only a gap or the very name tells a title from a row
+        return at > 0 and sizes[at - 1] > 0 and "text" not in names
+    usual = min((size for size in sizes[at:] if size > 1), default=2)
+    if any(size >= usual for size in sizes[:at]):
+        return True
+    others = [_names(cells) for cells in rows[at + 1 :] if cells != rows[at]]
+    columns = [names.index(name) for name in text_columns(names, options) if name != "text"]
+    return any(row[column : column + 1] == [names[column]] for row in others for column in columns)
 
 
 def is_numbered(options: ReadOptions) -> bool:
@@ -86,7 +117,8 @@ def no_header(rows: list[Cells], options: ReadOptions, file: str) -> RuledslErro
     likeliest = max(rows, key=_filled, default=[])
     error = missing_column("text", filter(None, _names(likeliest)), options, Span(file))
     hint = "name the text column with --text-column; with no header row, give its number"
-    return RuledslError([error.diagnostics[0]._replace(hint=hint)])
+    message = f"the header row is missing, or has {error.diagnostics[0].message}"
+    return RuledslError([error.diagnostics[0]._replace(message=message, hint=hint)])
 
 
 def _distinct(names: list[str]) -> tuple[str, ...]:
@@ -103,7 +135,12 @@ def _distinct(names: list[str]) -> tuple[str, ...]:
 
 
 def to_records(
-    table: list[Cells], lines: list[int], header: Header, file: str, trimmed: bool = False
+    table: list[Cells],
+    lines: list[int],
+    header: Header,
+    file: str,
+    faults: Faults,
+    trimmed: bool = False,
 ) -> Batch:
     """Blank rows, and the header again where files were joined, are not rows.
 
@@ -127,11 +164,17 @@ def to_records(
             expected = counted(len(fields + header.spare), "cell")
             message = f"the header has {expected}, but this row has {len(cells)}"
             hint = "write empty cells too, and quote a cell that holds a separator or line break"
-            rows.problems.append(Diagnostic("ragged-row", message, Span(file, line), hint))
+            faults[len(rows)] = Diagnostic("ragged-row", message, Span(file, line), hint)
+            rows.records.append(_first_cells(cells, fields[:fewest]))
         else:
             padding = [""] * (len(fields) - len(cells))
             rows.records.append(
                 dict(zip(names[: max(width, len(fields))], cells + padding, strict=False))
             )
-            rows.lines.append(line)
+        rows.lines.append(line)
     return rows
+
+
+def _first_cells(cells: Cells, fields: Sequence[str]) -> Record:
+    """A ragged row up to its text. Later cells may have moved, and a lone one is stray text."""
+    return dict(zip(fields[-1:] if len(cells) == 1 else fields, cells, strict=False))

@@ -7,8 +7,9 @@ from typing import ClassVar
 
 from ruledsl.core.diagnostics import Diagnostic, Span
 from ruledsl.core.turn import TranscriptWord, Turn
-from ruledsl.corpus.batch import Batch, Record
-from ruledsl.corpus.chunk import Chunk, Reader
+from ruledsl.corpus.batch import Batch, Faults, Record
+from ruledsl.corpus.chunk import Chunk, Reader, add_fields
+from ruledsl.corpus.columns import Columns
 from ruledsl.corpus.ipadic import unidic_path
 from ruledsl.corpus.lines import MAX_LINE, Lines, damage, is_damaged
 from ruledsl.corpus.markup import strip_marks
@@ -26,7 +27,7 @@ class _Utterance:
     parts: list[str] = field(default_factory=list)
     words: list[TranscriptWord] = field(default_factory=list)
     size: int = 0
-    invalid: bool = False
+    fault: Diagnostic | None = None
 
 
 class Transcript:
@@ -40,6 +41,7 @@ class Transcript:
 
     def __init__(self, file: str) -> None:
         self._batch = Batch(file)
+        self._faults: Faults = {}
         self._open: _Utterance | None = None
         self._marks: Record = {}
         self._dialogue, self._last_id = 1, -1
@@ -52,38 +54,45 @@ class Transcript:
         place = Span(self._batch.file, number)
         if is_damaged(line):
             self._read(line.encode(errors="replace").decode(), number)
-            self._reject(damage(line, place))
+            self._reject(damage(line, place), line)
         elif _RULER.fullmatch(line) or (not line and self.ENDS_AT_BLANK):
             self.close()
         elif line and not self._read(line, number):
             message = f"the line is not {self.EXPECTED}"
             hint = "if this is no transcript, give --input-format"
-            self._reject(Diagnostic("bad-transcript", message, place, hint))
+            self._reject(Diagnostic("bad-transcript", message, place, hint), line)
 
-    def take(self) -> Batch:
+    def take(self, columns: Columns) -> Batch:
         """The utterances completed since the last call."""
         batch, self._batch = self._batch, Batch(self._batch.file)
-        return batch.without_unreadable(batch.texts)
+        faults, self._faults = self._faults, {}
+        add_fields(batch, columns, faults)
+        return batch.checked(batch.texts, faults)
 
     def close(self) -> None:
         utterance, self._open = self._open, None
-        if utterance is None or utterance.invalid:
+        if utterance is None:
             return
         try:
             turn = self._turn(utterance)
         except ValueError as error:
-            place = Span(self._batch.file, utterance.line)
-            self._batch.problems.append(Diagnostic("bad-transcript", str(error), place))
-            return
+            turn, place = Turn("".join(utterance.parts)), Span(self._batch.file, utterance.line)
+            utterance.fault = utterance.fault or Diagnostic("bad-transcript", str(error), place)
+        if utterance.fault:
+            self._faults[len(self._batch)] = utterance.fault
         self._batch.records.append(utterance.record | {"text": turn.text})
         self._batch.lines.append(utterance.line)
         self._batch.turns.append(turn._replace(speaker=utterance.record["speaker"]))
         self._batch.dialogues.append(utterance.record["dialogue"])
 
-    def _reject(self, problem: Diagnostic) -> None:
-        self._batch.problems.append(problem)
+    def _reject(self, problem: Diagnostic, line: str) -> None:
+        """The open utterance becomes a bad row, or else the line is one of its own."""
         if self._open:
-            self._open.invalid = True
+            self._open.fault = self._open.fault or problem
+        else:
+            record = dict.fromkeys(self.fields()) | {"dialogue": str(self._dialogue)}
+            self._open = _Utterance(problem.span.line, record, [line], fault=problem)
+            self.close()
 
     def _start(self, found: re.Match[str], number: int) -> _Utterance:
         self.close()
@@ -230,6 +239,6 @@ class TranscriptReader(Reader):
             for line in block.split("\n")[:-1]:
                 number += 1
                 transcript.feed(line.strip(), number)
-            yield TranscriptChunk(transcript.take())
+            yield TranscriptChunk(transcript.take(self.columns))
         transcript.close()
-        yield TranscriptChunk(transcript.take())
+        yield TranscriptChunk(transcript.take(self.columns))

@@ -4,7 +4,7 @@ import io
 import zipfile
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 from xml.etree.ElementTree import ParseError
@@ -18,7 +18,7 @@ from python_calamine import (
 )
 
 from ruledsl.core.diagnostics import Span, fault
-from ruledsl.corpus.batch import Batch
+from ruledsl.corpus.batch import Batch, Faults
 from ruledsl.corpus.cells import from_spreadsheet
 from ruledsl.corpus.chunk import RecordChunk
 from ruledsl.corpus.options import ReadOptions
@@ -56,14 +56,17 @@ class SheetChunk(RecordChunk):
     first_line: int
     header: Header
 
-    def rows(self) -> Batch:
+    def rows(self, faults: Faults) -> Batch:
         columns = [
             column if set(map(type, column)) == {str} else self._as_entered(column, at)
             for at, column in enumerate(zip(*self.table, strict=True))
         ]
         table = list(map(list, zip(*columns, strict=True)))
         lines = list(range(self.first_line, self.first_line + len(table)))
-        return to_records(table, lines, self.header, self.file)
+        return to_records(table, lines, self.header, self.file, faults)
+
+    def tail(self) -> "SheetChunk":
+        return replace(self, table=self.table[-HEAD_ROWS:])
 
     def _as_entered(self, column: tuple[object, ...], at: int) -> tuple[object, ...]:
         """Numbers stay numbers, unless they are an utterance or a label."""
@@ -96,7 +99,7 @@ class WorkbookReader(TableReader):
         lines = range(self._top + 1, self._top + 1 + len(head))
         super().__init__(head, lines, options, name)
 
-    def chunks(self) -> Iterator[SheetChunk]:
+    def _chunks(self) -> Iterator[SheetChunk]:
         line = max(self._header.line, self._top) + 1
         rows = islice(self._rows(), line - 1, None)
         while table := list(islice(rows, CHUNK_ROWS)):

@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Collection, Iterable, Sequence
 from decimal import Decimal
+from itertools import compress
 from types import SimpleNamespace
 from typing import Any
 
@@ -14,6 +15,7 @@ from ruledsl.corpus.reader import Survey
 
 # Holds, as JSON, the fields that a pipe first sends after the CSV header has gone out.
 OTHER_FIELDS = "other_fields"
+ERROR = "error"  # why a bad row could not be read
 
 _JSON = msgspec.json.Encoder(decimal_format="number", enc_hook=str)
 _FORMULA_SIGNS = "=+-@＝＋－＠"
@@ -23,6 +25,7 @@ _NUMBER = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?|-", re.ASCII)
 _ROW_END = ";\t\r\n"
 
 Values = Sequence[Sequence[object]]
+Errors = Sequence[str | None] | None
 
 
 def kept_names(fields: Collection[str], added: Collection[str]) -> list[str]:
@@ -37,41 +40,54 @@ def kept_names(fields: Collection[str], added: Collection[str]) -> list[str]:
 
 
 class JsonlWriter:
+    """Only a bad row has the field `error`."""
+
     def __init__(self, added: Sequence[str]) -> None:
         self.added = tuple(added)
+        self._reserved = (*added, ERROR)
 
     def header(self) -> bytes:
         return b""
 
-    def format(self, batch: Batch, values: Values) -> bytes:
-        """`values` has a column for each added name."""
-        if set().union(*batch.records).isdisjoint(self.added):
+    def format(self, batch: Batch, values: Values, errors: Errors = None) -> bytes:
+        """`values` has a column for each added name. `errors` are the batch's, unless given."""
+        if set().union(*batch.records).isdisjoint(self._reserved):
             rows = list(map(dict.copy, batch.records))
         else:
             rows = list(map(self._renamed, batch.records))
         for name, column in zip(self.added, values, strict=True):
             for row, value in zip(rows, column, strict=True):
                 row[name] = value
+        errors = errors or batch.errors
+        for at in compress(range(len(errors)), errors):
+            rows[at][ERROR] = errors[at]
         return _JSON.encode_lines(rows)
 
     def _renamed(self, record: Record) -> Record:
-        return dict(zip(kept_names(record, self.added), record.values(), strict=True))
+        return dict(zip(kept_names(record, self._reserved), record.values(), strict=True))
 
 
 class CsvWriter:
-    def __init__(self, added: Sequence[str], survey: Survey, bom: bool = False) -> None:
-        self.added = tuple(added) if survey.complete else (*added, OTHER_FIELDS)
+    """The header goes out before any bad row is known, so `error_column` must be asked for."""
+
+    def __init__(
+        self, added: Sequence[str], survey: Survey, bom: bool = False, error_column: bool = False
+    ) -> None:
+        self.added = (*added, *[ERROR] * error_column, *[OTHER_FIELDS] * (not survey.complete))
         self.survey = survey
         self.bom = bom
+        self.error_column = error_column
 
     def header(self) -> bytes:
         names = [*kept_names(self.survey.columns, self.added), *self.added]
         return _csv([_cells(names)]).encode("utf_8_sig" if self.bom else "utf_8")
 
-    def format(self, batch: Batch, values: Values) -> bytes:
-        """`values` has a column for each added name."""
+    def format(self, batch: Batch, values: Values, errors: Errors = None) -> bytes:
+        """`values` has a column for each added name. `errors` are the batch's, unless given."""
         fields, records = self.survey.columns, batch.records
         columns = [*([record.get(name) for record in records] for name in fields), *values]
+        if self.error_column:
+            columns.append([error or "" for error in errors or batch.errors])
         if not self.survey.complete:
             columns.append([_others(record, fields) for record in records])
         return _csv(zip(*map(_cells, columns), strict=True)).encode()

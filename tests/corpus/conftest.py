@@ -20,13 +20,16 @@ def save(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def read(save):
-    """All of a file as one batch, with `format` and each problem's `(line, code)` added."""
+    """All of a file as one batch, with `format`, `good` rows and `faults` as (line, code)."""
 
     def read(content, name="input", **options):
         with open_input(save(content, name), ReadOptions(**options)) as source:
             batch = Batch.join(chunk.parse() for chunk in source.chunks())
         batch.format = source.format
         batch.faults = [(problem.span.line, problem.code) for problem in batch.problems]
+        bad = [line for line, error in zip(batch.lines, batch.errors, strict=True) if error]
+        assert len(bad) == len(batch.problems)
+        batch.good = batch.take([row for row, error in enumerate(batch.errors) if not error])
         return batch
 
     return read

@@ -50,7 +50,11 @@ def test_excels_unicode_text(read):
 def test_a_bad_row_spoils_no_other(read, line, code, after):
     content = 'text,label\n"は\nい",x\n'.encode() + line + f"\n{after}\n".encode()
     batch = read(content, "a.csv", encoding="utf_8")
-    assert (batch.texts, batch.lines, batch.faults) == (["は\nい", "ええ"], [2, 5], [(4, code)])
+    assert (batch.texts, batch.lines, batch.faults) == (
+        ["は\nい", "", "ええ"],
+        [2, 4, 5],
+        [(4, code)],
+    )
 
 
 def test_tsv_without_quoting_or_final_tabs(read):
@@ -85,7 +89,7 @@ def test_unnamed_and_repeated_columns_are_kept(read):
 def test_a_late_note_in_an_empty_column_is_kept_but_a_stray_separator_is_not(read, save):
     content = "text,label,\n" + "はい,a,\n" * 40 + "ええ,b,要確認\nはい,そう,c,\n"
     batch = read(content, "a.csv")
-    assert batch.records[-1] == {"text": "ええ", "label": "b", "column_3": "要確認"}
+    assert batch.records[-2] == {"text": "ええ", "label": "b", "column_3": "要確認"}
     assert batch.faults == [(43, "ragged-row")]
     with open_input(save(content, "a.csv")) as source:
         assert source.columns().columns == ("text", "label", "column_3")
@@ -142,10 +146,54 @@ def test_the_columns_of_a_chat_export(read):
 
 def test_tab_columns_with_unknown_names_are_not_read_as_plain_text(read, refusal):
     sheet = "番号\t質問\r\n1\tはい\r\n2\tいいえ\r\n".encode("utf_16")
-    assert refusal(sheet, "a.txt").message == 'no column "text" among: 番号, 質問'
+    assert refusal(sheet, "a.txt").message.endswith('no column "text" among: 番号, 質問')
     assert read(sheet, "a.txt", format="text").texts[1] == "1\tはい"
 
 
 @pytest.mark.parametrize("content", ["\tはい\n\tええ\n", "はい\tええ\n", "あ\tい\nう\nえ\tお\n"])
 def test_stray_tabs_make_no_table(read, content):
     assert read(content, "a.txt").format == "text"
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.tsv"])
+@pytest.mark.parametrize(
+    "content",
+    [
+        "傘を忘れた\t忘れ物\n父に送って\tメッセージ\n鍵がない\t忘れ物\n",
+        "父に送って\tメッセージ\n鍵がない\t忘れ物\n兄に送って\tメッセージ\n",
+        "1\tplay jazz\tmusic\n\n2\ttell dad\ttext\n3\tstop\tmusic\n",
+    ],
+)
+def test_a_row_that_holds_a_columns_name_is_no_header(refusal, content, name):
+    assert "header row is missing" in refusal(content, name).message
+
+
+def test_one_column_without_a_header(read, refusal):
+    assert "header row is missing" in refusal("傘を忘れた\n本文\n鍵がない\n", "a.csv").message
+    assert read("調査\n\n本文\n鍵がない\n", "a.csv").texts == ["鍵がない"]
+
+
+@pytest.mark.parametrize("header", ["id,発話", "話者,発話"])
+def test_a_title_may_be_as_wide_as_a_header_of_known_names(read, header):
+    assert read(f"作成日,2024-01-02\n{header}\n1,はい\n", "a.csv").texts == ["はい"]
+
+
+def test_two_stray_quotes_join_no_rows(read):
+    content = 'id,text\n1,"雨です\n2,晴れです\n3,幅は12"\n4,はい\n'
+    assert read(content.replace(",", "\t"), "a.tsv").texts == [
+        '"雨です',
+        "晴れです",
+        '幅は12"',
+        "はい",
+    ]
+    batch = read(content, "a.csv")
+    assert (batch.texts, batch.faults) == (
+        ["", "晴れです", '幅は12"', "はい"],
+        [(2, "unclosed-quote")],
+    )
+    assert read('text\tlabel\n"雨\ta\n12"\tb\n', "a.tsv").texts == ['"雨', '12"']
+
+
+@pytest.mark.parametrize("text", ["値段は\n1,000円", "hello\nyes, fine\nno, thanks", "あ\nい,う"])
+def test_lines_of_one_cell_that_have_commas_stay_one_cell(read, text):
+    assert read(f'id,text\n1,"{text}"\n', "a.csv").texts == [text]

@@ -29,13 +29,13 @@ def test_japanese_that_comes_late(read, encoding):
 
 
 @pytest.mark.parametrize("encoding", ["utf_8", *LEGACY])
-@pytest.mark.parametrize("junk", [b"\xff\xfe", b"a\x81", b"\xe3\x81\xff"])
+@pytest.mark.parametrize("junk", [b"a\x81", b"\xe3\x81\xe3"])
 @pytest.mark.parametrize("at", [1, 4])
 def test_a_damaged_line_spoils_no_other(read, encoding, junk, at):
     content = [text.encode(encoding) for text in TEXTS]
     content.insert(at, junk)
     batch = read(b"\n".join(content), encoding=encoding)
-    assert (batch.texts, batch.faults) == (TEXTS, [(at + 1, "encoding")])
+    assert (batch.good.texts, batch.faults) == (TEXTS, [(at + 1, "encoding")])
 
 
 @pytest.mark.parametrize("encoding", ["utf_8", *LEGACY])
@@ -86,7 +86,7 @@ def test_unknown_encoding(refusal):
 
 
 def test_control_characters_stay_in_their_line(read):
-    texts = ["前\0後", "前\r後", "前\u2028後", "前\x0b\x1c後"]
+    texts = ["前\0後", "前\u2028後", "前\x0b\x1c後"]
     assert read("\n".join(texts), encoding="utf_8").texts == texts
 
 
@@ -95,9 +95,28 @@ def test_an_overlong_line_is_skipped(read, monkeypatch, length):
     monkeypatch.setattr(lines, "BLOCK_BYTES", 16)
     monkeypatch.setattr(lines, "MAX_LINE", 100)
     batch = read(f"a\n{'x' * length}\nb\n")
-    assert (batch.texts, batch.lines, batch.faults) == (["a", "b"], [1, 3], [(2, "line-too-long")])
+    assert (batch.texts, batch.lines, batch.faults) == (
+        ["a", "", "b"],
+        [1, 2, 3],
+        [(2, "line-too-long")],
+    )
 
 
 @pytest.mark.parametrize("line", ["ＰＣ", "…", "£5"])
 def test_a_short_line_of_utf_8_is_read_as_that(line):
     assert decode(f"{line}\n".encode(), "file") == f"{line}\n"
+
+
+@pytest.mark.parametrize("size", [1, 2, 3, 1000])
+def test_mixed_line_ends(read, monkeypatch, size):
+    monkeypatch.setattr(lines, "BLOCK_BYTES", size)
+    batch = read("a\rb\nc\r\nd\r\r\ne\r\rf\r")
+    assert (batch.texts, batch.lines) == (list("abcdef"), [1, 2, 3, 4, 5, 7])
+
+
+def test_json_is_utf_8(read):
+    content = b'{"text": "\xe3\x81"}\n' + '{"text": "はい"}\n'.encode()
+    batch = read(content, "a.jsonl")
+    assert (batch.texts, batch.faults) == (["", "はい"], [(1, "encoding")])
+    assert read('{"text": "はい"}'.encode("cp932"), "a.jsonl", encoding="cp932").texts == ["はい"]
+    assert read('{"text": "はい"}'.encode("utf_16"), "a.jsonl").texts == ["はい"]

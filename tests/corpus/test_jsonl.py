@@ -29,7 +29,7 @@ GOOD = '{"text": "はい"}\n'
 )
 def test_a_bad_row_spoils_no_other(read, line, code):
     batch = read(f"{GOOD}\n{line}\n{GOOD}")
-    assert (batch.lines, batch.faults) == ([1, 4], [(3, code)])
+    assert (batch.lines, batch.faults) == ([1, 3, 4], [(3, code)])
 
 
 def test_a_bad_first_row(read):

@@ -82,10 +82,10 @@ def test_prose_is_not_taken_for_another_format(read, content):
 def test_a_text_past_the_limit(read):
     batch = read(f"はい\n{'あ' * 16_001}\n{'㍿' * 4001}\n{'あ' * 16_000}\n")
     assert batch.faults == [(2, "unreadable-text"), (3, "unreadable-text")]
-    assert batch.lines == [1, 4]
+    assert batch.good.lines == [1, 4]
 
 
 def test_texts_given_as_arguments():
     batch = Batch.of_texts(["はい", "\udc80", ""])
-    assert (batch.turns, batch.dialogues) == (["はい", ""], ["1", "3"])
+    assert (batch.records[1], batch.dialogues) == ({"text": "\ufffd"}, ["1", "2", "3"])
     assert batch.problems[0].span.line == 2

@@ -1,3 +1,4 @@
+import io
 import os
 import pickle
 import sys
@@ -76,3 +77,21 @@ def test_a_missing_file_and_a_folder(tmp_path):
     for path in (tmp_path / "absent", tmp_path):
         with pytest.raises(RuledslError, match="unreadable-file"), open_input(path):
             pass
+
+
+def test_a_pipe_that_claims_to_seek_as_on_windows(pipe, monkeypatch):
+    class WindowsFile(io.FileIO):
+        def seekable(self):
+            return True
+
+        def seek(self, *_):
+            return 0
+
+        def tell(self):
+            return 0
+
+    monkeypatch.setattr(io, "FileIO", WindowsFile)
+    sender, soon = pipe
+    sender.write("はい\nいいえ\n".encode())
+    sender.close()
+    assert soon(lambda: list(piped_texts())) == ["はい", "いいえ"]

@@ -125,12 +125,12 @@ def test_numbering_that_starts_again_is_a_new_dialogue(read):
 @pytest.mark.parametrize("line", ["0002 R:{F え", "0002 R:え}", "[3:話題:]", "0002 R はい"])
 def test_a_bad_line_spoils_no_other(read, line):
     batch = read(f"0001 L:はい\n{line}\n0003 L:ええ\n")
-    assert (batch.texts, batch.faults) == (["はい", "ええ"], [(2, "bad-transcript")])
+    assert (batch.texts, batch.faults) == (["はい", "", "ええ"], [(2, "bad-transcript")])
 
 
 def test_an_unknown_part_of_speech_refuses_its_utterance(read):
     batch = read(MORPHEMES.replace("名詞-数", "NOUN"))
-    assert (column(batch, "id"), batch.faults) == (["0"], [(9, "bad-transcript")])
+    assert (column(batch.good, "id"), batch.faults) == (["0"], [(9, "bad-transcript")])
 
 
 def test_a_tag_takes_its_longest_known_beginning():
