@@ -32,7 +32,7 @@ LOOKED_BEHIND_FOR = 1 << 9  # it is the OTHER of such a guard
 
 ALWAYS_BIT = 1 << 30  # no symbol has this BIT
 
-NUMBER = 1  # the symbol of 数, which the chart finds by itself
+NUMBER = 1  # the symbol of 数
 
 # Columns of `edges`, a hash table. RIGHT is a symbol, or ~character within a literal.
 LEFT, RIGHT, JOINED = range(3)

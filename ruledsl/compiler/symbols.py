@@ -26,8 +26,8 @@ class Symbols:
         self.edges: dict[tuple[int, int], int] = {}
         self._built: dict[Hashable, int] = {}
         self.new(0.0)
-        # NUMBER, and all else that one position cannot settle.
-        self._contextual = {self.new(PARTICLE_SHARE)}
+        self.new(PARTICLE_SHARE)  # NUMBER
+        self._contextual: set[int] = set()  # what one position cannot settle
 
     def new(self, share: float, flags: int = 0) -> int:
         self.flags.append(flags)

@@ -1,6 +1,7 @@
 """Text as typed, to the text that MeCab reads and literals compare with, and back."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 from unicodedata import combining, normalize
 
@@ -21,7 +22,12 @@ _REPLACEMENTS = {
     "’": "＇",
     **dict.fromkeys("‐−", "－"),
 }
+_SEPARATOR = "\uffff"  # between the texts of a batch. It is no character, and combines with none
 _special = re.compile(f"[{_INVISIBLE}{re.escape(''.join(_REPLACEMENTS))}]").sub
+_DASHES = "－–—―─"
+_dash_for_long_vowel = re.compile(
+    f"[{_DASHES}](?:(?<=[ァ-ヴ].)(?![{_DASHES}0-9A-Za-z])|(?<=[ぁ-ゔ].)(?=[いすん]))"
+).sub
 _idle_space = re.compile("(?<![a-z]) | (?![a-z])").sub
 _surrogate = re.compile("[\ud800-\udfff]").search
 
@@ -30,10 +36,28 @@ def _replace(found: re.Match[str]) -> str:
     return _REPLACEMENTS.get(found[0], "")
 
 
+def _normalise(text: str) -> str:
+    # With ？ and ！ out of the way, most lines pass NFKC's quick check.
+    text = text.replace("？", "?").replace("！", "!")
+    # NFKC would put a space between タ and ゛.
+    return normalize("NFKC", text.replace("゛", "\u3099").replace("゜", "\u309a"))
+
+
+def _replace_marks(text: str) -> str:
+    text = _special(_replace, text)
+    return _dash_for_long_vowel("ー", text) if any(map(text.__contains__, _DASHES)) else text
+
+
 def prepare(text: str) -> str:
     """One width for each character, with spaces and line breaks as the only white space."""
-    # With ？ and ！ out of the way, most lines pass NFKC's quick check.
-    return _special(_replace, normalize("NFKC", text.replace("？", "?").replace("！", "!")))
+    return _replace_marks(_normalise(text))
+
+
+def prepare_all(texts: Sequence[str]) -> list[str]:
+    """As `prepare`, at half the cost. NFKC stays by line, so that one line cannot slow the rest."""
+    joined = _SEPARATOR.join(map(_normalise, texts))
+    lines = _replace_marks(joined).split(_SEPARATOR)
+    return lines if len(lines) == len(texts) else list(map(prepare, texts))
 
 
 def fold(text: str) -> str:
@@ -47,8 +71,11 @@ def unreadable(text: str) -> str | None:
         return (
             f"the text has half of a surrogate pair (\\u{ord(found[0]):x}), which is no character"
         )
-    # NFKC makes at most 18 characters of one.
-    if len(text) * 18 > MAX_CHARACTERS and (length := len(prepare(text))) > MAX_CHARACTERS:
+    length = len(text)
+    # NFKC makes at most 18 characters of one. It is quadratic in a run of combining marks.
+    if length <= MAX_CHARACTERS < 18 * length:
+        length = len(prepare(text))
+    if length > MAX_CHARACTERS:
         return f"the utterance has {length:,} characters, and the limit is {MAX_CHARACTERS:,}"
     return None
 
@@ -56,7 +83,7 @@ def unreadable(text: str) -> str | None:
 def typed_extents(text: str) -> list[tuple[int, int]]:
     """For each character of `prepare(text)`, the stretch of `text` that it came from."""
     pieces = list(map(_prepare_character, text))
-    if "".join(pieces) == prepare(text):
+    if sum(map(len, pieces)) == len(prepare(text)):
         return [(start, start + 1) for start, piece in enumerate(pieces) for _ in piece]
     extents: list[tuple[int, int]] = []
     start = 0
@@ -64,9 +91,9 @@ def typed_extents(text: str) -> list[tuple[int, int]]:
         # ｶ and ﾞ make one character, so they stay in one piece.
         if end < len(text) and pieces[end] and combining(pieces[end][0]):
             continue
-        piece, following = prepare(text[start:end]), text[end : end + 1]
-        if prepare(text[start : end + 1]) == piece + prepare(following):
-            extents += [(start, end)] * len(piece)
+        length, following = len(prepare(text[start:end])), text[end : end + 1]
+        if len(prepare(text[start : end + 1])) == length + len(prepare(following)):
+            extents += [(start, end)] * length
             start = end
     return extents
 

@@ -5,8 +5,8 @@ from itertools import pairwise
 
 from ruledsl.core.text import prepare
 from ruledsl.core.turn import END, TranscriptWord, Turn
-from ruledsl.features.mecab import morphemes
 from ruledsl.features.morpheme import ANY_FORM, Morpheme, given_feature, kind_of, make_morpheme
+from ruledsl.features.repairs import morphemes
 
 
 def is_annotated(turn: Turn) -> bool:

@@ -7,6 +7,7 @@ nearly half to MeCab's time. Names and offsets are those of `mecab.h`, on 64-bit
 import ctypes
 import os
 import sys
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -20,27 +21,49 @@ from ruledsl.jit import inlined, primitive
 
 OPTIONS = {"-r": Path(unidic_lite.DICDIR, "mecabrc"), "-d": Path(unidic_lite.DICDIR)}
 
-_NEXT, _FEATURE, _LENGTHS, _STATUS = 8, 56, 64, 72  # the words of a `mecab_node_t` that we read
+# The words of a `mecab_node_t` that kernels read.
+_NEXT, _FEATURE, _LENGTHS, _ATTRIBUTES, _WORD_COST = 8, 56, 64, 72, 96
+_SAME_START = 24  # the next node that starts at the same character
 _UNKNOWN_NODE = 1
 
 
 class Tagger(NamedTuple):
     to_nodes: int  # the address of `mecab_sparse_tonode`
     handle: int
+    transition_cost: int  # the address of `mecab_model_transition_cost`
+    model: int
 
 
 @cache
-def tagger() -> Tagger:
+def _library() -> ctypes.CDLL:
     module = Path(fugashi.fugashi.__file__)
     if sys.platform == "win32":  # there, a module's handle does not lead to what it links
         module = next(module.parents[1].glob("fugashi*/libmecab*.dll"))
     library = ctypes.CDLL(str(module))
-    library.mecab_new.restype = ctypes.c_void_p
+    library.mecab_model_new.restype = ctypes.c_void_p
+    for name, pointers in (
+        ("mecab_model_new_tagger", 1),
+        ("mecab_model_new_lattice", 1),
+        ("mecab_lattice_destroy", 1),
+        ("mecab_model_lookup", 4),
+    ):
+        function = getattr(library, name)
+        function.restype, function.argtypes = ctypes.c_void_p, [ctypes.c_void_p] * pointers
+    return library
+
+
+@cache
+def tagger() -> Tagger:
+    library = _library()
     words = [b"mecab", *(os.fsencode(word) for option in OPTIONS.items() for word in option)]
-    handle = library.mecab_new(len(words), (ctypes.c_char_p * len(words))(*words))
-    if not handle:
+    model = library.mecab_model_new(len(words), (ctypes.c_char_p * len(words))(*words))
+    if not model:
         raise OSError(f"MeCab cannot open its dictionary in {unidic_lite.DICDIR}")
-    return Tagger(ctypes.cast(library.mecab_sparse_tonode, ctypes.c_void_p).value or 0, handle)
+    to_nodes, transition_cost = (
+        ctypes.cast(function, ctypes.c_void_p).value or 0
+        for function in (library.mecab_sparse_tonode, library.mecab_model_transition_cost)
+    )
+    return Tagger(to_nodes, library.mecab_model_new_tagger(model), transition_cost, model)
 
 
 def _emit_load(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -64,8 +87,36 @@ def _emit_call(context: Any, builder: Any, signature: Any, arguments: Any) -> An
 
 @primitive(_emit_call)
 def _call(address: int, handle: int, text: Array, start: int) -> int:
-    function = ctypes.CFUNCTYPE(*[ctypes.c_int64] * 3)(address)
-    return int(function(handle, np.asarray(text).ctypes.data + start))
+    return _function_at(address, 2)(handle, np.asarray(text).ctypes.data + start)
+
+
+def _emit_call_on_numbers(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    from llvmlite.ir import FunctionType
+
+    address, *numbers = arguments
+    kind = FunctionType(address.type, [address.type] * len(numbers))
+    return builder.call(builder.inttoptr(address, kind.as_pointer()), numbers)
+
+
+@primitive(_emit_call_on_numbers)
+def _call_on_numbers(address: int, first: int, second: int, third: int) -> int:
+    return _function_at(address, 3)(first, second, third)
+
+
+@cache
+def _function_at(address: int, arguments: int) -> Callable[..., int]:
+    return ctypes.CFUNCTYPE(*[ctypes.c_int64] * (1 + arguments))(address)
+
+
+@inlined
+def _short(word: int) -> int:
+    return ((word & 0xFFFF) ^ 0x8000) - 0x8000
+
+
+@inlined
+def connection_cost(mecab: Tagger, right: int, left: int) -> int:
+    """Of a word with the id `right` before one with the id `left`. An utterance's edge has 0."""
+    return _short(_call_on_numbers(mecab.transition_cost, mecab.model, right, left))
 
 
 @inlined
@@ -85,9 +136,33 @@ def next_node(node: int) -> int:
 @inlined
 def read_node(node: int) -> tuple[int, int, int, bool]:
     """The address of its entry, its bytes without and with the space before it, and if unknown."""
-    lengths, status = _word_at(node + _LENGTHS), _word_at(node + _STATUS) >> 56
+    lengths, status = _word_at(node + _LENGTHS), _word_at(node + _ATTRIBUTES) >> 56
     entry = _word_at(node + _FEATURE)
     return entry, lengths >> 32 & 0xFFFF, lengths >> 48 & 0xFFFF, status == _UNKNOWN_NODE
+
+
+@inlined
+def node_costs(node: int) -> tuple[int, int, int]:
+    """Its left id, its right id and its own cost."""
+    attributes = _word_at(node + _ATTRIBUTES)
+    return attributes >> 16 & 0xFFFF, attributes & 0xFFFF, _short(_word_at(node + _WORD_COST))
+
+
+def known_prefixes(text: bytes) -> list[tuple[int, int, tuple[int, int, int]]]:
+    """The entry, length and costs of each word in the dictionary that this UTF-8 starts with."""
+    library, model = _library(), tagger().model
+    start = ctypes.cast(ctypes.c_char_p(text), ctypes.c_void_p).value or 0
+    lattice, found = library.mecab_model_new_lattice(model), []
+    try:
+        node = library.mecab_model_lookup(model, start, start + len(text), lattice)
+        while node:
+            entry, length, _, unknown = read_node(node)
+            if not unknown:
+                found.append((entry, length, node_costs(node)))
+            node = _word_at(node + _SAME_START)
+    finally:
+        library.mecab_lattice_destroy(lattice)
+    return found
 
 
 def entry_at(address: int) -> str:

@@ -2,24 +2,36 @@
 
 import os
 import threading
-from functools import cache
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from itertools import pairwise
 from pathlib import Path
-from typing import Any
 
-import fugashi
+import numpy as np
 import unidic_lite
 
-from ruledsl.core.text import prepare
-from ruledsl.features.libmecab import OPTIONS
+from ruledsl.features.libmecab import (
+    connection_cost,
+    entry_at,
+    first_node,
+    known_prefixes,
+    next_node,
+    node_costs,
+    read_node,
+    tagger,
+)
 from ruledsl.features.morpheme import (
+    KANA_COMPOUND,
     OWN_TAGS,
     POTENTIAL,
     UNKNOWN,
+    Costs,
     Kind,
     Morpheme,
     kind_of,
     make_morpheme,
 )
+from ruledsl.features.scripts import is_hiragana
 
 DICTIONARY_VERSION: str = unidic_lite.VERSION
 
@@ -31,29 +43,81 @@ if hasattr(os, "register_at_fork"):
     )
 
 
-@cache
-def _tagger() -> Any:
-    return fugashi.GenericTagger(
-        " ".join(f'{flag} "{path.as_posix()}"' for flag, path in OPTIONS.items())
-    )
+SPACES = ("", " ", "\n")  # the white space before a word counts as one of these
+# A word that costs more than this, with its link to the word before, may be a misreading. Lower
+# finds more words typed in kana, and spends more time on ordinary text.
+UNSURE_COST = 6500
 
 
-def morphemes(text: str) -> list[Morpheme]:
-    """For a literal or one line. `tokens.encode` is for many."""
+def analyse(line: str) -> list[Morpheme]:
+    """MeCab's own reading of a prepared line. `tokens.morphemes` repairs it."""
+    data = line.encode()
+    words, end = [], 0
     with LOCK:
-        nodes = _tagger()(prepare(text))
-        return [read_entry(node.surface, node.feature_raw, node.white_space) for node in nodes]
+        text = np.frombuffer(data + b"\0", np.uint8)
+        node = first_node(tagger(), text, 0)
+        while node > 0:
+            entry, length, spaced_length, _ = read_node(node)
+            gap, end = data[end : end + spaced_length - length], end + spaced_length
+            space = SPACES[bool(gap) + (b"\n" in gap)]
+            words.append(_word(data[end - length : end], entry, space, node_costs(node)))
+            node = next_node(node)
+    return words
 
 
-def read_entry(surface: str, entry: str, space: str) -> Morpheme:
-    fields = entry.split(",", 11)
+@lru_cache(maxsize=4096)
+def words_starting(text: str) -> tuple[Morpheme, ...]:
+    """Every word of the dictionary that this text, which has no space, starts with."""
+    data = text.encode()
+    with LOCK:
+        found = known_prefixes(data)
+    return tuple(_word(data[:length], entry, "", costs) for entry, length, costs in found)
+
+
+def words_spelt(text: str) -> list[Morpheme]:
+    return [word for word in words_starting(text) if word.surface == text]
+
+
+@lru_cache(maxsize=8192)
+def _word(surface: bytes, entry: int, space: str, costs: tuple[int, int, int]) -> Morpheme:
+    return read_entry(surface.decode(), entry_at(entry), space, Costs._make(costs))
+
+
+@lru_cache(maxsize=16384)
+def _link(right: int, left: int) -> int:
+    return connection_cost(tagger(), right, left)
+
+
+def path_cost(path: Sequence[Costs]) -> int:
+    """What MeCab minimises, over these words. `Costs()` stands for an edge of the utterance."""
+    return sum(b.own + _link(a.right, b.left) for a, b in pairwise(path)) + path[0].own
+
+
+def costs_at(words: Sequence[Morpheme], index: int) -> Costs:
+    return words[index].costs if 0 <= index < len(words) else Costs()
+
+
+def is_unsure(words: Sequence[Morpheme], index: int) -> bool:
+    if not 0 <= index < len(words):
+        return False
+    left, _, own = words[index].costs
+    return own + _link(costs_at(words, index - 1).right, left) > UNSURE_COST
+
+
+def read_entry(surface: str, entry: str, space: str, costs: Costs) -> Morpheme:
+    fields = entry.split(",", 18)
     kind = _kind(*fields[:6])
     if len(fields) == 6:
-        return make_morpheme(surface, kind, extra_tag=UNKNOWN, space=space)
-    lemma, base = fields[7], fields[10]
-    if fields[0] == "動詞" and "下一段" in fields[4] and _is_potential(entry):
-        return make_morpheme(surface, kind, base, f"{lemma}-可能", POTENTIAL, space)
-    return make_morpheme(surface, kind, base, lemma, "", space)
+        return make_morpheme(surface, kind, "", "", UNKNOWN, space, "", costs)
+    lemma, base, tag = fields[7], fields[10], ""
+    if fields[0] == "代名詞":  # 私 is filed once as わたし and once as わたくし
+        lemma = lemma.removesuffix("-代名詞")
+    elif fields[0] == "動詞":
+        if "下一段" in fields[4] and _is_potential(entry):
+            lemma, tag = f"{lemma}-可能", POTENTIAL
+        elif lemma.endswith("する") and is_hiragana(surface):
+            kind = kind._replace(flags=kind.flags | KANA_COMPOUND)
+    return make_morpheme(surface, kind, base, lemma, tag, space, fields[17], costs)
 
 
 def _is_potential(entry: str) -> bool:

@@ -10,10 +10,11 @@ import numpy as np
 from ruledsl import jit
 from ruledsl.core.arrays import Array, Ragged, ragged, stack
 from ruledsl.core.diagnostics import Diagnostic, UtteranceError
-from ruledsl.core.text import MAX_CHARACTERS, prepare, unreadable
+from ruledsl.core.text import MAX_CHARACTERS, prepare_all, unreadable
 from ruledsl.core.turn import END, Turn
 from ruledsl.features.given import given_morphemes, is_annotated
-from ruledsl.features.mecab import LOCK, morphemes
+from ruledsl.features.mecab import LOCK
+from ruledsl.features.repairs import morphemes, repair_rows
 from ruledsl.features.vocabulary import Vocabulary
 
 __all__ = ["TokenBatch", "encode", "forget_vocabulary", "morphemes", "refuse_unreadable"]
@@ -61,16 +62,19 @@ def encode(turns: Sequence[Turn | str]) -> TokenBatch:
 
 
 def _tokenise(texts: Sequence[str], vocabulary: Vocabulary) -> Ragged:
-    lines = list(map(prepare, texts))
+    if max(map(len, texts), default=0) > MAX_CHARACTERS:
+        raise _Unreadable
+    lines = prepare_all(texts)
     length = sum(map(len, lines))
     if length > MAX_CHARACTERS and max(map(len, lines)) > MAX_CHARACTERS:
         raise _Unreadable
     jit.expect(length + len(lines))
     if length + len(lines) <= _CHUNK_CHARACTERS:
-        return vocabulary.tokenise(lines)
+        return repair_rows(vocabulary.tokenise(lines), vocabulary)
     ends = np.cumsum([len(line) + 1 for line in lines])
     cuts = np.searchsorted(ends, range(0, ends[-1] + _CHUNK_CHARACTERS, _CHUNK_CHARACTERS), "right")
-    return stack(vocabulary.tokenise(lines[a:b]).copy() for a, b in pairwise(cuts.tolist()))
+    parts = (vocabulary.tokenise(lines[a:b]).copy() for a, b in pairwise(cuts.tolist()))
+    return repair_rows(stack(parts), vocabulary)
 
 
 def _encode_turns(turns: Sequence[Turn | str], vocabulary: Vocabulary) -> Ragged:

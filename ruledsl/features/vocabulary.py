@@ -1,25 +1,44 @@
 """Numbers for the distinct morphemes, so that work is done once for each."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from ruledsl.core.arrays import Array, Ragged, with_room
 from ruledsl.core.turn import ANCHORS
-from ruledsl.features.libmecab import Tagger, entry_at, first_node, next_node, read_node, tagger
-from ruledsl.features.mecab import read_entry
-from ruledsl.features.morpheme import ANCHOR, Morpheme
+from ruledsl.features.libmecab import (
+    Tagger,
+    entry_at,
+    first_node,
+    next_node,
+    node_costs,
+    read_node,
+    tagger,
+)
+from ruledsl.features.mecab import SPACES, read_entry
+from ruledsl.features.morpheme import ANCHOR, Costs, Morpheme
+from ruledsl.features.scripts import hiragana
 from ruledsl.jit import Kernel, inlined
 
 UTTERANCE_START, SENTENCE_START, SENTENCE_END, UTTERANCE_END = range(4)  # the ids of ANCHORS
 
 _BUCKETS = 1 << 17
-_SPACES = ("", " ", "\n")
 _LINE_BREAK = ord("\n")
 
 # Columns of `_Words.rows`. KEY is the address of the dictionary entry, times 4, plus the index
-# in _SPACES of what comes before the word. Unknown words share entries, so their text counts too.
-_KEY, _TEXT, _SAME_BUCKET = range(3)
+# in SPACES of what comes before the word. Unknown words share entries, so their text counts too.
+_KEY, _TEXT, _SAME_BUCKET, _LEFT, _RIGHT, _COST = range(6)
+
+# Columns of `WordTable.rows`. A word's sound runs up to that of the next row.
+FLAGS, LEFT, RIGHT, COST, LENGTH, SOUND = range(6)
+
+
+class WordTable(NamedTuple):
+    """The vocabulary's morphemes, for kernels."""
+
+    rows: Array
+    sounds: Array  # their readings in hiragana
 
 
 class _Words(NamedTuple):
@@ -69,6 +88,7 @@ def _number_words(
                     text[rows[count, _TEXT] + place] = data[start + place]
                 rows[count + 1, _TEXT] = rows[count, _TEXT] + length + 1
                 rows[count, _KEY], rows[count, _SAME_BUCKET] = key, buckets[bucket]
+                rows[count, _LEFT], rows[count, _RIGHT], rows[count, _COST] = node_costs(node)
                 found = buckets[bucket] = count
                 count += 1
             ids[written] = found
@@ -88,8 +108,12 @@ class Vocabulary:
         self.morphemes = [Morpheme("", "", "", "", "", (name,), ANCHOR) for name in ANCHORS]
         self.is_whole = True  # an interrupt can leave ids with no morpheme
         self._given: dict[Morpheme, int] = {}
-        self._words = _Words(np.zeros(_BUCKETS, "i4"), np.zeros((1, 3), "i8"), np.zeros(1, "u1"))
+        self._words = _Words(np.zeros(_BUCKETS, "i4"), np.zeros((1, 6), "i8"), np.zeros(1, "u1"))
         self._text_size = 0
+        self._table = WordTable(np.zeros((1, 6), np.int32), np.zeros(1, np.uint32))
+        self._tabled = 0
+        # What each user has worked out about these words. It goes when either of them does.
+        self.derived: WeakKeyDictionary[object, Any] = WeakKeyDictionary()
 
     def __reduce__(self) -> tuple[object, ...]:
         """Addresses mean nothing to another process, so a copy can only be read."""
@@ -101,6 +125,37 @@ class Vocabulary:
             self.morphemes.append(morpheme)
             self._given[morpheme] = len(self.morphemes) - 1
         return self._given[morpheme]
+
+    def replace_rows(self, tokens: Ragged, rows: dict[int, list[Morpheme]]) -> Ragged:
+        """`tokens`, with these rows, which are in order, in place of its own."""
+        offsets, ids = tokens
+        parts: list[Array | list[int]] = []
+        growth, done = np.zeros(len(offsets), np.int32), 0
+        for row, words in rows.items():
+            start, stop = offsets[row : row + 2].tolist()
+            old = {id(self.morphemes[number]): number for number in ids[start:stop].tolist()}
+            parts += ids[done:start], [old.get(id(word)) or self.number(word) for word in words]
+            growth[row + 1], done = len(words) - (stop - start), stop
+        values = np.concatenate([*parts, ids[done:]], dtype=np.int32)
+        return Ragged(offsets + growth.cumsum(dtype=np.int32), values)
+
+    def words(self, tokens: Ragged, row: int) -> list[Morpheme]:
+        return [*map(self.morphemes.__getitem__, tokens.row(row).tolist())]
+
+    def table(self) -> WordTable:
+        first, stop = self._tabled, len(self.morphemes)
+        if first < stop:
+            surfaces, *_, flags, readings, costs, _, _ = zip(*self.morphemes[first:], strict=True)
+            sounds = np.frombuffer(hiragana("".join(readings)).encode("utf-32-le"), np.uint32)
+            used = self._table.rows[first, SOUND]
+            rows, heard = map(with_room, self._table, (stop + 1, used + len(sounds)))
+            rows[first:stop, FLAGS] = flags
+            rows[first:stop, LEFT:LENGTH].T[:] = [*zip(*costs, strict=True)]
+            rows[first:stop, LENGTH] = [*map(len, surfaces)]
+            rows[first + 1 : stop + 1, SOUND] = used + np.cumsum([*map(len, readings)])
+            heard[used : used + len(sounds)] = sounds
+            self._table, self._tabled = WordTable(rows, heard), stop
+        return self._table
 
     def tokenise(self, lines: list[str]) -> Ragged:
         """The ids of the morphemes of these prepared lines."""
@@ -122,9 +177,11 @@ class Vocabulary:
         if count > known:
             self._text_size = int(rows[count, _TEXT])
             surfaces = text[used : self._text_size].tobytes().decode().split("\0")
+            new = rows[known:count]
+            keys, costs = new[:, _KEY].tolist(), map(Costs._make, new[:, _LEFT:].tolist())
             self.morphemes += [
-                read_entry(surface, entry_at(key >> 2), _SPACES[key & 3])
-                for surface, key in zip(surfaces, rows[known:count, _KEY].tolist(), strict=False)
+                read_entry(surface, entry_at(key >> 2), SPACES[key & 3], each)
+                for surface, key, each in zip(surfaces, keys, costs, strict=False)
             ]
         self.is_whole = True
         return Ragged(offsets, ids[: offsets[-1]])

@@ -9,6 +9,8 @@ import numpy as np
 from ruledsl.compiler import program as p
 from ruledsl.core.arrays import with_room
 from ruledsl.features import morpheme as m
+from ruledsl.features.numbers import LARGE_UNITS
+from ruledsl.features.scripts import standard
 from ruledsl.features.vocabulary import SENTENCE_END, Vocabulary
 from ruledsl.runtime.kernels.buffers import ENTRY_COLUMNS, ENTRY_FLAGS, Entries
 
@@ -19,13 +21,15 @@ class _Symbols(NamedTuple):
     offers: int
 
 
-# Flags, the state as a literal's start, symbols, the text, and any other base form.
-_Entry = tuple[int, int, _Symbols, str, str]
+# Flags, the state as a literal's start, symbols, the text, any other base form, the number of
+# pieces, and the symbol and pieces of each guess.
+_Entry = tuple[int, int, _Symbols, str, str, int, Sequence[int]]
+_ONLY_GUESSES = -1  # in place of a state, so that the chart still asks for long literals
 
 
 class EntryTable:
     def __init__(self, program: p.Program, vocabulary: Vocabulary, keep: int) -> None:
-        self.vocabulary = vocabulary
+        self._morphemes = vocabulary.morphemes
         self.unknown_features: dict[int, str] = {}  # in given lists, by vocabulary id
         self._program = program
         self._keep = keep
@@ -41,8 +45,8 @@ class EntryTable:
     def current(self) -> Entries:
         """The entries, with any morphemes that the vocabulary has gained."""
         known = self._size[0] - len(self._program.features)
-        if known < len(self.vocabulary.morphemes):
-            new = self.vocabulary.morphemes[known:]
+        if known < len(self._morphemes):
+            new = self._morphemes[known:]
             if self._program.measures:
                 first, stop = self._size[0], self._size[0] + len(new)
                 self.bases = with_room(self.bases, stop)
@@ -60,11 +64,11 @@ class EntryTable:
     def _feature(self, number: int, name: str) -> _Entry:
         flags = m.ANCHOR * (number <= p.END_FEATURE) | m.FORM * (name in self._program.forms)
         symbol = self._program.feature_symbols.get(name)
-        return flags, 0, self._close((symbol,) if symbol else ()), "", ""
+        return flags, 0, self._close((symbol,) if symbol else ()), "", "", 1, ()
 
     def _morpheme(self, morpheme: m.Morpheme) -> _Entry:
         program = self._program
-        surface, text, base, lemma, _, tags, flags = morpheme
+        surface, text, base, lemma, _, tags, flags, _, _, pieces, guesses = morpheme
         if flags & m.GIVEN and program.features:
             return flags, *self._feature(2, surface)[1:]
         atoms = self._by_tags.get(tags)
@@ -72,19 +76,34 @@ class EntryTable:
             found = [program.tags.get(tag) for tag in tags]
             found.append(program.feature_symbols.get(surface) if flags & m.GIVEN else None)
             atoms = self._by_tags[tags] = tuple(filter(None, found))
-        prefixes, spellings = program.literals
+        prefixes, spellings = program.literals.prefixes, program.literals.spellings
+        if flags & m.NUMERAL:
+            atoms += (p.NUMBER,)
+            if lemma[-1] in LARGE_UNITS and len(lemma) > 1:
+                atoms += tuple(
+                    s for each, s in spellings.get(lemma[-1], ()) if each.accepts(morpheme)
+                )
         for spelling, symbol in spellings.get(lemma, ()):
             if spelling.accepts(morpheme):
                 atoms += (symbol,)
         if base == text or not flags & m.MATCHES_BY_BASE:
             base = ""
+        text, base = standard(text), base and standard(base)
         prefix = prefixes.get(text, 0)
         if prefix or base in prefixes:
             symbols: Any = program.patterns.symbols.data
             states = (prefix, prefixes.get(base, 0))
             atoms += tuple(state for state in states if symbols[state, p.FLAGS] & p.LITERAL)
             prefix *= bool(symbols[prefix, p.FLAGS] & p.LONGER)
-        return flags, prefix, self._close(atoms), text, base
+        spans: list[int] = []
+        for literal, width in guesses:  # another file may have made them
+            symbol = program.literals.symbols.get(literal, 0)
+            if symbol and width == pieces and not flags & m.INSIDE:
+                atoms += (symbol,)
+            elif symbol:
+                spans += symbol, width
+                prefix = prefix or _ONLY_GUESSES
+        return flags, prefix, self._close(atoms), text, base, pieces, spans
 
     def _close(self, atoms: tuple[int, ...]) -> _Symbols:
         """The symbols that follow from these at one position, and are still needed."""
@@ -124,12 +143,14 @@ class EntryTable:
         count, used = self._size
         rows: list[int] = []
         lists: list[int] = []
-        for flags, prefix, (atoms, wants, offers), text, base in entries:
+        for flags, prefix, (atoms, wants, offers), text, base, pieces, guesses in entries:
             start = used + len(lists)
             lists += atoms
             lists += map(ord, text + base)
             end = used + len(lists)
             rows += flags, prefix, wants, offers, start, start + len(atoms), end - len(base), end
+            lists += guesses
+            rows += end + len(guesses), pieces
         size = (count + len(entries), used + len(lists))
         self._entries = Entries(*map(with_room, self._entries, size))
         self._entries.rows.reshape(-1)[ENTRY_COLUMNS * count : ENTRY_COLUMNS * size[0]] = rows

@@ -76,12 +76,17 @@ class Chart:
         start, end = self._extents[first][0], self._extents[last - 1][1]
         return text[start:end], start, end
 
+    def _whole_morphemes(self) -> dict[int, Position]:
+        """By their first pieces."""
+        return {
+            number: Position(*self._stretch(number, number + word.pieces), _shown_features(word))
+            for number, word in enumerate(self._words)
+            if not word.flags & m.INSIDE
+        }
+
     @property
     def morphemes(self) -> list[Position]:
-        return [
-            Position(*self._stretch(number, number + 1), _shown_features(word))
-            for number, word in enumerate(self._words)
-        ]
+        return [*self._whole_morphemes().values()]
 
     @property
     def positions(self) -> list[Position]:
@@ -92,15 +97,15 @@ class Chart:
             ]
         classes = self._program.feature_symbols.items()
         charted = [(name, self._ends[symbol]) for name, symbol in classes if symbol in self._ends]
-        positions = self.morphemes
+        positions = self._whole_morphemes()
         for place, (_, first, last) in enumerate(self._places[:, : b.BOUND].tolist()):
             names = [name for name, ends in charted if place in ends]
-            if first < last:
+            if first < last and first in positions:
                 own = positions[first].features
                 positions[first] = positions[first]._replace(
                     features=(*dict.fromkeys([*own, *names]),)
                 )
-        return positions
+        return [*positions.values()]
 
     def _feature(self, entry: int, features: list[str]) -> str:
         given = entry - len(features)
@@ -160,7 +165,7 @@ class Chart:
         """Each step's node and stretch: the leftmost, then the longest, step by step."""
         flags = self._flags
         stop = len(flags)
-        words = [*accumulate((not f & (m.PUNCTUATION | m.ANCHOR) for f in flags), initial=0)]
+        words = [*accumulate((not f & m.NO_WORD for f in flags), initial=0)]
         # From the last item back: the best end of each start from which the rest can be placed.
         choices: list[tuple[dict[int, int], dict[int, int]]] = []
         then = dict.fromkeys(range(stop + 1), stop)  # where the next item starts, by this one's end

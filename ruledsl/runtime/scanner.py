@@ -11,6 +11,7 @@ from ruledsl.core.arrays import Array, Ragged
 from ruledsl.core.diagnostics import Diagnostic, UtteranceError, did_you_mean
 from ruledsl.features.tokens import TokenBatch
 from ruledsl.runtime.entries import EntryTable
+from ruledsl.runtime.guesses import add_guesses, first_pieces
 from ruledsl.runtime.kernels import buffers as b
 from ruledsl.runtime.kernels.parts import find_parts
 from ruledsl.runtime.kernels.scan import scan_patterns
@@ -82,7 +83,6 @@ class PatternScanner:
         """`keep` is KEPT, or EVERY_SPAN for an explanation."""
         self.program = program
         self._keep = keep
-        self._table: EntryTable | None = None
         self._work = self._buffers(_FIRST_ROOM)
 
     @cached_property
@@ -99,13 +99,18 @@ class PatternScanner:
     def scan(self, tokens: TokenBatch) -> Iterator[Scan]:
         """Call it under `LOCK`."""
         program, keep = self.program, self._keep
-        if self._table is None or self._table.vocabulary is not tokens.vocabulary:
-            self._table = EntryTable(program, tokens.vocabulary, keep)
-        entries = self._table.current()
-        if self._table.unknown_features:
-            self._refuse_unknown_features(tokens, self._table.unknown_features)
-        offsets, work = tokens.offsets, self._work
         runs = self._regexes.find(tokens) if program.regexes else _NO_RUNS
+        tokens = add_guesses(tokens, program.literals.kana)
+        if len(runs):  # they are runs of whole morphemes, however those are cut now
+            edges = runs[:, b.RUN_FIRST : b.RUN_STOP + 1]
+            edges[:] = first_pieces(tokens)[edges]
+        table = tokens.vocabulary.derived.get(self)
+        if table is None:
+            table = tokens.vocabulary.derived[self] = EntryTable(program, tokens.vocabulary, keep)
+        entries = table.current()
+        if table.unknown_features:
+            self._refuse_unknown_features(tokens, table.unknown_features)
+        offsets, work = tokens.offsets, self._work
         while len(offsets) > 1:
             count = scan_patterns(
                 program.patterns,
@@ -119,7 +124,7 @@ class PatternScanner:
             )
             row = len(tokens.offsets) - len(offsets)
             if count:
-                yield Scan(work, count, self._table, tokens, row)
+                yield Scan(work, count, table, tokens, row)
                 offsets = offsets[count:]
             elif len(work.chart) < MAX_SPANS:
                 work = self._buffers(4 * len(work.chart))

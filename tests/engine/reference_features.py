@@ -3,6 +3,7 @@
 from ruledsl.syntax import tree as t
 
 from .reference_items import Items
+from .reference_positions import is_piece
 
 
 def derive(names, positions):
@@ -23,9 +24,10 @@ def derive(names, positions):
             if name != "活用形":
                 features.append((name, start, end))
                 continue
-            form_end, (*_, form) = longest(items, forms, end - 1)
+            word = max(place for place in range(end) if not is_piece(positions[place]))
+            form_end, (*_, form) = longest(items, forms, word)
             if form_end:
-                features.append((form[0], end - 1, form_end))
+                features.append((form[0], word, form_end))
                 at = form_end
     return features
 

@@ -10,7 +10,7 @@ from ruledsl.syntax import tree as t
 
 from .reference_literals import ends_of_literal
 from .reference_names import ANCHORS
-from .reference_positions import ends_of_anchor, ends_of_number, is_anchor, is_word
+from .reference_positions import ends_of_anchor, ends_of_number, is_anchor, is_counted, is_piece
 
 
 class Pair(NamedTuple):
@@ -65,18 +65,26 @@ class Items:
         """The end and the text of each run that starts and ends with a morpheme."""
         text = ""
         for end, word in enumerate(self.positions[at:], at + 1):
+            if is_piece(word) and not text:
+                return
             if not is_anchor(word):
                 space = (
                     "\n" if word.flags & AFTER_LINE_BREAK else " " * bool(word.flags & AFTER_SPACE)
                 )
                 text += space * bool(text) + plain(word.surface)
-                yield end, text
+                if not any(map(is_piece, self.positions[end : end + 1])):
+                    yield end, text
             elif not text:
                 return
 
     def just_holds(self, at, end, wanted):
         """Whether the text has `wanted` from within the first morpheme to within the last."""
-        words = [plain(w.surface).casefold() for w in self.positions[at:end] if not is_anchor(w)]
+        words = []
+        for word in self.positions[at:end]:
+            if not is_anchor(word):
+                words.append(
+                    (words.pop() if is_piece(word) else "") + plain(word.surface).casefold()
+                )
         text = "".join(words)
         found = (n for n in range(len(words[0])) if text.startswith(wanted.casefold(), n))
         return any(n + len(wanted) > len(text) - len(words[-1]) for n in found)
@@ -95,7 +103,11 @@ class Items:
             return ends_of_number(self.positions, at)
         if name == "活用形":
             return self.ends_of_any(map(t.Name, self.names.forms), at)
-        return {at + 1 for position in self.positions[at : at + 1] if name in position.tags}
+        return {
+            at + position.pieces
+            for position in self.positions[at : at + 1]
+            if name in position.tags
+        }
 
     def skips(self, at):
         """Where the next item of a sequence may start."""
@@ -115,7 +127,7 @@ class Items:
             return
         step, after_gap = steps[0]
         for start in range(after or 0, len(self.positions)) if after_gap else self.skips(after):
-            gap = sum(map(is_word, self.positions[after:start]))
+            gap = sum(map(is_counted, self.positions[after:start]))
             if after is None or within is None or gap <= within:
                 for end in sorted(self.ends(step, start), reverse=True):
                     for rest in self.place(steps[1:], within, end):

@@ -3,7 +3,8 @@
 import re
 
 from ruledsl.core.text import prepare
-from ruledsl.features.morpheme import AFTER_LINE_BREAK, ANCHOR, Morpheme
+from ruledsl.features import morpheme as m
+from ruledsl.features.morpheme import ANCHOR, Morpheme
 
 
 def anchor(name):
@@ -18,25 +19,65 @@ def is_word(word):
     return not is_anchor(word) and "句読点" not in word.tags
 
 
+def is_piece(word):
+    """A later letter of a word in kana. Only a guess can start or end before one."""
+    return word.flags == m.INSIDE
+
+
+def is_counted(word):
+    return is_word(word) and not is_piece(word)
+
+
+def pieces_of(word):
+    """Each letter of a word in kana is a position, and the word covers them all."""
+    if not word.flags & m.KANA:
+        return [word]
+    rest = [Morpheme(letter, "", word.base, "", "", (), m.INSIDE) for letter in word.surface[1:]]
+    return [word._replace(surface=word.surface[0], pieces=len(word.surface)), *rest]
+
+
+def is_full_stop(words, at):
+    """。？！, or one dot straight after Japanese."""
+    if words[at].text != ".":
+        return "句読点" in words[at].tags and any(mark in words[at].text for mark in "。?!")
+    is_japanese = at and is_word(words[at - 1]) and not re.search("[a-z]$", words[at - 1].text)
+    is_alone = [word.text for word in words[at + 1 : at + 2]] != ["."]
+    return bool(is_japanese and not is_numeral(words[at - 1]) and is_alone)
+
+
+def starts_sentence(words, first, at):
+    """Whether a sentence that began at `first` has ended before `at`."""
+    word = words[at]
+    if word.flags & m.AFTER_LINE_BREAK:
+        return True
+    if any(is_full_stop(words, other) for other in range(first, at)):
+        return is_word(word) or bool(word.flags & m.OPENING_BRACKET)
+    last = max((other for other in range(first, at) if is_word(words[other])), default=None)
+    if last is None or not is_word(word) or {"助詞", "助動詞"} & set(word.tags):
+        return False
+    is_final = {"終助詞", "終止形", "命令形", "意志推量形"} & set(words[last].tags)
+    between = words[last + 1 : at + 1]
+    return bool(is_final) and any(w.flags & (m.DECORATION | m.AFTER_SPACE) for w in between)
+
+
 def lay_out(words):
-    sentences = [[]]
-    for word in words:
-        stopped = any(other.text in "。?!" for other in sentences[-1])
-        opens = is_word(word) or "括弧開" in word.tags
-        if sentences[-1] and (word.flags & AFTER_LINE_BREAK or (stopped and opens)):
+    sentences, first = [[]], 0
+    for at, word in enumerate(words):
+        if at and starts_sentence(words, first, at):
             sentences.append([])
-        sentences[-1].append(word)
+            first = at
+        sentences[-1] += pieces_of(word)
     inner = [each for words in sentences for each in (anchor("文頭"), *words, anchor("文末"))]
     return [anchor("発話頭"), *inner, anchor("発話末")]
 
 
 def offsets_of(positions, text):
     """The start and end of each position in a text that needs no normalising."""
-    offsets, end = [], 0
+    letters = [at for at, letter in enumerate(prepare(text)) if letter not in " \n"]
+    offsets, count = [], 0
     for word in positions:
-        start = prepare(text).index(word.surface, end)
-        end = start + len(word.surface)
-        offsets.append((start, end))
+        first, count = count, count + len(word.surface)
+        offsets.append((letters[first], letters[count - 1] + 1) if word.surface else None)
     return offsets
 
 
@@ -63,5 +104,5 @@ def is_numeral(word):
 
 
 def ends_of_number(positions, at):
-    drawn = "".join("9" if is_numeral(w) else "," if w.text == "，" else "w" for w in positions)
-    return {found.end() for found in re.finditer("9(,?9)*", drawn) if found.start() == at}
+    """The repairs have made each number one morpheme. test_literals.py says which those are."""
+    return {at + word.pieces for word in positions[at : at + 1] if is_numeral(word)}

@@ -10,6 +10,30 @@ from ruledsl.syntax import tree as t
 PIECES = [*"、。？「\n三時かした", "はい", "予約", "ます", "子ども", "分かっ", "二十"]
 LITERALS = ["はい", "予約", "する", "予約する", "子供", "わかる", "わかった", "ますか"]
 LITERALS += ["か", "?", "、", "はい。はい"]
+# Text that MeCab misreads, and the words that a reader finds in it.
+TYPED = [
+    *"をはしたー ・,5。.😀",
+    "よやく",
+    "きゃんせる",
+    "ダイワロイネット",
+    "ホテル",
+    "ほてる",
+    "照 明",
+]
+TYPED += [
+    "しょうめい",
+    "けして",
+    "たーい",
+    "ですか",
+    "一日",
+    "500",
+    "万円",
+    "wi-fi",
+    "予約",
+    "ません",
+]
+MEANT = ["予約", "よやく", "キャンセル", "ホテル", "ロイネット", "照明", "消す", "を", "する", "か"]
+MEANT += ["予約する", "ホテルを予約", "500", "日", "万円", "wifi", "ロイネット・ホテル"]
 TAGS = ["名詞", "普通名詞", "動詞", "助詞", "連用形", "句読点", "任意", "数"]
 FEATURES = ["何", "は", "基本形", "疑問助詞"]
 ANCHORS = ["文頭", "文末", "発話頭", "発話末"]
@@ -159,6 +183,15 @@ def adjacency_cases():
     return st.tuples(simple_files(conditions, [t.Use("words")]), dialogues_of(turns, 4, 6))
 
 
+def typing_cases():
+    """Kana, marks and spaces, so that literals start and end inside MeCab's words."""
+    literals = st.sampled_from(MEANT).map(t.Literal)
+    leaves = st.one_of(literals, literals, names([*TAGS, "未知語", "文頭", "文末"]))
+    texts = st.lists(st.sampled_from(TYPED), min_size=1, max_size=5).map("".join)
+    files = simple_files(conditions_of(leaves | items_of(leaves)), [t.Use("words")])
+    return st.tuples(files, dialogues_of(texts.map(Turn), 3, 6))
+
+
 def context_cases():
     """One feature an utterance and long runs of a speaker, so that context decides."""
     inner = names(FEATURES).map(lambda name: t.Condition((t.Pattern((name,)),)))
@@ -240,6 +273,7 @@ CASES = {
     "words": st.tuples(word_files, dialogues_of(word_turns, 1, 6)),
     "features": st.tuples(feature_files, dialogues_of(feature_turns, 1, 6)),
     "adjacency": adjacency_cases(),
+    "typing": typing_cases(),
     "context": context_cases(),
     "annotations": annotation_cases(),
     **dict(zip(("derived", "paper"), derived_cases(), strict=True)),

@@ -25,7 +25,7 @@ CASES = [
     ('(("9時〜")) x', ["９時～", "9時~"], ["9時から"]),
     ('(("ok")) x', ["ＯＫです", "Okです"], ["bookです"]),
     ('(("スクロール")) x', ["ｽｸﾛｰﾙ", "\ufeffスク\0ロール\r"], ["ロール"]),
-    ('(("Wi-Fi")) x', ["ｗｉ－ｆｉは"], ["wifiは"]),
+    ('(("Wi-Fi")) x', ["ｗｉ－ｆｉは", "wifiは"], ["wifeは"]),
     ('(("credit card")) x', ["my Credit  Card"], ["creditcard", "credit cards"]),
     ('(("apart")) x', ["torn apart"], ["a part"]),
     ('(("don\'t")) x', ["I don't", "I don’t"], ["I do"]),

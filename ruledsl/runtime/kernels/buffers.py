@@ -8,8 +8,9 @@ FULL = -1
 
 # Columns of `Entries.rows`: what is known of each distinct position. Ranges point into `lists`.
 # Its symbols can grow only if the next place has one of the bits in WANTS; they have OFFERS.
-ENTRY_FLAGS, PREFIX, WANTS, OFFERS, ATOMS, TEXT, BASE, BASE_END = range(8)
-ENTRY_COLUMNS = 8
+# A morpheme that a guess has cut takes up several places, its PIECES.
+ENTRY_FLAGS, PREFIX, WANTS, OFFERS, ATOMS, TEXT, BASE, BASE_END, GUESSES_END, PIECES = range(10)
+ENTRY_COLUMNS = 10
 
 # Columns of `Work.chart` and `Work.spans`. LINK is another span of the same symbol.
 SYMBOL, START, END, LINK = range(4)

@@ -21,7 +21,7 @@ from ruledsl.runtime.kernels.buffers import (
     Work,
 )
 from ruledsl.runtime.kernels.guards import guard_holds, index_ends, pop_guard, push_guard
-from ruledsl.runtime.kernels.literals import add_long_literals, end_of_number
+from ruledsl.runtime.kernels.literals import add_long_literals
 from ruledsl.runtime.kernels.spans import add_span, follow, newest_span, span_from
 
 _FEW_SPANS = 16  # trying this many costs less than asking how many symbols could follow
@@ -80,24 +80,21 @@ def _chart_once(
     places[stop, BITS] = p.ALWAYS_BIT
     for start in range(stop - 1, first - 1, -1):
         entry = places[start, b.ENTRY]
+        end = start + rows[entry, b.PIECES]
         done, bits = count, rows[entry, b.OFFERS] | p.ALWAYS_BIT
         if count + rows[entry, b.TEXT] - rows[entry, b.ATOMS] >= len(chart):
             return FULL, False
         for atom in range(rows[entry, b.ATOMS], rows[entry, b.TEXT]):
             symbol = entries.lists[atom]
             chart[count, LINK] = newest_span(chart, latest, count, symbol)
-            chart[count, SYMBOL], chart[count, START], chart[count, END] = symbol, start, start + 1
-            latest[symbol, b.NEWEST], latest[symbol, b.FURTHEST] = count, start + 1
+            chart[count, SYMBOL], chart[count, START], chart[count, END] = symbol, start, end
+            latest[symbol, b.NEWEST], latest[symbol, b.FURTHEST] = count, end
             count += 1
         settled = count  # an entry's symbols come with their local parents
-        if not rows[entry, b.WANTS] & places[start + 1, BITS]:
+        if not rows[entry, b.WANTS] & places[end, BITS]:
             done = settled
         if rows[entry, b.PREFIX]:
             count = add_long_literals(patterns, entries, work, count, start, stop)
-        if rows[entry, b.ENTRY_FLAGS] & m.NUMERAL:
-            end = end_of_number(rows, places, start)
-            if end:
-                count = add_span(chart, latest, count, p.NUMBER, start, end)
         while run > first_run and runs[run - 1, b.RUN_START] == start:
             run -= 1
             count = add_span(

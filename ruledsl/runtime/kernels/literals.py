@@ -1,4 +1,4 @@
-"""The literals and numbers that run over several positions."""
+"""The literals that run over several positions."""
 
 from ruledsl.compiler import program as p
 from ruledsl.core.arrays import Array
@@ -9,6 +9,8 @@ from ruledsl.runtime.kernels.buffers import (
     BASE_END,
     ENTRY,
     ENTRY_FLAGS,
+    GUESSES_END,
+    PIECES,
     PREFIX,
     TEXT,
     Entries,
@@ -16,7 +18,7 @@ from ruledsl.runtime.kernels.buffers import (
 )
 from ruledsl.runtime.kernels.spans import add_span, follow
 
-_SPACE = ord(" ")
+_SPACE, _MIDDLE_DOT = map(ord, " ・")
 
 
 @inlined
@@ -31,49 +33,45 @@ def _spell(edges: Array, characters: Array, state: int, first: int, last: int) -
 def add_long_literals(
     patterns: p.Patterns, entries: Entries, work: Work, count: int, start: int, stop: int
 ) -> int:
-    """Literals whose text begins with this position's and runs on over the next ones."""
+    """Literals that are guessed to start here, or whose text runs on from this position's."""
     symbols, edges, rows, places = patterns.symbols, patterns.edges, entries.rows, work.places
     entry = places[start, ENTRY]
-    state = rows[entry, PREFIX]
+    for guess in range(rows[entry, BASE_END], rows[entry, GUESSES_END], 2):
+        end, pieces = start, entries.lists[guess + 1]
+        while pieces:
+            pieces -= not rows[places[end, ENTRY], ENTRY_FLAGS] & m.ANCHOR
+            end += 1
+        count = add_span(work.chart, work.latest, count, entries.lists[guess], start, end)
+    state, before = max(rows[entry, PREFIX], 0), rows[entry, ENTRY_FLAGS]
     for place in range(start + 1, stop):
-        after_latin = rows[entry, ENTRY_FLAGS] & m.ENDS_LATIN
-        flags = rows[places[place, ENTRY], ENTRY_FLAGS]
-        if flags & m.ANCHOR:
-            continue
         entry = places[place, ENTRY]
-        if after_latin and flags & m.STARTS_LATIN and flags & m.AFTER_SPACE:
+        flags = rows[entry, ENTRY_FLAGS]
+        if flags & (m.ANCHOR | m.INSIDE):
+            continue
+        if flags & m.JOINER and _joins(entries, entry, before, places[place + 1, ENTRY]):
+            continue
+        if before & m.ENDS_LATIN and flags & m.STARTS_LATIN and flags & m.AFTER_SPACE:
             state = follow(edges, state, ~_SPACE)
         by_base = 0
         if rows[entry, BASE] < rows[entry, BASE_END]:
             by_base = _spell(edges, entries.lists, state, rows[entry, BASE], rows[entry, BASE_END])
         state = _spell(edges, entries.lists, state, rows[entry, TEXT], rows[entry, BASE])
+        end, before = place + rows[entry, PIECES], flags
         if symbols[state, p.FLAGS] & p.LITERAL:
-            count = add_span(work.chart, work.latest, count, state, start, place + 1)
+            count = add_span(work.chart, work.latest, count, state, start, end)
         if symbols[by_base, p.FLAGS] & p.LITERAL:
-            count = add_span(work.chart, work.latest, count, by_base, start, place + 1)
+            count = add_span(work.chart, work.latest, count, by_base, start, end)
         if not symbols[state, p.FLAGS] & p.LONGER:
             break
     return count
 
 
 @inlined
-def _next_numeral(rows: Array, places: Array, place: int) -> int:
-    """The numeral that goes on the number at `place`, or -1. Anchors keep this in bounds."""
-    if not rows[places[place, ENTRY], ENTRY_FLAGS] & m.NUMERAL:
-        return -1
-    kind = m.NUMERAL | m.NUMBER_SEPARATOR | m.AFTER_SPACE
-    place += 1
-    if rows[places[place, ENTRY], ENTRY_FLAGS] & kind == m.NUMBER_SEPARATOR:
-        place += 1
-    return place if rows[places[place, ENTRY], ENTRY_FLAGS] & kind == m.NUMERAL else -1
-
-
-@inlined
-def end_of_number(rows: Array, places: Array, start: int) -> int:
-    """Where the number that starts at this numeral ends, or 0 if it began before."""
-    if start in (_next_numeral(rows, places, start - 1), _next_numeral(rows, places, start - 2)):
-        return 0
-    last = following = start
-    while following >= 0:
-        last, following = following, _next_numeral(rows, places, following)
-    return last + 1
+def _joins(entries: Entries, joiner: int, before: int, following: int) -> bool:
+    """Whether this is a ・ between katakana, or a hyphen between Latin letters."""
+    after = entries.rows[following, ENTRY_FLAGS]
+    if (entries.rows[joiner, ENTRY_FLAGS] | after) & m.AFTER_SPACE:
+        return False
+    if entries.lists[entries.rows[joiner, TEXT]] == _MIDDLE_DOT:
+        return bool(before & after & m.KATAKANA)
+    return bool(before & m.ENDS_LATIN) and bool(after & m.STARTS_LATIN)

@@ -34,16 +34,31 @@ def lay_out_morphemes(
     place = _put(places, place, shift + UTTERANCE_START, 0, 0)
     place = _put(places, place, shift + SENTENCE_START, 0, 0)
     ended = False
+    word = before = 0  # the flags of the last word, and of the last morpheme
+    paused = False  # a decoration or a space has come since that word
     for number in range(last - first):
         entry = shift + ids[first + number]
         flags = rows[entry, ENTRY_FLAGS]
         # Marks after a full stop, as in 。」 or ！？, stay with the sentence that they close.
         closes = flags & (m.PUNCTUATION | m.OPENING_BRACKET) == m.PUNCTUATION
-        if (ended and not closes) or (number and flags & m.AFTER_LINE_BREAK):
+        paused |= bool(flags & (m.DECORATION | m.AFTER_SPACE))
+        starts = not flags & (m.PUNCTUATION | m.DEPENDENT | m.INSIDE)
+        if (
+            (ended and not closes)
+            or (number and flags & m.AFTER_LINE_BREAK)
+            or (paused and starts and word & m.FINAL)
+        ):
             place = _put(places, place, shift + SENTENCE_END, number, number)
             place = _put(places, place, shift + SENTENCE_START, number, number)
-            ended = False
+            ended, word = False, 0
         ended |= bool(flags & m.FULL_STOP)
+        if flags & m.DOT and number and not before & (m.ENDS_LATIN | m.NUMERAL | m.PUNCTUATION):
+            is_last = first + number + 1 == last
+            ended |= is_last or not rows[shift + ids[first + number + 1], ENTRY_FLAGS] & m.DOT
+        if not flags & m.INSIDE:
+            before = flags
+            if not flags & m.PUNCTUATION:
+                word, paused = flags, False
         place = _put(places, place, entry, number, number + 1)
     place = _put(places, place, shift + SENTENCE_END, last - first, last - first)
     return _put(places, place, shift + UTTERANCE_END, last - first, last - first)
@@ -123,10 +138,13 @@ def derive_features(
             if lists[index] != p.SOME_FORM:
                 out = _put(places, out, lists[index], origin, places[word_end - 1, ORIGIN_END])
                 continue
-            form, form_end = _best_action(patterns, rows, work, span, last, word_end - 1, out, True)
+            head = word_end - 1
+            while rows[places[head, ENTRY], ENTRY_FLAGS] & m.INSIDE:
+                head -= 1
+            form, form_end = _best_action(patterns, rows, work, span, last, head, out, True)
             if form >= 0:
                 end = form_end
-                feature, word = lists[actions[form, p.RESULT]], places[word_end - 1, ORIGIN]
+                feature, word = lists[actions[form, p.RESULT]], places[head, ORIGIN]
                 out = _put(places, out, feature, word, places[end - 1, ORIGIN_END])
         place = end
     return _put(places, out, p.END_FEATURE, places[stop - 1, ORIGIN], places[stop - 1, ORIGIN])

@@ -50,7 +50,7 @@ def _fit_within(
     words = places[stop, MARK] = 0
     for place in range(start, stop):
         places[place, MARK], places[place, b.WORDS] = 0, words
-        words += not rows[places[place, b.ENTRY], b.ENTRY_FLAGS] & (m.PUNCTUATION | m.ANCHOR)
+        words += not rows[places[place, b.ENTRY], b.ENTRY_FLAGS] & m.NO_WORD
     for index in range(sequences[sequence, p.FIRST], sequences[sequence, p.LAST]):
         span = _leftmost(work, first, last, patterns.lists[index])
         place, nearest, placed = start, -1, False

@@ -1,0 +1,147 @@
+"""Makes each number one morpheme, wherever MeCab has cut it or hidden it in a word."""
+
+import re
+from functools import cache, lru_cache
+
+from ruledsl.features import morpheme as m
+from ruledsl.features.mecab import analyse, words_spelt
+from ruledsl.features.morpheme import Costs, Morpheme
+
+_SPACE = m.AFTER_SPACE | m.AFTER_LINE_BREAK
+LARGE_UNITS = ("万", "億", "兆")  # no number starts with one
+
+# Two words are a time in some places and something else in others: 一時 is also "for a while",
+# and 十分 "enough". These are the words beside them that tell.
+_BEFORE_TIME = re.compile(
+    "午前|午後|朝|昼|夜|深夜|夜中|.*日|時|時間|あと|約|徒歩|残り|毎"
+).fullmatch
+_AFTER_TIME = re.compile(
+    "半|頃|ごろ|[過す]ぎ|前|後|間|以[内上降]|発|着|ちょうど|ほど|程度|[くぐ]らい|おき|ごと|"
+    "かかる|待つ|遅れる?|経つ|たつ|歩く|延長"
+).fullmatch
+_AFTER_HOUR = re.compile(
+    "|に|から|より|まで|の|を|が|と|か|で|だ|だっ|です|でし|なら|って|[。?!.〜－]"
+).fullmatch
+
+
+def split_counters(words: list[Morpheme]) -> list[Morpheme]:
+    """一日 and 二人 become a numeral and a counter, as 三日 and 三人 are. 一時停止 has neither."""
+    mended: list[Morpheme] = []
+    at = 0
+    while at < len(words):
+        word, width = words[at], 1
+        if word.text == "一" and _text_at(words, at + 1) == "時":
+            width = 2
+        if width == 1 and not word.flags & m.HOLDS_NUMBER:
+            mended.append(word)
+        else:
+            before, after = words[max(at - 1, 0) : at], words[at + width : at + width + 1]
+            mended += _reread(words[at : at + width], *(before or [_EDGE]), *(after or [_EDGE]))
+        at += width
+    return mended
+
+
+_EDGE = Morpheme("", "", "", "", "", (), m.PUNCTUATION)
+
+
+def _text_at(words: list[Morpheme], at: int) -> str:
+    return words[at].text if at < len(words) and not words[at].flags & _SPACE else ""
+
+
+def _reread(run: list[Morpheme], before: Morpheme, after: Morpheme) -> list[Morpheme]:
+    text, space = "".join(word.text for word in run), run[0].flags & _SPACE
+    goes_on = bool(before.flags & m.NUMERAL and not space)
+    if not text.strip(m.KANJI_NUMERALS):  # the 千 of 5千 is read as a name
+        is_beside_numeral = goes_on or after.flags & (m.NUMERAL | _SPACE) == m.NUMERAL
+        return [_numeral(text, space)] if is_beside_numeral else run
+    if text == "一部":
+        is_room = after.text == "屋"
+        return [_numeral("一", space), _counter("部")] if is_room else run
+    is_time = goes_on or after.flags & m.NUMERAL or _BEFORE_TIME(before.text)
+    is_time = is_time or _AFTER_TIME(after.base)
+    if text == "一時" and not (is_time or _AFTER_HOUR(after.text) or after.flags & _SPACE):
+        return [_for_a_while(space)]
+    is_name = "固有名詞" in run[0].tags or text.startswith(LARGE_UNITS)  # 千歳, 万歳
+    if len(run) > 1 or (text == "十分" and not is_time) or (is_name and not goes_on):
+        return run
+    return [_numeral(text[:-1], space), _counter(text[-1])]
+
+
+@cache
+def _for_a_while(space: int) -> Morpheme:
+    word = next(word for word in words_spelt("一時") if word.reading == "イチジ")
+    return word._replace(flags=word.flags | space)
+
+
+def _spelt(model: Morpheme, text: str, lemma: str, space: int) -> Morpheme:
+    flags, reading = model.flags & m.NUMERAL | space, model.reading if model.text == text else text
+    tags = m.number_tags(model.tags, text) if flags & m.NUMERAL else model.tags
+    return Morpheme(text, text, text, lemma, "", tags, flags, reading, model.costs)
+
+
+@lru_cache(maxsize=1024)
+def _numeral(text: str, space: int) -> Morpheme:
+    numerals = [word for word in words_spelt(text) if word.flags & m.NUMERAL]
+    model = min(numerals or analyse("三人")[:1], key=lambda word: word.costs.own)
+    return _spelt(model, text, text, space)
+
+
+@cache
+def _counter(text: str) -> Morpheme:
+    model = analyse(f"3{text}")[-1]
+    return _spelt(model, text, model.lemma, 0)
+
+
+# Over a picture of the words, with a character for each: a digit gives the length of a run of
+# digits, n is any other numeral, and : is a colon or slash. A space stays a space.
+_numbers = re.compile(
+    r"""(?:
+        (?<![:.]) (?<!\d,) [123] (?:,3)+ (?!,\d) (?:\.\d)?  # 1,500 but not 13:50,400 or 1,2,300
+      | (?<!\d\.) \d \.\d (?!\.\d)                         # 0.5 but not 2024.10.2
+      | [\dn]
+    )+""",
+    re.VERBOSE,
+).finditer
+
+
+def _picture(word: Morpheme) -> str:
+    if word.flags & m.NUMERAL:
+        return str(min(len(word.text), 9)) if word.text.isdecimal() else "n"
+    return {"，": ",", ".": ".", "：": ":", "/": ":"}.get(word.text, "w")
+
+
+def join_numbers(words: list[Morpheme]) -> list[Morpheme]:
+    drawn, places = "", []
+    for at, word in enumerate(words):
+        shape = _picture(word) if word.flags & (m.NUMERAL | m.PUNCTUATION) else "w"
+        if word.flags & _SPACE:
+            drawn += " "
+            places.append(at)
+        drawn += shape
+        places.append(at)
+    mended = list(words)
+    for number in reversed([*_numbers(drawn)]):
+        first, stop = places[number.start()], places[number.end() - 1] + 1
+        if stop - first > 1:
+            mended[first:stop] = [_joined(words[first:stop])]
+    return mended
+
+
+def _joined(parts: list[Morpheme]) -> Morpheme:
+    first, last = parts[0], parts[-1]
+    surface = "".join(part.surface for part in parts)
+    lemma = "".join(part.lemma for part in parts if part.text != "，")  # 1,500 spells 1500
+    reading = "".join(part.reading for part in parts)
+    costs = Costs(first.costs.left, last.costs.right, max(part.costs.own for part in parts))
+    flags = m.NUMERAL | first.flags & _SPACE
+    return Morpheme(
+        surface,
+        surface,
+        surface,
+        lemma,
+        "",
+        m.number_tags(first.tags, surface),
+        flags,
+        reading,
+        costs,
+    )

@@ -1,0 +1,155 @@
+"""Mends MeCab's reading where people's typing misleads it. No rule file has a say in this."""
+
+import re
+from collections.abc import Callable
+from functools import reduce
+from itertools import accumulate
+from operator import or_
+
+import numpy as np
+
+from ruledsl.core.arrays import Array, Ragged
+from ruledsl.core.text import prepare
+from ruledsl.features import morpheme as m
+from ruledsl.features.libmecab import Tagger, connection_cost, tagger
+from ruledsl.features.mecab import UNSURE_COST, analyse, words_spelt
+from ruledsl.features.morpheme import Morpheme, as_decoration
+from ruledsl.features.numbers import join_numbers, split_counters
+from ruledsl.features.rereading import close_spaces, shorten_vowels
+from ruledsl.features.vocabulary import COST, FLAGS, LEFT, RIGHT, Vocabulary
+from ruledsl.jit import Kernel, inlined
+
+_LONE_KANA = m.KANA | m.LONE_CHARACTER
+_ARM = r"(?:(?<![a-z])[mvbdopq](?![a-z])|[\\/ヽノσφゞ゙〃ヾ∩⊃つ])"
+# Brackets around marks and lone letters, with arms on either side.
+_faces = re.compile(rf"{_ARM}{{0,2}}\((?:(?![a-z]{{2}})[^()0-9ぁ-ゔ一-龥]){{1,14}}\){_ARM}{{0,2}}")
+
+
+def _mark_faces(words: list[Morpheme]) -> list[Morpheme]:
+    edges = [*accumulate((len(word.text) for word in words), initial=0)]
+    words = list(words)
+    for face in _faces.finditer("".join(word.text for word in words)):
+        inside = [at for at in range(len(words)) if face.start() <= edges[at] < face.end()]
+        if any(words[at].flags & m.FACE for at in inside):
+            for at in inside:
+                if edges[at + 1] <= face.end():
+                    words[at] = as_decoration(words[at])
+    return words
+
+
+def _split_compounds(words: list[Morpheme]) -> list[Morpheme]:
+    """MeCab reads よやくし as よ and the verb 約す. After other kana, the し is that of する."""
+    mended: list[Morpheme] = []
+    for word in words:
+        if word.flags & m.KANA_COMPOUND and mended and _may_start_noun(mended[-1]):
+            cut = len(word.base.removesuffix("る")) - 1
+            nouns = [each for each in words_spelt(word.text[:cut]) if "名詞" in each.tags]
+            verbs = [
+                each
+                for each in words_spelt(word.text[cut:])
+                if each.base == "する" and each.form == word.form
+            ]
+            if nouns and verbs and not word.flags & m.AFTER_SPACE:
+                mended += nouns[0], verbs[0]
+                continue
+        mended.append(word)
+    return mended
+
+
+def _may_start_noun(word: Morpheme) -> bool:
+    return bool(word.flags & m.KANA) and not {"格助詞", "係助詞", "副詞"}.intersection(word.tags)
+
+
+def _join_verbs(words: list[Morpheme]) -> list[Morpheme]:
+    """MeCab reads おして as a prefix and the し of する, which no prefix can stand before."""
+    mended: list[Morpheme] = []
+    for word in words:
+        if mended and _are_halves(mended[-1].flags, word.flags) and "接頭辞" in mended[-1].tags:
+            whole = words_spelt(mended[-1].text + word.text)
+            if verbs := [each for each in whole if "動詞" in each.tags and each.form == word.form]:
+                verb = min(verbs, key=lambda each: each.costs.own)
+                space = mended[-1].flags & (m.AFTER_SPACE | m.AFTER_LINE_BREAK)
+                mended[-1] = verb._replace(flags=verb.flags | space)
+                continue
+        mended.append(word)
+    return mended
+
+
+@inlined
+def _are_halves(first: int, second: int) -> bool:
+    """One kana that is no verb or particle, and then a verb of one kana."""
+    tested = _LONE_KANA | m.DEPENDENT | m.MATCHES_BY_BASE
+    verb = _LONE_KANA | m.MATCHES_BY_BASE
+    return first & tested == _LONE_KANA and second & (tested | m.AFTER_SPACE) == verb
+
+
+# In order, each with the flags of which some word must have one.
+_REPAIRS: tuple[tuple[int, Callable[[list[Morpheme]], list[Morpheme]]], ...] = (
+    (m.AFTER_SPACE, close_spaces),
+    (m.STRETCHED, shorten_vowels),
+    (m.KANA_COMPOUND, _split_compounds),
+    (m.LONE_CHARACTER, _join_verbs),
+    (m.FACE, _mark_faces),
+    (m.HOLDS_NUMBER | m.NUMERAL, split_counters),
+    (m.NUMERAL, join_numbers),
+)
+
+
+def repair(words: list[Morpheme]) -> list[Morpheme]:
+    flags = reduce(or_, [word.flags for word in words], 0)
+    for wanted, mend in _REPAIRS:
+        if flags & wanted and (mended := mend(words)) != words:
+            words = mended
+            flags = reduce(or_, [word.flags for word in words], 0)
+    return words
+
+
+def morphemes(text: str) -> list[Morpheme]:
+    """For a literal or one line. `tokens.encode` is for many."""
+    return repair(analyse(prepare(text)))
+
+
+@Kernel
+def _find_suspects(mecab: Tagger, words: Array, offsets: Array, ids: Array, out: Array) -> int:
+    """Writes the rows that `repair` may change, and returns their number."""
+    count = 0
+    for row in range(len(offsets) - 1):
+        first, stop = offsets[row], offsets[row + 1]
+        before = 0
+        for token in range(first, stop):
+            flags = words[ids[token], FLAGS]
+            after = words[ids[token + 1], FLAGS] if token + 1 < stop else 0
+            suspect = flags & (m.HOLDS_NUMBER | m.FACE | m.KANA_COMPOUND) != 0
+            suspect |= _are_halves(before, flags)
+            if before & m.NUMERAL:
+                suspect |= flags & m.NUMERAL != 0
+                suspect |= flags & m.NUMBER_SEPARATOR != 0 and after & m.NUMERAL != 0
+                suspect |= before & flags & m.LONE_CHARACTER != 0  # 一時停止
+            if flags & m.INTERJECTION and (token == first or before & m.PUNCTUATION):
+                flags &= ~m.STRETCHED  # the commonest case by far, and nothing to mend
+            suspect |= before & m.STRETCHED != 0 and flags & _LONE_KANA == _LONE_KANA
+            if (before | flags | after) & m.STRETCHED or (
+                flags & m.LONE_CHARACTER and (flags | after) & m.AFTER_SPACE
+            ):
+                right = words[ids[token - 1], RIGHT] if token > first else 0
+                link = connection_cost(mecab, right, words[ids[token], LEFT])
+                suspect |= link + words[ids[token], COST] > UNSURE_COST
+            if suspect:
+                out[count] = row
+                count += 1
+                break
+            before = flags
+    return count
+
+
+def repair_rows(tokens: Ragged, vocabulary: Vocabulary) -> Ragged:
+    suspects = np.empty(len(tokens.offsets), np.int32)
+    count = _find_suspects(tagger(), vocabulary.table().rows, *tokens, suspects)
+    if not count:
+        return tokens
+    changed = {}
+    for row in suspects[:count].tolist():
+        words = vocabulary.words(tokens, row)
+        if (mended := repair(words)) is not words:
+            changed[row] = mended
+    return vocabulary.replace_rows(tokens, changed) if changed else tokens

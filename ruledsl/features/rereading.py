@@ -1,0 +1,136 @@
+"""Reads a stretch again without its stray marks, and keeps the likelier reading."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import accumulate
+
+from ruledsl.features import morpheme as m
+from ruledsl.features.mecab import analyse, costs_at, is_unsure, path_cost
+from ruledsl.features.morpheme import Costs, Morpheme
+
+# How much cheaper the new reading must be. Less mends more, and makes かれ of かれー.
+_SPACES_MARGIN = 2000
+_VOWELS_MARGIN = 4000
+_JOINING_MARGIN = -1000  # where the mark turns out to be inside a word that MeCab had cut there
+_REACH = 3  # words on each side of a mark that are read again with it
+
+_space_in_japanese = re.compile("(?<=[ぁ-ヿ々一-鿿]) (?=[ぁ-ヿ々一-鿿])").sub
+_A, _I, _U = (
+    "あかがさざただなはばぱまやゃらわ",
+    "いきぎしじちにひびぴみり",
+    "うくぐすずつぬふぶぷむゆゅる",
+)
+_E, _O = "えけげせぜてでねへべぺめれ", "おこごそぞとどのほぼぽもよょろを"
+# A small vowel stretches only its like: したぁい, but not ふぁいる.
+_stretches = re.compile(
+    f"(?<=[ぁ-ゔ])[ー〜]+|(?<=[{_A}])ぁ+|(?<=[{_I}])ぃ+|(?<=[{_U}])ぅ+|(?<=[{_E}])ぇ+|(?<=[{_O}])ぉ+"
+).finditer
+# The letter that a mark may stand for: おいしー, せんせー, おはよー.
+_LONG_VOWELS = {**dict.fromkeys(_I + _E, "い"), **dict.fromkeys(_O + _U, "う")}
+
+
+def _line_of(words: Sequence[Morpheme]) -> str:
+    return "".join(_space_before(word) + word.surface for word in words)
+
+
+def _space_before(word: Morpheme) -> str:
+    return "\n" if word.flags & m.AFTER_LINE_BREAK else " " * bool(word.flags & m.AFTER_SPACE)
+
+
+def _cost(before: Costs, words: Sequence[Morpheme], after: Costs) -> int:
+    return path_cost([before, *(word.costs for word in words), after])
+
+
+def close_spaces(words: list[Morpheme]) -> list[Morpheme]:
+    """A recogniser's 照 明 を 消 し て becomes 照明を消して."""
+    if not any(
+        word.flags & m.LONE_CHARACTER
+        and any(each.flags & m.AFTER_SPACE for each in words[at : at + 2])
+        and is_unsure(words, at)
+        for at, word in enumerate(words)
+    ):
+        return words
+    closed = analyse(_space_in_japanese("", _line_of(words)))
+    gain = _cost(Costs(), words, Costs()) - _cost(Costs(), closed, Costs())
+    return closed if gain > _SPACES_MARGIN else words
+
+
+def shorten_vowels(words: list[Morpheme]) -> list[Morpheme]:
+    """したーい gets the words of したい. They keep their text as typed."""
+    words = list(words)
+    for at in reversed([at for at, word in enumerate(words) if word.flags & m.STRETCHED]):
+        if at >= len(words) or not words[at].flags & m.STRETCHED:
+            continue  # it was read again with a later one
+        if _is_exclamation(words, at):
+            continue
+        if _runs_on(words, at) or any(is_unsure(words, near) for near in (at, at - 1, at + 1)):
+            first, stop = at, at + 1
+            while first > max(at - _REACH, 0) and not _is_barrier(words[first - 1]):
+                first -= 1
+            while stop < min(at + _REACH, len(words)) and not _is_barrier(words[stop]):
+                stop += 1
+            edges = costs_at(words, first - 1), costs_at(words, stop)
+            if shortened := _shortened(tuple(words[first:stop]), at - first, *edges):
+                words[first:stop] = shortened
+    return words
+
+
+def _is_exclamation(words: list[Morpheme], at: int) -> bool:
+    """One that opens a clause, as あー does, is meant as it is."""
+    while at and words[at].flags & m.PUNCTUATION and words[at - 1].flags & (m.STRETCHED | m.KANA):
+        at -= 1
+    opens = not at or (words[at - 1].flags & m.PUNCTUATION or words[at].flags & m.AFTER_SPACE)
+    return bool(opens and words[at].flags & m.INTERJECTION)
+
+
+def _runs_on(words: list[Morpheme], at: int) -> bool:
+    """MeCab is sure of た|ー and い in したーい, so a lone kana after a mark is always suspect."""
+    wanted = m.KANA | m.LONE_CHARACTER
+    return at + 1 < len(words) and words[at + 1].flags & wanted == wanted
+
+
+def _is_barrier(word: Morpheme) -> bool:
+    """Punctuation, or what has been shortened already."""
+    if word.flags & m.PUNCTUATION:
+        return not word.flags & m.STRETCHED
+    return bool(word.flags & m.SHORTENED)
+
+
+@lru_cache(maxsize=4096)
+def _shortened(
+    words: tuple[Morpheme, ...], at: int, before: Costs, after: Costs
+) -> list[Morpheme] | None:
+    line, start = _line_of(words), len(_line_of(words[:at]))
+    stop = len(_line_of(words[: at + 1]))
+    marks = [mark for mark in _stretches(line) if mark.end() > start and mark.start() < stop]
+    if not marks:
+        return None
+    first, last = marks[-1].span()
+    best, limit = None, _cost(before, words, after)
+    for vowel in dict.fromkeys(["", _LONG_VOWELS.get(line[first - 1], "")]):
+        reread = analyse(line[:first] + vowel + line[last:])
+        if vowel and first in accumulate(len(_line_of([word])) for word in reread):
+            continue  # the letter has gone to the next word
+        typed = _as_typed(reread, line, first + len(vowel), last)
+        is_joined = last >= stop and stop not in accumulate(len(_line_of([w])) for w in typed)
+        cost = _cost(before, reread, after) + (_JOINING_MARGIN if is_joined else _VOWELS_MARGIN)
+        if cost < limit:
+            best, limit = typed, cost
+    return best
+
+
+def _as_typed(words: list[Morpheme], line: str, first: int, last: int) -> list[Morpheme]:
+    """The words of `line` without `line[first:last]`, each with the characters that were typed."""
+    typed, end = [], 0
+    for word in words:
+        start = end + len(_space_before(word))
+        end = start + len(word.surface)
+        if start < first <= end:
+            end += last - first
+        surface = line[start:end]
+        if surface != word.surface:
+            flags = word.flags & ~(m.KANA | m.STRETCHED) | m.SHORTENED | m.MATCHES_BY_BASE
+            word = word._replace(surface=surface, text=surface.casefold(), flags=flags)
+        typed.append(word)
+    return typed
