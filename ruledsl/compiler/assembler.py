@@ -48,6 +48,11 @@ def compile_file(file: ResolvedFile) -> p.Program:
         rule_names=[rule.name for rule in file.rules],
         rule_labels=[-1 if rule.label is None else label_numbers[rule.label] for rule in rules],
         annotations=annotations,
+        catch_alls=[
+            number
+            for number, rule in enumerate(file.rules)
+            if not (rule.condition.patterns or rule.condition.clauses)
+        ],
         weighted=any(rule.weights for rule in rules),
         features=[START, END, *file.features] if file.over_features else [],
         forms=[name for name, each in definitions if each.kind == "form"],

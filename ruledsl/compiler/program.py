@@ -175,6 +175,7 @@ class Program:
     rule_names: list[str]
     rule_labels: list[int]  # -1 in a weighted file
     weighted: bool
+    catch_alls: list[int]  # the rules that match every utterance
     annotations: list[Annotation]
 
     features: list[str]  # that a position can be; empty where positions are morphemes

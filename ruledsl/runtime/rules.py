@@ -57,6 +57,7 @@ class Rules:
         self.labels = program.labels
         self.names = program.rule_names
         self.weighted = program.weighted
+        self.catch_alls = frozenset(program.catch_alls)
         self.speakers = program.speakers
         self.semantic_words = program.semantic_words
         self.feature_names = program.features[1:]
