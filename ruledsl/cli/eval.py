@@ -1,6 +1,8 @@
 """`ruledsl eval`: score rule files and compare learning methods."""
 
+from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -8,7 +10,13 @@ from ruledsl.cli import options, terminal
 from ruledsl.cli.learning import as_wrong_usage, learning_options
 from ruledsl.cli.output import Output
 from ruledsl.corpus.options import ReadOptions
-from ruledsl.evaluation.request import TABLES, check_request, require_page_path
+from ruledsl.evaluation.request import (
+    TABLES,
+    choose_tasks,
+    learners,
+    require_report_path,
+    require_table,
+)
 from ruledsl.induce.methods import METHODS
 
 
@@ -16,6 +24,8 @@ from ruledsl.induce.methods import METHODS
     epilog=options.examples(
         "ruledsl eval -r my.rules data.csv",
         "ruledsl eval -r my.rules data.csv --html report.html",
+        "ruledsl eval -r my.rules data.jsonl --tags --slots",
+        "ruledsl eval marked-report.xlsx",
         "ruledsl eval --method list --method c45 data.csv",
         "ruledsl eval --segments --method maxent dialogues.jsonl",
         "ruledsl eval -r my.rules data.csv --show rules --format csv > rules.csv",
@@ -37,6 +47,9 @@ from ruledsl.induce.methods import METHODS
     help="A learning method to score over folds. May be repeated.",
 )
 @click.option("--segments", is_flag=True, help="Score where topics start, not labels.")
+@click.option("--tags", is_flag=True, help="Score tags, against the column tags.")
+@click.option("--slots", is_flag=True, help="Score slots, against the column slots.")
+@options.now_option
 @click.option(
     "--folds", type=click.IntRange(min=2), metavar="K", help="For --method: 5, unless given."
 )
@@ -54,28 +67,40 @@ def command(
     rules: tuple[str, ...],
     methods: tuple[str, ...],
     segments: bool,
+    tags: bool,
+    slots: bool,
+    now: datetime | None,
     folds: int | None,
-    use: str | None,
-    max_rules: int | None,
-    unigrams: bool,
     show: str | None,
     format: str,
     html: Path | None,
     reading: ReadOptions,
+    **learning: Any,
 ) -> None:
     """Score rules against labelled data, or compare learning methods.
 
-    With --segments and no -r, every shipped segmenter is scored too.
+    With --segments and no -r, every shipped segmenter is scored too. Given the workbook of
+    `ruledsl report`, it reads the marks in the sample and gives each code's precision.
     """
     with as_wrong_usage():
-        check_request(methods, segments=segments, use=use, max_rules=max_rules, unigrams=unigrams)
+        tasks = choose_tasks(segments=segments, tags=tags, slots=slots)
+        learners(methods, tasks, learning)
+        require_table(show or "scores", tasks)
     if folds and not methods:
         raise click.UsageError("--folds is for learning methods: add --method")
+    if _is_sample(data, reading):
+        if rules or methods or segments or slots or html or show not in (None, "scores"):
+            raise click.UsageError(
+                "the marks in a report's sample are scored alone: give only the workbook, "
+                "or name another sheet with --sheet"
+            )
+        _score_sample(data, format)
+        return
     shipped = not rules
     if not (rules or methods):
         rules = _default_rules(segments)
     if html:
-        require_page_path(html, [data, *map(Path, rules)])
+        require_report_path(html, [data, *map(Path, rules)])
 
     from ruledsl.cli.views.scores import format_evaluation
     from ruledsl.evaluation.evaluate import evaluate
@@ -89,11 +114,12 @@ def command(
             segments=segments,
             shipped=shipped,
             folds=folds or FOLDS,
-            use=use,
-            max_rules=max_rules,
-            unigrams=unigrams,
+            tags=tags,
+            slots=slots,
+            now=now,
             reading=reading,
             progress=advance,
+            **learning,
         )
     try:
         Output(format).write(format_evaluation(evaluation, show, format))
@@ -103,6 +129,19 @@ def command(
             with terminal.progress() as advance:
                 evaluation.save_html(html, advance)
             terminal.note(f"Wrote {html}. It quotes the data.")
+
+
+def _is_sample(data: Path, reading: ReadOptions) -> bool:
+    from ruledsl.evaluation.marked_sample import SHEET, read_sample
+
+    return reading.sheet in (None, SHEET) and read_sample(data) is not None
+
+
+def _score_sample(workbook: Path, format: str) -> None:
+    from ruledsl.cli.views.scores import format_sample_scores
+    from ruledsl.evaluation.marked_sample import evaluate_sample
+
+    Output(format).write(format_sample_scores(evaluate_sample(workbook), format))
 
 
 def _default_rules(segments: bool) -> tuple[str, ...]:

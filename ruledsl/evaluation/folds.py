@@ -12,7 +12,6 @@ from sklearn.model_selection import GroupKFold, KFold, StratifiedKFold
 from ruledsl.core.arrays import Array
 from ruledsl.core.dataset import Dataset
 from ruledsl.core.diagnostics import RuledslError, Span, fault
-from ruledsl.induce.context import dialogue_numbers
 from ruledsl.induce.task import Task
 
 FOLDS = 5
@@ -29,15 +28,25 @@ class Folds(NamedTuple):
     description: str
 
 
-def split(dataset: Dataset, count: int = FOLDS, *, segments: bool = False) -> Folds:
-    """Every row with an answer is held out once. Small data gets fewer than `count` folds."""
+def split(
+    dataset: Dataset,
+    count: int = FOLDS,
+    *,
+    segments: bool = False,
+    scored: Sequence[int] | None = None,
+) -> Folds:
+    """Every row with an answer is held out once. Small data gets fewer than `count` folds.
+
+    `scored` has those rows where the answers are neither labels nor boundaries.
+    """
     if count < 2:
         raise fault("bad-option", f"--folds must be at least 2, not {count}")
     task = Task(dataset, segments)
-    rows = np.array(list(task.answers), int)
+    answers = task.answers if scored is None else dict.fromkeys(scored, "")
+    rows = np.array(list(answers), int)
     if len(rows) < 2:
         raise _too_few(dataset)
-    dialogues = dialogue_numbers(dataset)
+    dialogues = np.array(dataset.dialogue_numbers)
     every_row = np.arange(len(dataset))
     distinct = len(np.unique(dialogues[rows]))
     if task.context and distinct > 1:
@@ -50,14 +59,14 @@ def split(dataset: Dataset, count: int = FOLDS, *, segments: bool = False) -> Fo
         left_out = [(part[0] <= every_row) & (every_row <= part[-1]) for part in parts]
         kind = "consecutive stretches of the one dialogue"
     else:
-        parts = [rows[part] for part in _shuffle(list(task.answers.values()), count)]
+        parts = [rows[part] for part in _shuffle(list(answers.values()), count)]
         left_out = [np.isin(every_row, part) for part in parts]
         kind = "shuffled utterances"
     folds = [
         Fold(_without(dataset, mask, task.context), part.tolist())
         for mask, part in zip(left_out, parts, strict=True)
     ]
-    if not all(Task(fold.training, segments).answers for fold in folds):
+    if scored is None and not all(Task(fold.training, segments).answers for fold in folds):
         raise _too_few(dataset)
     fewer = f" (too few for {count})" if len(folds) < count else ""
     return Folds(folds, f"{len(folds)} folds of {kind}{fewer}")

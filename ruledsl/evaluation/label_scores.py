@@ -81,7 +81,11 @@ def accuracy_interval(right: Array, dialogues: Array | None = None) -> tuple[flo
         clustered = (deviations**2).sum() * count / (count - 1)
         design_effect = clustered / (size * accuracy * (1 - accuracy))
         size = max(round(size / max(design_effect, 1)), count)
-    low, high = binomtest(round(accuracy * size), size).proportion_ci(CONFIDENCE, "wilson")
+    return wilson_interval(round(accuracy * size), size)
+
+
+def wilson_interval(right: int, size: int) -> tuple[float, float]:
+    low, high = binomtest(right, size).proportion_ci(CONFIDENCE, "wilson")
     return float(low), float(high)
 
 

@@ -1,11 +1,13 @@
 """What the page shows, as JSON: a list for each field of the rows, to keep large data small."""
 
 from collections.abc import Iterable
+from itertools import count
 from pathlib import Path
 
 from ruledsl.analysis.naming import shown
-from ruledsl.core.turn import BOUNDARY, CONTINUATION
-from ruledsl.evaluation.reasons import Sum, favouring_marks, weigh
+from ruledsl.core.turn import BOUNDARY
+from ruledsl.evaluation.annotation_scores import Judgement
+from ruledsl.evaluation.reasons import Sum, explain
 from ruledsl.evaluation.results import Results, System
 from ruledsl.evaluation.rule_scores import ScoredFile
 from ruledsl.evaluation.tables import (
@@ -16,7 +18,6 @@ from ruledsl.evaluation.tables import (
     explain_scores,
     ranked_scores,
 )
-from ruledsl.features.tokens import TokenBatch, encode
 from ruledsl.induce.task import Progress
 from ruledsl.pages.marks import find_marks
 from ruledsl.syntax.spelling import plain_lines
@@ -30,7 +31,6 @@ def gather_contents(evaluation: Results, progress: Progress) -> Record:
     systems.sort(key=lambda system: (1, -system.main_score) if system.kind == "shipped" else (0, 0))
     given = (label for system in systems for label in system.predicted)
     labels = [label for label in dict.fromkeys([*evaluation.gold, *given]) if label is not None]
-    tokens = encode(evaluation.dataset.turns)
     return {
         "file": Path(dataset.places[0].file).name,
         "summary": describe_data(evaluation),
@@ -47,51 +47,56 @@ def gather_contents(evaluation: Results, progress: Progress) -> Record:
         "gold": _numbered(evaluation.gold, labels),
         "starts": dataset.starts if evaluation.segments or dataset.has_dialogues else [],
         "dialogues": dataset.names,
-        "systems": [_system(evaluation, system, labels, tokens, progress) for system in systems],
+        "systems": [_system(evaluation, system, labels, progress) for system in systems],
     }
 
 
-def _system(
-    evaluation: Results,
-    system: System,
-    labels: list[str],
-    tokens: TokenBatch,
-    progress: Progress,
-) -> Record:
+def _system(evaluation: Results, system: System, labels: list[str], progress: Progress) -> Record:
     """The rules of all folds are numbered in one list."""
-    dataset = evaluation.dataset
-    winners, marks, weighings = [-1] * len(dataset), {}, {}
-    rules: list[Record] = []
-    done = 0
+    found: Record = {"name": system.name, "task": system.task, "marks": {}, "rules": []}
+    if evaluation.annotating:
+        found |= {"judgements": {}, "names": _rounded(DETAILS["names"](evaluation, system))}
+    else:
+        found |= {"predicted": _numbered(system.predicted, labels), "weighings": {}}
+        found |= {"winners": [-1] * len(evaluation.dataset)}
+        found |= {t: _rounded(DETAILS[t](evaluation, system)) for t in ("labels", "occupancy")}
+    done = count()
+
+    def advance() -> None:
+        if (rows := next(done)) % PROGRESS_EVERY == 0:
+            progress(f"Finding the matches of {system.name}", rows, len(evaluation.dataset))
+
     for file in system.files:
-        results = file.rules.results(dataset.turns, dataset.starts, tokens)
-        for row, label, winner in file.answers:
-            if done % PROGRESS_EVERY == 0:
-                progress(f"Finding the matches of {system.name}", done, len(dataset))
-            done += 1
-            if (gold := evaluation.gold[row]) is None:
-                continue
-            winners[row] = winner if winner < 0 else len(rules) + winner
-            if evaluation.segments and BOUNDARY not in (label, gold):
-                continue  # most gaps are rightly left uncut, and need no reason
-            if file.rules.weighted and label and (evaluation.segments or label != gold):
-                sides = (BOUNDARY, CONTINUATION) if evaluation.segments else (label, gold)
-                sums = weigh(results, row, sides)
-                marks[row], weighings[row] = favouring_marks(sums), _weighing(sums, len(rules))
-            elif found := find_marks(results, row, winner):
-                marks[row] = found
-        rules += _rules(file)
-    return {
-        "name": system.name,
-        "predicted": _numbered(system.predicted, labels),
-        "winners": winners,
-        "marks": marks,
-        "weighings": weighings,
-        "rules": rules,
-        "files": list(map(_file, system.files)),
-        "labels": _rounded(DETAILS["labels"](evaluation, system)),
-        "occupancy": _rounded(DETAILS["occupancy"](evaluation, system)),
-    }
+        results = evaluation.run(file.rules)
+        numbers = {score.number: n for n, score in enumerate(file.rule_scores, len(found["rules"]))}
+        for row, judgements in file.judgements.items():
+            advance()
+            found["judgements"][row] = [_judgement(each, numbers) for each in judgements]
+            tagging = [n for each in judgements if system.task == "tags" for n in each.statements]
+            if marks := [mark for n in tagging for mark in find_marks(results, row, n)]:
+                found["marks"][row] = marks
+        for row, _, winner in file.answers:
+            advance()
+            if (gold := evaluation.gold[row]) is not None:
+                found["winners"][row] = numbers.get(winner, -1)
+                marks, sums = explain(results, row, gold, evaluation.segments)
+                if marks:
+                    found["marks"][row] = marks
+                if sums:
+                    found["weighings"][row] = [_sum(each, numbers) for each in sums]
+        found["rules"] += _rules(file)
+    return found | {"files": list(map(_file, system.files))}
+
+
+def _judgement(judgement: Judgement, numbers: dict[int, int]) -> Record:
+    record = {field: value for field, value in judgement._asdict().items() if value is not None}
+    record["rules"] = [numbers[number] for number in record.pop("statements")]
+    return record
+
+
+def _sum(side: Sum, numbers: dict[int, int]) -> Record:
+    terms = [term._replace(rule=numbers[term.rule]) for term in side.terms]
+    return {"label": side.label, "sum": round(side.total, 9), "terms": terms}
 
 
 def _rounded(records: Iterable[Record]) -> list[Record]:
@@ -110,24 +115,14 @@ def _numbered(answers: Iterable[str | None], labels: list[str]) -> list[int]:
     return [number.get(answer, -1) for answer in answers]
 
 
-def _weighing(sums: list[Sum], first_rule: int) -> list[Record]:
-    return [
-        {
-            "label": label,
-            "sum": round(total, 9),
-            "terms": [term._replace(rule=first_rule + term.rule) for term in terms],
-        }
-        for label, total, terms in sums
-    ]
-
-
 def _rules(file: ScoredFile) -> list[Record]:
-    sources = list(file.rules.sources)
+    sources = {name: number for number, name in enumerate(file.rules.sources)}
+    spans = (file.rules.spans[score.number] for score in file.rule_scores)
     return [
         score._asdict()
         | {"errors": len(score.errors), "end": span.end_line, "fold": file.fold}
-        | {"source": sources.index(span.file) if span.file in sources else 0}
-        for score, span in zip(file.rule_scores, file.rules.spans, strict=True)
+        | {"source": sources.get(span.file, 0)}
+        for score, span in zip(file.rule_scores, spans, strict=True)
     ]
 
 
@@ -138,4 +133,5 @@ def _file(file: ScoredFile) -> Record:
         {"name": Path(name).name, "text": plain_lines(text) if name in quoted else ""}
         for name, text in file.rules.sources.items()
     ]
-    return {"fold": file.fold, "weighted": file.rules.weighted, "sources": sources}
+    weighted = file.rules.weighted and not file.judgements
+    return {"fold": file.fold, "weighted": weighted, "sources": sources}

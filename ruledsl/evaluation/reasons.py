@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ruledsl.core.turn import BOUNDARY, CONTINUATION
 from ruledsl.pages.marks import Mark, find_marks
 from ruledsl.runtime.result import Result
 
@@ -21,7 +22,20 @@ class Sum(NamedTuple):
     terms: list[Term]
 
 
-def weigh(results: Sequence[Result], row: int, labels: Sequence[str]) -> list[Sum]:
+def explain(
+    results: Sequence[Result], row: int, gold: str, segments: bool
+) -> tuple[list[Mark], list[Sum]]:
+    """There are sums where weights decided a cut, a missed cut or a wrong label."""
+    result = results[row]
+    if segments and BOUNDARY not in (result.label, gold):
+        return [], []  # most gaps are rightly left uncut, and need no reason
+    if result.label and (segments or result.label != gold) and result.contributions:
+        sums = _weigh(results, row, (BOUNDARY, CONTINUATION) if segments else (result.label, gold))
+        return _favouring_marks(sums), sums
+    return find_marks(results, row, result.index), []
+
+
+def _weigh(results: Sequence[Result], row: int, labels: Sequence[str]) -> list[Sum]:
     result = results[row]
     terms: dict[str, list[Term]] = {label: [] for label in labels}
     for rule, (_, weights) in zip(result.hits, result.contributions, strict=True):
@@ -35,7 +49,7 @@ def weigh(results: Sequence[Result], row: int, labels: Sequence[str]) -> list[Su
     ]
 
 
-def favouring_marks(sums: Sequence[Sum]) -> list[Mark]:
+def _favouring_marks(sums: Sequence[Sum]) -> list[Mark]:
     """Of the rules that add to the first label, or take from another."""
     return [
         mark

@@ -35,11 +35,38 @@ TALKS = [
     ]
 ]
 
+CODES = """\
+(use words)
+(tag 苦情 "遅い")
+angry: (tag 苦情 "ひどい")
+(tag 料金 "料金" (field "plan" "paid"))
+(slot 支払 (as card "カード") (as cash "現金"))
+(slot 場所 "京都" "東京")
+"""
+CODED = [
+    {
+        "text": text,
+        "plan": plan,
+        "tags": tags,
+        "slots": slots
+        and [dict(zip(("name", "start", "end", "value"), s, strict=False)) for s in slots],
+    }
+    for text, plan, tags, slots in [
+        ("遅いしひどい料金", "paid", ["苦情", "料金"], []),
+        ("料金は現金で", "free", ["料金"], [("支払", 3, 5, "cash")]),
+        ("遅い時間に京都駅", "paid", [], [("場所", 5, 8)]),
+        ("😀東京でカード", "paid", ["感謝"], [("場所", 1, 3), ("支払", 4, 7, "debit")]),
+        ("ひどい京都", "paid", None, None),
+    ]
+]
+
 
 def write_files(folder):
     files = {
         "shop.rules": SHOP,
         "cuts.rules": CUTS,
+        "codes.rules": CODES,
+        "coded.jsonl": jsonl(CODED),
         "orders.jsonl": jsonl(ORDERS),
         "talks.jsonl": jsonl(TALKS),
     }

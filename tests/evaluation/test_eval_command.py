@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from ruledsl.evaluation.request import TABLES
+from ruledsl.evaluation.request import LABELLING_TABLES
 from tests.cli.support import jsonl, rows_of, ruledsl
 
 SHOP = ("eval", "-r", "shop.rules", "orders.jsonl")
@@ -48,7 +48,7 @@ def test_all_segmenters_side_by_side():
     assert "2 folds of whole dialogues (too few for 5)" in scores
 
 
-@pytest.mark.parametrize("table", TABLES)
+@pytest.mark.parametrize("table", LABELLING_TABLES)
 @pytest.mark.parametrize("run", [SHOP, ("eval", "--segments", "-r", "cuts.rules", "talks.jsonl")])
 def test_each_table_in_each_format(run, table):
     def printed(format):
@@ -88,7 +88,13 @@ def test_users_text_stays_text(folder):
 
 @pytest.mark.parametrize(
     "extra",
-    [("--folds", "3"), ("--max-rules", "3"), ("--method", "list", "--unigrams")],
+    [
+        ("--folds", "3"),
+        ("--max-rules", "3"),
+        ("--method", "list", "--unigrams"),
+        ("--tags", "--segments"),
+        ("--show", "names"),
+    ],
 )
 def test_options_that_would_do_nothing_are_wrong_usage(extra):
     assert ruledsl(*SHOP, *extra).exit_code == 2

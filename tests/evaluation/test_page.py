@@ -6,7 +6,7 @@ from selenium.webdriver.support.ui import Select
 
 import ruledsl
 from tests.evaluation.browser import browser, page  # noqa: F401
-from tests.evaluation.samples import ORDERS, TALKS
+from tests.evaluation.samples import CODED, ORDERS, TALKS
 
 # ruff: noqa: F811
 
@@ -205,3 +205,36 @@ def test_a_weighted_cut_shows_both_sums_and_the_words_around_it(page):
     assert page.texts(".cut.false .term") == terms
     assert page.texts(".cut.missed .sum")[2:4] == ["境界 0.25", "継続 1"]
     assert page.texts("[data-row='2'] mark") == ["ところで", "昼"]
+
+
+def test_a_cut_by_a_topic_leads_to_its_statement(page):
+    rules = '(use words)\n(topic 天気 "晴れ")\nlunch: (topic 食事 "昼")\n'
+    show(page, TALKS, ruledsl.Rules.from_text(rules), segments=True)
+    page.tab("dialogues")
+    assert page.texts(".cut.right .reason") == ["lunch「昼」"]
+    page.click(".cut.right a.rule")
+    assert page.texts(".target code") == ['lunch: (topic 食事 "昼")']
+
+
+def test_false_and_missed_tags_and_slots(page):
+    show(page, CODED, "codes.rules", tags=True, slots=True)
+    page.click(".names a[href*='outcome=false']")
+    assert (page.texts(".subject"), page.texts("mark")) == (["遅い時間に京都駅"], ["遅い"])
+    page.choose("name", "any")
+    page.choose("outcome", "missed")
+    assert page.texts(".label") == ["missed: 料金", "missed: 感謝"]
+    page.choose("system", "codes.rules --slots")
+    assert page.texts("mark.false") == ["京都", "カード"]
+    assert page.texts("mark.missed") == ["京都駅", "カード"]
+    assert page.texts(".reason")[-1] == 'missed: 支払「カード」= "debit"'
+    page.tab("rules")
+    assert page.texts(".coverage") == ["2 hits1 wrong", "2 hits1 wrong"]
+
+
+def test_included_statements_are_shown_under_their_file(page, folder):
+    (folder / "all.rules").write_text('(use words)\n(include codes)\n(tag 感謝 "東京")\n', "utf_8")
+    show(page, CODED, "all.rules", tags=True)
+    page.tab("utterances")
+    page.click("a.rule[href*='target=1']")
+    assert page.texts(".source h3") == ["codes.rules"]
+    assert page.texts(".target code") == ['angry: (tag 苦情 "ひどい")']

@@ -8,11 +8,21 @@ from rich.cells import cell_len, set_cell_size
 from ruledsl.cli.terminal import safe
 from ruledsl.cli.views.columns import GAP
 from ruledsl.cli.views.screen import Screen
+from ruledsl.corpus.batch import Batch
+from ruledsl.corpus.reader import Survey
+from ruledsl.corpus.writers import CsvWriter, JsonlWriter
 
 WIDEST = 48  # cells; a longer value pushes its own row aside
 LONGEST_EXAMPLE = 100
 UNDEFINED = "-"
-STYLES = {"system": "heading", "label": "label", "gold": "label", "rule": "rule"}
+STYLES = {"system": "heading", "label": "label", "gold": "label", "name": "label", "rule": "rule"}
+
+
+def for_programs(records: list[dict[str, Any]], fields: Sequence[str], format: str) -> bytes:
+    """JSONL or CSV. `fields` is the header of a table that has no rows."""
+    columns = Survey(tuple(records[0] if records else fields))
+    writer = JsonlWriter(()) if format == "jsonl" else CsvWriter((), columns)
+    return writer.header() + writer.format(Batch("", records), ())
 
 
 def grid(

@@ -1,12 +1,9 @@
 """An evaluation on standard output: a digest for people, or one whole table."""
 
 from ruledsl.cli.terminal import safe
-from ruledsl.cli.views.grid import grid
+from ruledsl.cli.views.grid import for_programs, grid
 from ruledsl.cli.views.screen import Screen
 from ruledsl.core.diagnostics import counted
-from ruledsl.corpus.batch import Batch
-from ruledsl.corpus.reader import Survey
-from ruledsl.corpus.writers import CsvWriter, JsonlWriter
 from ruledsl.evaluation.results import Results, System
 from ruledsl.evaluation.tables import (
     DETAILS,
@@ -15,11 +12,18 @@ from ruledsl.evaluation.tables import (
     build_table,
     describe_data,
     explain_scores,
+    interval,
     ranked_scores,
 )
 
 # The most rows that the digest shows of each table.
-ROOM = {"labels": 100, "confusions": 8, "rules": 30, "occupancy": 4}
+ROOM = {"labels": 100, "names": 100, "confusions": 8, "errors": 10, "rules": 30, "occupancy": 4}
+DIGESTS = {
+    "labels": ("labels", "confusions", "rules", "occupancy"),
+    "segments": ("confusions", "rules"),
+    "tags": ("errors", "rules", "names"),
+    "slots": ("errors", "rules", "names"),
+}
 WORST = 15  # shown instead, of labels or rules that do not fit
 NO_LABEL = "(no label)"
 
@@ -27,11 +31,21 @@ NO_LABEL = "(no label)"
 def format_evaluation(evaluation: Results, table: str | None, format: str) -> bytes:
     if format != "table":
         records = build_table(table or "scores", evaluation)
-        fields = tuple(records[0]) if records else ("system", *TITLES[table or "scores"])
-        writer = JsonlWriter(()) if format == "jsonl" else CsvWriter((), Survey(fields))
-        return writer.header() + writer.format(Batch("", records), ())
+        return for_programs(records, ("system", *TITLES[table or "scores"]), format)
     view = _View(evaluation, Screen.of_stdout())
     return view.screen.encode(view.whole(table) if table else view.digest())
+
+
+def format_sample_scores(records: list[Record], format: str) -> bytes:
+    if format != "table":
+        return for_programs(records, (), format)
+    screen = Screen.of_stdout()
+    marked, sampled = (sum(record[field] for record in records) for field in ("marked", "sampled"))
+    heading = f"Precision on the sample, with {marked:,} of {counted(sampled, 'row')} marked"
+    fields = ("kind", "name", "precision", "interval", "right", "marked")
+    titles = {field: field for field in fields} | {"interval": TITLES["scores"]["interval"]}
+    rows = grid([record | {"interval": interval(record)} for record in records], titles, screen)
+    return screen.encode([screen.paint(heading, "heading"), *rows])
 
 
 class _View:
@@ -44,7 +58,7 @@ class _View:
         evaluation, lines = self.evaluation, []
         for system in evaluation.systems:
             if system.kind in ("rules", "method"):
-                for table in ("confusions", "rules") if evaluation.segments else ROOM:
+                for table in DIGESTS[system.task]:
                     lines += self._excerpt(system, table)
         return lines + self._scores()
 
@@ -77,8 +91,11 @@ class _View:
         total, heading, room = len(records), table, ROOM[table]
         if table == "confusions":
             heading, records = "commonest confusions", records[:room]
-        elif table == "labels" and total > room:
-            heading, records = "labels with the most errors", sorted(records, key=_missed)[:WORST]
+        elif table == "errors":
+            heading, records = "first errors", records[:room]
+        elif table in ("labels", "names") and total > room:
+            heading += " with the most errors"
+            records = sorted(records, key=_errors, reverse=True)[:WORST]
         elif table == "rules":
             if total > room or system.kind == "method":
                 wrong = (record for record in records if record["errors"])
@@ -100,16 +117,23 @@ class _View:
     ) -> list[str]:
         if table == "occupancy" and system.kind == "method":
             heading += f" ({counted(len(system.files), 'file')}, each on its training rows)"
-        optional = {"fold", "label", "dialogue"}
+        optional = {"fold", "label", "dialogue", "stretch", "value"}
         titles = {
             field: title
             for field, title in TITLES[table].items()
-            if field not in optional or any(record[field] is not None for record in records)
+            if any(field in record for record in records[:1])
+            and (field not in optional or any(record[field] is not None for record in records))
         }
+        if "value" in titles:  # as it is, not as a count or a score
+            records = [
+                each | {"value": None if each["value"] is None else str(each["value"])}
+                for each in records
+            ]
         title = self.screen.paint(f"{safe(system.name)}: {heading}", "heading")
         return [title, *(grid(records, titles, self.screen) if records else ["  none"]), ""]
 
 
-def _missed(label: Record) -> float:
-    """Sorts the labels with the most examples missed first."""
-    return float(label["examples"] * ((label["recall"] or 0) - 1))
+def _errors(score: Record) -> float:
+    if "missed" in score:
+        return float(score["missed"] + score["false"])
+    return float(score["examples"] * (1 - (score["recall"] or 0)))
