@@ -55,7 +55,8 @@ def learners(
         raise fault("bad-option", f"no method learns {tasks[0]}", hint="give rules with -r")
     found = {}
     for method in methods:
-        own = {**given, **{task: True for task in tasks if task != "labels"}, "method": method}
+        own: dict[str, Any] = {task: True for task in tasks if task != "labels"}
+        own |= given | {"method": method}
         # The ablation is the paper's method's alone, and other methods may stand beside it.
         if method != "paper" and "paper" in methods:
             own.pop("unigrams", None)
