@@ -14,6 +14,7 @@ from ruledsl.core.arrays import Array
 from ruledsl.core.dataset import Dataset
 from ruledsl.core.dialogue import dialogue_table, scope_ranges
 from ruledsl.features.tokens import TokenBatch, encode
+from ruledsl.induce.privacy import Private, find_private, private_speakers
 from ruledsl.runtime.probe import Occurrences, find_items
 from ruledsl.runtime.rules import Rules
 from ruledsl.syntax.tree import CATCH_ALL_BODY, Condition, Item, RuleFile, Statement, Use
@@ -87,6 +88,15 @@ class Task:
     @cached_property
     def tokens(self) -> TokenBatch:
         return encode(self.dataset.turns)
+
+    @cached_property
+    def private(self) -> Private:
+        """The words and rows that the file must not hold."""
+        return find_private(self.tokens)
+
+    @cached_property
+    def private_speakers(self) -> set[str]:
+        return private_speakers(turn.speaker for turn in self.dataset.turns)
 
     @cached_property
     def feature_set(self) -> Rules:

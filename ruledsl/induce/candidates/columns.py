@@ -110,12 +110,13 @@ def _scoped(task: Task, terms: Terms, scope: Scope, limit: int) -> tuple[Array, 
 
 
 def find_speakers(task: Task) -> _Block:
-    """Who speaks, and whether that has changed."""
+    """Who speaks, unless that is a person's name, and whether that has changed."""
     dialogues, rows = task.dialogue_table, task.rows
     ids, first, counts = np.unique(dialogues[rows, SPEAKER], return_index=True, return_counts=True)
-    common = highest(counts * (ids != UNKNOWN_SPEAKER), MAX_SPEAKERS)
-    names = (task.dataset.turns[row].speaker or "" for row in rows[first[common]].tolist())
-    clauses: list[Clause] = [*(Speaker((name,)) for name in names), NewSpeaker()]
+    names = [task.dataset.turns[row].speaker or "" for row in rows[first].tolist()]
+    is_role = np.array([name not in task.private_speakers for name in names])
+    common = highest(counts * (ids != UNKNOWN_SPEAKER) * is_role, MAX_SPEAKERS)
+    clauses: list[Clause] = [*(Speaker((names[each],)) for each in common), NewSpeaker()]
     changes = [has_new_speaker(dialogues, row) for row in rows.tolist()]
     table = np.column_stack([dialogues[rows, SPEAKER, None] == ids[common], changes])
     return [Candidate("self", clause=each) for each in clauses], csr_array(table, dtype=np.float32)

@@ -22,7 +22,7 @@ MIN_PHRASE_ROWS = 2  # lower lets in phrases that only memorise one example
 # Divides a phrase's score, since its words say most of it already. Higher proposes fewer phrases.
 LENGTH_PENALTIES = {1: 1, 2: 4, 3: 8}
 
-# Stand-ins for the edge of a sentence, and for punctuation that no phrase crosses.
+# Stand-ins for the edge of a sentence, and for punctuation or a private word, which no phrase has.
 _EDGE, _BARRIER = "", " "
 _INSIDE_WORDS = ("＇", "’", "－")
 _idle_space = re.compile("(?<![a-z0-9]) | (?![a-z0-9])").sub
@@ -87,7 +87,8 @@ def _morpheme_text(task: Task) -> _Text:
         morpheme.base if morpheme.flags & MATCHES_BY_BASE else word
         for morpheme, word in zip(morphemes, written, strict=True)
     ]
-    return _text_of(Ragged(offsets, (np.cumsum(is_used) - 1)[ids]), written, bases)
+    numbers = np.where(task.private.words, len(written), (np.cumsum(is_used) - 1)[ids])
+    return _text_of(Ragged(offsets, numbers), [*written, _BARRIER], [*bases, _BARRIER])
 
 
 def _word_of(morpheme: Morpheme) -> str:

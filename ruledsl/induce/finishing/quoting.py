@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ruledsl.analysis.cases import batch_of
-from ruledsl.core.dialogue import DIALOGUE_START, DIALOGUE_STOP
+from ruledsl.core.dialogue import DIALOGUE_START, DIALOGUE_STOP, speaker_key
 from ruledsl.core.turn import Turn
 from ruledsl.induce.finishing.tally import Tally
 from ruledsl.induce.task import Task
@@ -21,7 +21,7 @@ LONE_CONTEXT = 40  # how far back to seek one utterance that is context enough; 
 
 
 def quote_examples(tally: Tally, rules: Sequence[Rule]) -> list[Rule]:
-    """`rules` are the tally's kept ones. One that no test can make fire is left without."""
+    """`rules` are the tally's kept ones. One that only private data makes fire has no test."""
     cost = _quoting_cost(tally)
     pending = {index: _excerpts(tally.task, _best_rows(tally, index, cost)) for index in tally.kept}
     found: dict[int, tuple[Test]] = {}
@@ -52,41 +52,52 @@ def _best_rows(tally: Tally, index: int, cost: NDArray[np.float64]) -> list[int]
     examples = tally.agreeing(index)
     if not len(examples):
         examples = tally.covered[index]
+    examples = examples[~tally.task.private.rows[tally.rows[examples]]]
     best = examples[np.argsort(cost[examples], kind="stable")[:CANDIDATES]]
     return [int(row) for row in tally.rows[best]]
 
 
 def _excerpts(task: Task, rows: list[int]) -> Iterator[Test]:
     """Tests of these rows: alone, then with more and more of their dialogues."""
-    turns = task.dataset.turns
+    yield from (quote(task, [row], row, speakers=False) for row in rows)
+    if task.context:
+        for quoted, row in _contexts(task, rows):
+            yield quote(task, [each for each in quoted if not task.private.rows[each]], row)
 
-    def excerpt(quoted: Sequence[int], row: int, *, speakers: bool = True) -> Test:
-        # A test cannot spell a transcript's own tags.
-        spelt = (turns[each] for each in quoted)
-        said = (
-            Turn(each.text, each.speaker if speakers else None, each.features) for each in spelt
-        )
-        return Test(tuple(said), quoted.index(row))
 
-    yield from (excerpt([row], row, speakers=False) for row in rows)
-    if not task.context:
-        return
-    yield from (excerpt([row], row) for row in rows)
+def quote(task: Task, rows: Sequence[int], subject: int, *, speakers: bool = True) -> Test:
+    """A test of `subject`, which is one of `rows`. A speaker's own name becomes a number."""
+    turns = [task.dataset.turns[row] for row in rows]
+    hidden = [speaker_key(name) for t in turns if (name := t.speaker) in task.private_speakers]
+
+    def speaker_of(turn: Turn) -> str | None:
+        if speakers and turn.speaker and (key := speaker_key(turn.speaker)) in hidden:
+            return f"person-{list(dict.fromkeys(hidden)).index(key) + 1}"
+        return turn.speaker if speakers else None
+
+    # A test cannot spell a transcript's own tags.
+    said = (Turn(turn.text, speaker_of(turn), turn.features) for turn in turns)
+    return Test(tuple(said), rows.index(subject))
+
+
+def _contexts(task: Task, rows: list[int]) -> Iterator[tuple[Sequence[int], int]]:
+    """Each row with some of its dialogue, the shortest first."""
+    yield from (([row], row) for row in rows)
     table = task.dialogue_table
     dialogues = {row: range(table[row, DIALOGUE_START], table[row, DIALOGUE_STOP]) for row in rows}
     for row, dialogue in dialogues.items():
-        yield from (excerpt([other, row], row) for other in [row - 1] if other in dialogue)
-        yield from (excerpt([row, other], row) for other in [row + 1] if other in dialogue)
-    for reach in (2**power for power in range(len(turns).bit_length() + 1)):
+        yield from (([other, row], row) for other in [row - 1] if other in dialogue)
+        yield from (([row, other], row) for other in [row + 1] if other in dialogue)
+    for reach in (2**power for power in range(len(table).bit_length() + 1)):
         for row, dialogue in dialogues.items():
             if reach // 2 >= max(row - dialogue.start, dialogue.stop - 1 - row, 1):
                 continue
             start, stop = max(dialogue.start, row - reach), min(dialogue.stop, row + reach + 1)
             if reach == 2:
                 earlier = range(row - 2, max(dialogue.start, row - LONE_CONTEXT) - 1, -1)
-                yield from (excerpt([other, row], row) for other in earlier)
-            yield excerpt(range(start, row + 1), row)
-            yield excerpt(range(start, stop), row)
+                yield from (([other, row], row) for other in earlier)
+            yield range(start, row + 1), row
+            yield range(start, stop), row
 
 
 def _run(tally: Tally, trials: list[tuple[int, Test]]) -> list[bool]:

@@ -19,6 +19,7 @@ from ruledsl.induce.task import ALWAYS, Task
 from ruledsl.syntax.tree import Condition, Item, Literal, Name, Pattern, Rule, RuleFile, Scoped
 
 Ngram = tuple[str, ...]
+_PRIVATE = " "  # stands for a word that no rule may hold
 
 
 def induce(task: Task) -> RuleFile:
@@ -42,11 +43,13 @@ def attributes(task: Task) -> tuple[list[Pattern], csr_array]:
 def _word_patterns(task: Task) -> list[Pattern]:
     tokens, rows = task.tokens, list(task.answers)
     morphemes, offsets, ids = tokens.vocabulary.morphemes, tokens.offsets, tokens.ids.tolist()
+    private = task.private.words.tolist()
+    bases = [_PRIVATE if hide else morphemes[i].base for i, hide in zip(ids, private, strict=True)]
     # "" stands for either edge of the utterance.
-    lists = (["", *(morphemes[i].base for i in ids[offsets[r] : offsets[r + 1]]), ""] for r in rows)
+    lists = (["", *bases[offsets[row] : offsets[row + 1]], ""] for row in rows)
     patterns = [Pattern((Name(word),)) for word in task.feature_set.semantic_words if word != END]
     for ngram in _frequent(map(_ngrams, lists)):
-        if any(ngram):
+        if any(ngram) and _PRIVATE not in ngram:
             edges = (Name(START), Name(END))
             items = (Literal(word) if word else edges[place] for place, word in enumerate(ngram))
             patterns.append(Pattern(tuple(items)))

@@ -1,0 +1,167 @@
+"""Finding the private words of a corpus, by their dictionary entries, shapes and neighbours."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from ruledsl.core.arrays import Array, Ragged
+from ruledsl.features.morpheme import AFTER_SPACE, GIVEN, UNKNOWN, Morpheme
+from ruledsl.features.tokens import TokenBatch, encode
+from ruledsl.features.tokens import morphemes as morphemes_of
+from ruledsl.induce import english
+from ruledsl.induce.privacy import cues
+
+# An English proper noun in this many different utterances is taken for a place or a product.
+# Higher hides more names that are not in `COMMON_NAMES`, and more useful words.
+PUBLIC_UTTERANCES = 8
+# A word is private everywhere if cues find this share of its uses. Lower hides more homographs.
+PRIVATE_SHARE = 0.3
+_TO_ASCII = str.maketrans("，－：；＇", ",-:;'")
+_may_hold_code = re.compile("[0-9@/]").search
+
+
+class Private(NamedTuple):
+    words: Array  # for each of `tokens.ids`: no rule may be made from it
+    rows: Array  # for each row: it holds such a word, so no test may quote it
+
+
+class _Risk(IntEnum):
+    """What a word is, by itself."""
+
+    NONE = 0
+    NOUN = 1  # it may be part of a name or an address that a cue finds
+    UNUSUAL = 2  # it is private if only one utterance has it
+    PROPER = 3  # it is private unless many have it
+    NAME = 4
+
+
+def find_private(tokens: TokenBatch) -> Private:
+    """Give it all the text at once: how many utterances have a word is part of the evidence."""
+    used, ids = np.unique(tokens.ids, return_inverse=True)
+    morphemes = [tokens.vocabulary.morphemes[each] for each in used.tolist()]
+    rows = Ragged(tokens.offsets, ids).owners()
+    numbers: dict[str, int] = {}
+    words = np.array([numbers.setdefault(each.text, len(numbers)) for each in morphemes], int)[ids]
+    risks = _risks_in_place(morphemes, ids, rows)
+
+    text = _Text(morphemes, ids, tokens.offsets)
+    found = risks == _Risk.NAME
+    is_noun = np.append(risks >= _Risk.NOUN, False)
+    for first, stop, before, after in text.cued():
+        found[first:stop] = True
+        found[_run(is_noun, rows, before)] = True
+        found[_run(is_noun, rows, after)] = True
+    # The word after a name is often the rest of it.
+    found[1:] |= (risks[:-1] == _Risk.NAME) & is_noun[1:-1] & (rows[1:] == rows[:-1])
+
+    share = np.bincount(words, found) / np.bincount(words)
+    found |= (share[words] >= PRIVATE_SHARE) & is_noun[:-1]
+    is_first_copy = np.zeros(len(text.lines), bool)
+    is_first_copy[list({line: row for row, line in enumerate(text.lines)}.values())] = True
+    counted = (risks >= _Risk.UNUSUAL) & is_first_copy[rows]
+    pairs = np.unique(rows[counted].astype(np.int64) * len(numbers) + words[counted])
+    utterances = np.bincount(pairs % max(len(numbers), 1), minlength=len(numbers))[words]
+    found |= (risks == _Risk.UNUSUAL) & (utterances < 2)
+    found |= (risks == _Risk.PROPER) & (utterances < PUBLIC_UTTERANCES)
+    return Private(found, np.bincount(rows[found], minlength=len(text.lines)) > 0)
+
+
+def private_speakers(speakers: Iterable[str | None]) -> set[str]:
+    """Those that could be a person's name or number, and not a role such as 客 or agent."""
+    names = [name for name in dict.fromkeys(speakers) if name]
+    spelt = [name.replace("_", " ") for name in names]
+
+    def could_be_a_name(name: str) -> bool:
+        words = morphemes_of(f"{name}さん")  # which makes MeCab prefer to read a name
+        return any(w.text in cues.AMBIGUOUS_NAMES or _risk_of(w) >= _Risk.UNUSUAL for w in words)
+
+    judged = zip(names, find_private(encode(spelt)).rows, map(could_be_a_name, spelt), strict=True)
+    return {name for name, is_found, could_be in judged if is_found or could_be}
+
+
+def _risk_of(word: Morpheme) -> _Risk:
+    text, tags = word.text, word.tags
+    if word.flags & GIVEN or not any(map(str.isalnum, text)):
+        return _Risk.NONE
+    if english.is_latin(text):
+        if text in cues.COMMON_NAMES:
+            return _Risk.NAME
+        if text in cues.CALENDAR:
+            return _Risk.NONE
+        is_proper = english.is_proper_noun(text) or text in cues.AMBIGUOUS_NAMES
+        if english.is_ordinary(text) or (len(text) <= 3 and not is_proper):
+            return _Risk.NOUN if is_proper else _Risk.NONE
+        return _Risk.PROPER if is_proper else _Risk.UNUSUAL
+    if "人名" in tags:
+        return _Risk.NAME
+    if "数詞" in tags:
+        return _Risk.UNUSUAL if sum(map(str.isdigit, text)) > 2 else _Risk.NOUN
+    if "固有名詞" in tags or UNKNOWN in tags:
+        return _Risk.UNUSUAL
+    return _Risk.NOUN if "名詞" in tags or "名詞的" in tags or "記号" in tags else _Risk.NONE
+
+
+def _risks_in_place(morphemes: Sequence[Morpheme], ids: Array, rows: Array) -> Array:
+    """A capital inside an English sentence marks a proper noun."""
+    alone = np.array(list(map(_risk_of, morphemes)), np.int8)
+    is_latin = np.array([english.is_latin(word.text) for word in morphemes], bool)
+    with_capital = alone.copy()
+    for number in np.flatnonzero(is_latin).tolist():
+        word = morphemes[number]
+        if word.surface.istitle() and len(word.text) > 2 and word.text not in cues.CALENDAR:
+            risk = _Risk.NAME if word.text in cues.AMBIGUOUS_NAMES else _Risk.UNUSUAL
+            with_capital[number] = max(risk, alone[number])
+    is_inside = np.zeros(len(ids), bool)
+    is_inside[1:] = is_latin[ids[:-1]] & (rows[1:] == rows[:-1])
+    return np.where(is_inside, with_capital[ids], alone[ids])
+
+
+def _run(is_noun: Array, rows: Array, places: range) -> list[int]:
+    """`places` start at an edge of a cue. These are the nouns that follow there in its row."""
+    run = []
+    for place in places[1:]:
+        if not is_noun[place] or rows[place] != rows[places[0]]:
+            break
+        run.append(place)
+    return run
+
+
+class _Text:
+    """All rows as lines of one folded text, and the place in it where each word ends."""
+
+    def __init__(self, morphemes: Sequence[Morpheme], ids: Array, offsets: Array) -> None:
+        plain = ["" if word.flags & GIVEN else word.text.translate(_TO_ASCII) for word in morphemes]
+        is_ascii = np.array([text.isascii() for text in plain], bool)[ids]
+        is_spaced = np.array([word.flags & AFTER_SPACE for word in morphemes], bool)[ids] & is_ascii
+        is_spaced[1:] &= is_ascii[:-1]
+        spellings = np.array([*plain, *(f" {text}" for text in plain)], object)
+        chosen = ids + len(plain) * is_spaced
+        pieces = np.insert(spellings[chosen], offsets[1:], "\n")
+        self._text = "".join(pieces.tolist())
+        self.lines = self._text.split("\n")[:-1]
+        lengths = np.array(list(map(len, spellings)), int)[chosen]
+        self._ends = np.cumsum(lengths) + Ragged(offsets, ids).owners()
+
+    def cued(self) -> Iterator[tuple[int, int, range, range]]:
+        """For each match: its private words, and the words to either side that may be too."""
+        coded = "\n".join(line if _may_hold_code(line) else "\n" * len(line) for line in self.lines)
+        for cue in (*cues.NUMBERS, *cues.CODES, *cues.ADDRESSES, *cues.NAMES):
+            text = coded if cue in cues.CODES else self._text
+            for match in cue.pattern.finditer(text):
+                edges = (match.start(), match.end() - 1)
+                first, last = np.searchsorted(self._ends, edges, "right").tolist()
+                if not (cue.is_private or self._is_whole(first, last, match)):
+                    continue
+                before = range(first, max(first - cue.before - 1, -1), -1)
+                after = range(last, last + cue.after + 1)
+                yield first, last + 1 if cue.is_private else first, before, after
+
+    def _is_whole(self, first: int, last: int, match: re.Match[str]) -> bool:
+        """様 is no cue in 様子, nor さん in たくさん."""
+        lead = self._text[self._ends[first - 1] if first else 0 : match.start()]
+        return bool(self._ends[last] == match.end()) and not lead.strip()
