@@ -1,0 +1,125 @@
+"""`(use values)`: how often it is right, and its speed against MeCab and ja-timex.
+
+Usage: python -m benchmarks.values DATA [accuracy | speed | sample SEED]. `sample` prints 200
+values from DATA/chat, to be read for false ones. `speed` needs ja-timex.
+"""
+
+import json
+import random
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+from benchmarks.commands import MECAB, labelling, measure
+from benchmarks.common import bare_mecab, chat_lines, timed, write_input
+from ruledsl import Rules, warm_up
+
+KINDS = ("日付", "時刻", "期間", "金額", "人数", "電話番号", "郵便番号", "メール", "数値")
+SAMPLE = 200
+ROUNDS = 3
+COMMAND_LINES = 1_000_000
+
+BOT = """
+(use values)
+book: ((("予約")) 予約)
+other: (((文末)) その他)
+(tag 食事 "朝食" "夕食" "ランチ")
+(tag 依頼 "お願い" "ください")
+(tag 感謝 "ありがとう")
+(slot 注文番号 (regex "[A-Z]{2}[0-9]{6}"))
+(slot 日付 日付)
+(slot 時刻 時刻)
+(slot 人数 人数)
+(slot 金額 金額)
+"""
+
+
+def rows_of(data, name):
+    lines = (data / name / "dev.jsonl").read_text("utf-8").splitlines()
+    return list(map(json.loads, lines))
+
+
+def with_slots(kinds, more=""):
+    return Rules.from_text("(use values)" + more + "".join(f"(slot {k} {k})" for k in kinds))
+
+
+def report(title, outcomes):
+    counts = Counter(outcomes)
+    for name in dict.fromkeys(name for name, _ in outcomes):
+        right, total = counts[name, True], counts[name, True] + counts[name, False]
+        print(f"{title} {name}: {right} of {total}, {right / total:.1%}")
+    print(f"{title}: {sum(right for _, right in outcomes) / len(outcomes):.1%}")
+
+
+def accuracy(data):
+    rules, outcomes = with_slots(("日付", "時刻", "人数"), '(slot 泊数 (数値 "泊"))'), []
+    for row in rows_of(data, "bookings"):
+        results = rules.classify_dialogue(row["texts"])
+        last = {slot.name: slot.value for result in results for slot in result.slots}
+        outcomes += [(name, last.get(name) == value) for name, value in row["booked"].items()]
+    report("bookings", outcomes)
+
+    by_kind, outcomes = {kind: with_slots([kind]) for kind in ("数値", "日付", "時刻")}, []
+    for row in rows_of(data, "values"):
+        slots = by_kind[row["name"]].classify(row["text"], now=row.get("now")).slots
+        outcomes.append((row["name"], row["value"] in [slot.value for slot in slots]))
+    report("values", outcomes)
+
+
+def sample(data, seed):
+    lines = chat_lines(data)
+    results = with_slots(KINDS).classify_many(lines, now="2024-03-13T09:30")
+    found = [(line, slot) for line, it in zip(lines, results, strict=True) for slot in it.slots]
+    print(f"{len(found):,} values in {len(lines):,} lines")
+    for line, (name, start, end, text, value) in random.Random(int(seed)).sample(found, SAMPLE):
+        print(f"{name}\t{value}\t{line[max(start - 10, 0) : start]}【{text}】{line[end : end + 10]}")
+
+
+def read_slots(rules, texts):
+    return [result.slots for result in rules.classify_many(texts)]
+
+
+def in_python(title, texts):
+    from ja_timex import TimexParser
+
+    parse = TimexParser().parse
+    warm_up()
+    rounds = []
+    for _ in range(ROUNDS):
+        rules = Rules.from_text(BOT)  # so that no round has the values of the last one
+        ours = timed(read_slots, rules, texts)[0]
+        peer = timed(lambda: [parse(text) for text in texts])[0]
+        rounds.append((ours, peer, timed(bare_mecab, texts)[0]))
+    ours, peer, mecab = (min(each) / len(texts) * 1e6 for each in zip(*rounds, strict=True))
+    print(
+        f"Python, {title}: {ours:.0f} µs a turn, {ours / mecab:.2f} times MeCab, "
+        f"{peer / ours:.1f} times faster than ja-timex ({peer:.0f} µs)"
+    )
+
+
+def as_command(title, texts):
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        (folder / "bot.rules").write_text(BOT, "utf-8")
+        path = write_input(folder, texts, COMMAND_LINES, "txt")
+        run = [*labelling("run", path), "-r", str(folder / "bot.rules")]
+        mecab = [sys.executable, "-c", MECAB, str(path)]
+        rounds = [(measure(run).cpu, measure(mecab).cpu) for _ in range(ROUNDS)]
+    ours, peer = map(min, zip(*rounds, strict=True))
+    print(f"run --jobs 1, {title}: {ours:.1f} s, {ours / peer:.2f} times MeCab")
+
+
+def speed(data):
+    turns = [text for row in rows_of(data, "bookings") for text in row["texts"]]
+    turns = [" ".join(text.split()) for text in turns]
+    chat = chat_lines(data)
+    in_python("bookings", turns)
+    in_python("chat", chat[:10_000])
+    as_command("chat", chat)
+
+
+if __name__ == "__main__":
+    folder, *chosen = sys.argv[1:]
+    for part in chosen[:1] or ("accuracy", "speed"):
+        {"accuracy": accuracy, "speed": speed, "sample": sample}[part](Path(folder), *chosen[1:])
