@@ -1,19 +1,30 @@
 """`(use values)`: how often it is right, and its speed against MeCab and ja-timex.
 
-Usage: python -m benchmarks.values DATA [accuracy | speed | sample SEED]. `sample` prints 200
-values from DATA/chat, to be read for false ones. `speed` needs ja-timex.
+Usage: python -m benchmarks.values DATA [accuracy | speed | command | tags | sample SEED].
+`sample` prints 200 values from DATA/chat, to be read for false ones. `speed` needs ja-timex.
 """
 
 import json
 import random
+import re
 import sys
 import tempfile
 from collections import Counter
+from itertools import cycle
 from pathlib import Path
 
 from benchmarks.commands import MECAB, labelling, measure
-from benchmarks.common import bare_mecab, chat_lines, timed, write_input
+from benchmarks.common import (
+    LEARNED_FROM,
+    bare_mecab,
+    chat_lines,
+    ngram_rules,
+    texts_of,
+    timed,
+    write_input,
+)
 from ruledsl import Rules, warm_up
+from ruledsl.syntax.spelling import quote
 
 KINDS = ("日付", "時刻", "期間", "金額", "人数", "電話番号", "郵便番号", "メール", "数値")
 SAMPLE = 200
@@ -110,16 +121,53 @@ def as_command(title, texts):
     print(f"run --jobs 1, {title}: {ours:.1f} s, {ours / peer:.2f} times MeCab")
 
 
+def tag_rules(data, count):
+    """One tag in ten has a `regex` or a `contains`, on a noun from text other than the chat."""
+    draw = random.Random(count)
+    nouns = {
+        word
+        for text in texts_of(data / LEARNED_FROM)
+        for word in re.findall("[一-龥]{2,3}|[ァ-ヶー]{3,6}", text)
+    }
+    shapes = ('(regex "{}[0-9]+")', '(contains "{}")', '(regex "[ァ-ヶー]*{}")', '(contains "{}")')
+    chosen = draw.sample(sorted(nouns), count // 10)
+    items = [shape.format(noun) for shape, noun in zip(cycle(shapes), chosen)]
+    for words, *_ in ngram_rules(data, count - len(items), rare_parts=True):
+        items.append(f"({' '.join(map(quote, words))})")
+    return Rules.from_text("(use words)" + "".join(f"(tag t{n} {it})" for n, it in enumerate(items)))
+
+
+def tags(data):
+    texts, few, many = chat_lines(data), tag_rules(data, 10), tag_rules(data, 1000)
+    warm_up()
+
+    def read_tags(rules):
+        return sum(len(result.tags) for result in rules.classify_many(texts))
+
+    rounds = [[timed(read_tags, rules)[0] for rules in (few, many)] for _ in range(ROUNDS)]
+    ten, thousand = (min(each) / len(texts) * 1e6 for each in zip(*rounds, strict=True))
+    print(
+        f"1,000 tags ({read_tags(many):,} given): {thousand:.1f} µs a line, "
+        f"{thousand / ten:.2f} times 10 tags"
+    )
+
+
 def speed(data):
     turns = [text for row in rows_of(data, "bookings") for text in row["texts"]]
     turns = [" ".join(text.split()) for text in turns]
     chat = chat_lines(data)
     in_python("bookings", turns)
     in_python("chat", chat[:10_000])
-    as_command("chat", chat)
+
+
+def command(data):
+    as_command("chat", chat_lines(data))
+
+
+PARTS = {part.__name__: part for part in (accuracy, speed, command, tags, sample)}
 
 
 if __name__ == "__main__":
     folder, *chosen = sys.argv[1:]
-    for part in chosen[:1] or ("accuracy", "speed"):
-        {"accuracy": accuracy, "speed": speed, "sample": sample}[part](Path(folder), *chosen[1:])
+    for part in chosen[:1] or ("accuracy", "speed", "command", "tags"):
+        PARTS[part](Path(folder), *chosen[1:])

@@ -68,7 +68,7 @@ def read_date(phrase: Phrase, now: datetime | None) -> Value:
 
 def _order_numbers(numbers: list[str]) -> Said:
     """The year comes first and the day last, unless the numbers' sizes rule that out."""
-    orders = [("month", "day"), ("day", "month")]
+    orders: list[tuple[str, ...]] = [("month", "day"), ("day", "month")]
     if len(numbers) == 3:
         orders = [(*order, "year") for order in orders]
         if len(numbers[0]) > 1:
