@@ -84,7 +84,9 @@ def sample(data, seed):
     found = [(line, slot) for line, it in zip(lines, results, strict=True) for slot in it.slots]
     print(f"{len(found):,} values in {len(lines):,} lines")
     for line, (name, start, end, text, value) in random.Random(int(seed)).sample(found, SAMPLE):
-        print(f"{name}\t{value}\t{line[max(start - 10, 0) : start]}【{text}】{line[end : end + 10]}")
+        print(
+            f"{name}\t{value}\t{line[max(start - 10, 0) : start]}【{text}】{line[end : end + 10]}"
+        )
 
 
 def read_slots(rules, texts):
@@ -134,7 +136,9 @@ def tag_rules(data, count):
     items = [shape.format(noun) for shape, noun in zip(cycle(shapes), chosen)]
     for words, *_ in ngram_rules(data, count - len(items), rare_parts=True):
         items.append(f"({' '.join(map(quote, words))})")
-    return Rules.from_text("(use words)" + "".join(f"(tag t{n} {it})" for n, it in enumerate(items)))
+    return Rules.from_text(
+        "(use words)" + "".join(f"(tag t{n} {it})" for n, it in enumerate(items))
+    )
 
 
 def tags(data):

@@ -32,14 +32,14 @@ _ROLES = {
     "曜日": "weekday",
     "values:曜日の略": "weekday",
     "values:第": "ordinal",
+    "values:何回先": "occurrence",  # of a weekday, counted from today
     "相対年": "years",
     "相対月": "months",
     "相対週": "weeks",
     "相対日": "days",
 }
 _SIGNS = {"values:日後": 1, "values:日数": 1, "values:日前": -1}
-_DIRECTIONS = {"values:次の": 1, "values:前の": -1}
-_PARTS = {AS, "values:数字の日付", *_ROLES, *_SIGNS, *_DIRECTIONS}
+_PARTS = {AS, "values:数字の日付", *_ROLES, *_SIGNS}
 _iso = re.compile(r"(?:(?P<year>\d{4})|XXXX)-(?:(?P<month>\d\d)|XX)-(?P<day>\d\d)").fullmatch
 
 
@@ -51,8 +51,6 @@ def read_date(phrase: Phrase, now: datetime | None) -> Value:
             said[_ROLES[part.name]] = integer_in(part)
         elif part.name in _SIGNS:
             offset = offset_in(part) * _SIGNS[part.name]
-        elif part.name in _DIRECTIONS:
-            said["direction"] = _DIRECTIONS[part.name]
         elif part.name != AS:
             said |= _order_numbers(re.findall(r"\d+", part.text))
         elif found := _iso(str(part.value)):
@@ -63,7 +61,7 @@ def read_date(phrase: Phrase, now: datetime | None) -> Value:
         return None
     if "day" in said or "ordinal" in said:
         return _by_calendar(said, now.date() if now else None)
-    return _from_today(said, offset, now.date()).isoformat() if now else None
+    return _from_now(said, offset, now).date().isoformat() if now else None
 
 
 def _order_numbers(numbers: list[str]) -> Said:
@@ -79,16 +77,18 @@ def _order_numbers(numbers: list[str]) -> Said:
     return next((it for it in readings if it["month"] <= 12 and it["day"] <= 31), readings[0])
 
 
-def _from_today(said: Said, offset: relativedelta | None, today: date) -> date:
+def _from_now(said: Said, offset: relativedelta | None, now: datetime) -> datetime:
     steps = {unit: said[unit] for unit in ("years", "months", "weeks", "days") if unit in said}
-    day = today + relativedelta(**steps) + (offset or relativedelta())
+    day: datetime = now + relativedelta(**steps) + (offset or relativedelta())
     if "weekday" not in said or ("days" in said and offset is None):
         return day
     if steps or offset is not None:  # in that week, which starts on Monday
-        return day + relativedelta(days=said["weekday"] - day.isoweekday())
-    direction = said.get("direction", 0)
-    weekday = weekdays[said["weekday"] - 1](direction or 1)
-    return today + relativedelta(days=direction, weekday=weekday)
+        day += relativedelta(days=said["weekday"] - day.isoweekday())
+    else:
+        count = said.get("occurrence", 0)
+        past_today = (count > 0) - (count < 0)
+        day += relativedelta(days=past_today, weekday=weekdays[said["weekday"] - 1](count or 1))
+    return day
 
 
 def _by_calendar(said: Said, today: date | None) -> str | None:
@@ -126,7 +126,7 @@ def _day_of(year: int, month: int, said: Said) -> date:
     start = first + relativedelta(day=31) if LAST in (ordinal, said.get("day")) else first
     if ordinal is None:
         return start if said["day"] == LAST else first.replace(day=said["day"])
-    day = start + relativedelta(weekday=weekdays[said["weekday"] - 1](ordinal))
+    day: date = start + relativedelta(weekday=weekdays[said["weekday"] - 1](ordinal))
     if (day.year, day.month) != (year, month):
         raise ValueError(ordinal)
     return day

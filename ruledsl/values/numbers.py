@@ -9,7 +9,7 @@ from ruledsl.values.parts import AS, find_parts, first_part
 from ruledsl.values.phrase import Phrase, Value
 
 MAX_NUMERAL = 40  # characters. Anything longer is a code, not a quantity
-NUMERALS = ("values:数", "数", "算用数字", "漢数字", "1桁", "2桁", "3桁", "4桁")
+NUMERALS = ("values:数", "数", "算用数字", "漢数字", "仮名数字", "1桁", "2桁", "3桁", "4桁")
 
 _PARTS = {AS, *NUMERALS, "values:負号", "values:整数部", "values:分母"}
 _UNITS = [("兆", 10**12), ("億", 10**8), ("万", 10**4), ("千", 1000), ("百", 100), ("十", 10)]
@@ -41,8 +41,9 @@ def parse_numeral(text: str) -> Fraction:
     """1,500, 1万5千, 二〇二四 or はちじゅう. Raises ValueError if it is no number."""
     if len(text) > MAX_NUMERAL:
         raise ValueError(text)
-    symbols = _spelling.sub(lambda found: _SYMBOLS[found[0]], re.sub(r"[,\s]", "", text))
-    return _sum_units(symbols, _UNITS)
+    symbols = _spelling.sub(lambda found: _SYMBOLS[found[0]], re.sub(r"[,、\s]", "", text))
+    # 零 may mark a gap, as in 千零十. It does not count the unit after it.
+    return _sum_units(re.sub("(?<![0-9.])0(?=[十百千])", "", symbols), _UNITS)
 
 
 def _sum_units(text: str, units: list[tuple[str, int]]) -> Fraction:
@@ -50,10 +51,12 @@ def _sum_units(text: str, units: list[tuple[str, int]]) -> Fraction:
         count, found, rest = text.partition(unit)
         if found:
             smaller = units[at + 1 :]
+            # 万 and above are counted by smaller units, as in 三百万. 十百 is no number.
+            times = _sum_units(count or "1", smaller if size >= 10**4 else [])
             remainder = _sum_units(rest or "0", smaller)
             if remainder >= size:
                 raise ValueError(text)
-            return _sum_units(count or "1", smaller) * size + remainder
+            return times * size + remainder
     if not _decimal(text):
         raise ValueError(text)
     return Fraction(text)

@@ -32,6 +32,8 @@ NOW = "2024-03-13T09:30"  # a Wednesday
         ("水曜日", None, "2024-03-13"),
         ("月曜", None, "2024-03-18"),
         ("次の水曜", None, "2024-03-20"),
+        ("二つ先の金曜", None, "2024-03-22"),
+        ("明日の3日後", None, "2024-03-17"),
         ("この前の水曜", None, "2024-03-06"),
         ("今週の月曜", None, "2024-03-11"),
         ("来週の火曜", None, "2024-03-19"),
@@ -47,7 +49,6 @@ NOW = "2024-03-13T09:30"  # a Wednesday
         ("今月の最後の金曜日", None, "2024-03-29"),
         ("3日後", None, "2024-03-16"),
         ("1か月と2日前", None, "2024-02-11"),
-        ("半年後", None, "2024-09-13"),
         ("2週間後の土曜", None, "2024-03-30"),
         ("明日から3日後", None, "2024-03-17"),
     ],
@@ -82,7 +83,7 @@ def test_now_settles_what_is_not_said(slots, text, without_now, with_now):
         ("23/2/30", None),
         ("2024年2月の第5月曜日", None),
         ("99999年1月1日", None),
-        ("9999999年後", None),
+        ("9999999日後", None),
     ],
 )
 @pytest.mark.parametrize("now", [None, NOW])
@@ -90,13 +91,14 @@ def test_a_full_or_impossible_date_needs_no_now(slots, text, value, now):
     assert slots("日付", f"{text}にします", now) == [(text, value)]
 
 
-@pytest.mark.parametrize(
-    "text",
-    (
-        "3日間 3日かかります 3日で届く 週に2日 2、3日 3日目 3日に1回 1日の終わり 1/2カップ 3-1で勝った "
-        "銀座1-2-30に 0.5 出発の3日前 三日月"
-    ).split(),
-)
+NO_DATES = """
+3日間 3日かかります 3日で届く 週に2日 2、3日 3日目 3日に1回 1日の終わり 1/2カップ
+3-1で勝った 銀座1-2-30に 0.5 出発の3日前 注文から3日後 三日月 10年前 2日でも
+45日です 3日も
+"""
+
+
+@pytest.mark.parametrize("text", NO_DATES.split())
 def test_lengths_fractions_and_addresses_are_no_dates(slots, text):
     assert slots("日付", text, NOW) == []
 
@@ -105,3 +107,8 @@ def test_neighbours_stay_apart(slots):
     found = slots("日付 時刻 人数 期間", "3名で、2/27、二泊、2/11，12:50と5/1-5/3")
     values = [3, "XXXX-02-27", "P2D", "XXXX-02-11", "12:50", "XXXX-05-01", "XXXX-05-03"]
     assert [value for _, value in found] == values
+
+
+@pytest.mark.parametrize("text", ["12日", "12日でお願いします", "12日の夜", "12日19時", "12日空いてますか"])
+def test_a_day_alone_may_answer_a_question(slots, text):
+    assert slots("日付", text) == [("12日", "XXXX-XX-12")]

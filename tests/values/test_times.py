@@ -43,12 +43,20 @@ def test_a_duration(slots, text, value):
     assert slots("期間", f"{text}かかります") == [(text, value)]
 
 
-@pytest.mark.parametrize(
-    "text", "12月8日です 10時30分 2016年 令和6年 24年4月 3年生 80年代 3日目 3分の1 27日に".split()
-)
+NO_DURATIONS = """
+12月8日です 10時30分 2016年 令和6年 24年4月 3年生 80年代 3日目 3分の1
+27日に
+"""
+
+
+@pytest.mark.parametrize("text", NO_DURATIONS.split())
 def test_parts_of_dates_and_times_are_no_durations(slots, text):
     assert slots("期間", text) == []
 
 
 def test_a_duration_may_follow_a_month(slots):
     assert slots("日付 期間", "8月の3日間") == [("3日間", "P3D")]
+
+
+def test_a_rate_is_two_durations(slots):
+    assert slots("期間", "1日30分") == [("1日", "P1D"), ("30分", "PT30M")]
