@@ -64,11 +64,14 @@ def report(title, outcomes):
 
 
 def accuracy(data):
-    rules, outcomes = with_slots(("日付", "時刻", "人数"), '(slot 泊数 (数値 "泊"))'), []
+    rules, outcomes = with_slots(("日付", "時刻", "人数", "期間")), []
+    nights = with_slots((), '(slot 泊数 (数値 "泊"))')
     for row in rows_of(data, "bookings"):
-        results = rules.classify_dialogue(row["texts"])
-        last = {slot.name: slot.value for result in results for slot in result.slots}
-        outcomes += [(name, last.get(name) == value) for name, value in row["booked"].items()]
+        results = rules.classify_many(row["texts"]) + nights.classify_many(row["texts"])
+        last, booked = {slot.name: slot.value for it in results for slot in it.slots}, row["booked"]
+        if "泊数" in booked:  # nights, read in two ways
+            booked["期間"] = f"P{booked['泊数']}D"
+        outcomes += [(name, last.get(name) == value) for name, value in booked.items()]
     report("bookings", outcomes)
 
     by_kind, outcomes = {kind: with_slots([kind]) for kind in ("数値", "日付", "時刻")}, []

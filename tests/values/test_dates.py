@@ -109,6 +109,8 @@ def test_neighbours_stay_apart(slots):
     assert [value for _, value in found] == values
 
 
-@pytest.mark.parametrize("text", ["12日", "12日でお願いします", "12日の夜", "12日19時", "12日空いてますか"])
+@pytest.mark.parametrize(
+    "text", ["12日", "12日でお願いします", "12日の夜", "12日19時", "12日空いてますか"]
+)
 def test_a_day_alone_may_answer_a_question(slots, text):
     assert slots("日付", text) == [("12日", "XXXX-XX-12")]
