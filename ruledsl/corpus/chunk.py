@@ -9,13 +9,15 @@ from typing import Any, TypeVar
 from ruledsl.core.diagnostics import Diagnostic
 from ruledsl.core.fields import field_text
 from ruledsl.core.turn import Turn
-from ruledsl.corpus.batch import Batch, Faults, Record
+from ruledsl.corpus.batch import Batch, Faults
 from ruledsl.corpus.cells import as_features, as_name, describe
 from ruledsl.corpus.columns import Columns
 
 Value = TypeVar("Value")
 
-TAIL_CHARACTERS = 2000  # more finds a chunk's last dialogue at the first try, but costs each time
+CHUNK_ROWS = 4000  # more makes fewer hand-overs to workers, but shares a small input unevenly
+# A longer tail more often holds a chunk's last dialogue id, but is parsed for every chunk.
+TAIL_CHARACTERS, TAIL_ROWS = 2000, 30
 
 
 class Chunk(ABC):
@@ -35,6 +37,7 @@ class Reader(ABC):
     fields: tuple[str, ...] = ()  # of the header, or of the first rows
     more_fields = False  # whether later rows may have others
     has_dialogue_column = False  # so that a dialogue may come back after another
+    position: int | None = None  # bytes read, where the reader counts them itself
 
     @abstractmethod
     def chunks(self) -> Iterator[Chunk]: ...
@@ -116,19 +119,6 @@ class RecordChunk(Chunk):
             elif text != "":
                 message = f'"{self.columns.text}" is {describe(text)}, not a string'
                 faults[row] = Diagnostic("bad-value", message, place)
-
-
-@dataclass
-class MemoryChunk(RecordChunk):
-    """Rows of a format that is parsed whole."""
-
-    records: list[Record]
-    lines: list[int]
-    faults: Faults = field(default_factory=dict)
-
-    def rows(self, faults: Faults) -> Batch:
-        faults.update(self.faults)
-        return Batch(self.file, self.records, self.lines)
 
 
 def in_sequence(chunks: Iterable[RecordChunk], reader: Reader) -> Iterator[RecordChunk]:

@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from ruledsl.core.diagnostics import RuledslError, Span, fault
+from ruledsl.core.fields import NOW
 from ruledsl.corpus.batch import Record
 from ruledsl.corpus.notices import warn
 from ruledsl.corpus.options import ReadOptions
@@ -36,7 +37,6 @@ _CONVERSATION = (
 _ID = r"(id|uuid|sid|key|no\.?|num(ber)?|#|番号|コード|キー)"
 _DIALOGUE_ID = re.compile(f"({_CONVERSATION})+{_ID}")
 _ANY_ID = re.compile(f".*{_ID}|({_CONVERSATION}|file|ファイル)(name|名)?")
-OPTIONAL_FIELDS = ("now",)
 SHOWN_NAMES = 12
 
 
@@ -120,18 +120,19 @@ def find_columns(names: Collection[str], options: ReadOptions, place: Span) -> C
         if not found and chosen is not None:
             raise missing_column(role, names, options, place)
         fields[role] = found[0] if found else role
-    return Columns(**fields, fields=rule_fields(names, options, place))
+    return Columns(**fields, fields=rule_fields(names, options))
 
 
-def rule_fields(
-    names: Collection[str], options: ReadOptions, place: Span
-) -> tuple[tuple[str, str], ...]:
-    pairs = tuple((name, column_named(name, names) or name) for name in options.fields)
-    for name, column in pairs:
-        if column not in names and name not in OPTIONAL_FIELDS:
+def rule_fields(names: Collection[str], options: ReadOptions) -> tuple[tuple[str, str], ...]:
+    return tuple((name, column_named(name, names) or name) for name in options.fields)
+
+
+def warn_of_missing_fields(names: Collection[str], options: ReadOptions, file: str) -> None:
+    for name in options.fields:
+        if names and name != NOW and not column_named(name, names):
             message = f'the rules read the column "{name}", which is not among: {_shown(names)}'
-            warn("missing-field", message, place, "a clause on it holds only in rows that have it")
-    return pairs
+            hint = "a clause on it holds only in rows that have it"
+            warn("missing-field", message, Span(file), hint)
 
 
 def warn_of_unused_id(records: Sequence[Record], columns: Columns, file: str) -> None:

@@ -1,51 +1,58 @@
 """Whole inputs in memory, grouped by dialogue, for learning and scoring."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import accumulate
 from typing import Any, Literal
 
-from ruledsl.core.dataset import Dataset, field_names
+from ruledsl.core.dataset import Dataset
 from ruledsl.core.diagnostics import Diagnostic, RuledslError, Span, UtteranceError, fault
 from ruledsl.core.turn import Turn
-from ruledsl.corpus.batch import Batch, Faults, Record
-from ruledsl.corpus.cells import as_boundary, as_name, from_spreadsheet
-from ruledsl.corpus.chunk import MemoryChunk, add_fields, convert
+from ruledsl.corpus.batch import Batch, Faults
+from ruledsl.corpus.cells import as_boundary, as_name
+from ruledsl.corpus.chunk import add_fields, convert
 from ruledsl.corpus.columns import (
     Columns,
-    find_columns,
     missing_column,
     rule_fields,
-    warn_of_unused_id,
+    warn_of_missing_fields,
 )
 from ruledsl.corpus.gold import gold_column, read_slots, read_tags
 from ruledsl.corpus.options import DEFAULT_OPTIONS, ReadOptions
 from ruledsl.corpus.reader import open_input
 
 MAX_PROBLEMS = 50
-IN_MEMORY = "<data>"
 
 Answer = Literal["label", "boundary", "tags", "slots"]
 Need = Answer | tuple[Answer, ...] | None
 
 
 def read_dataset(
-    path: str | os.PathLike[str],
+    path: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
     options: ReadOptions = DEFAULT_OPTIONS,
     need: Need = None,
     **settings: Any,
 ) -> Dataset:
-    """`need` is the answer, or answers, that some row must have. Any bad row is an error.
+    """From a file, a folder or a list of either. Any bad row is an error.
 
-    `settings` are fields of `ReadOptions`, such as `text_column`.
+    `need` is the answer, or answers, that some row must have. `settings` are fields of
+    `ReadOptions`, such as `text_column`.
     """
-    options = ReadOptions(**options._asdict() | settings)
-    if need == "boundary":
+    return as_dataset(path, ReadOptions(**options._asdict() | settings), need)
+
+
+def as_dataset(data: Any, options: ReadOptions = DEFAULT_OPTIONS, need: Need = None) -> Dataset:
+    """From a Dataset, or anything that `open_input` takes, such as a path or a DataFrame."""
+    if isinstance(data, Dataset):
+        return _completed(data, options, need)
+    if data is None:
+        raise TypeError("data must be paths, a DataFrame or an iterable of mappings, not None")
+    if "boundary" in _needs(need):
         options = options._replace(expect_speakers=True)
     batches = []
     problems = 0
-    with open_input(path, options) as source:
+    with open_input(data, options) as source:
         for chunk in source.chunks():
             batches.append(chunk.parse())
             problems += len(batches[-1].problems)
@@ -55,42 +62,9 @@ def read_dataset(
     return _group(rows, source.reader.columns, options, need)
 
 
-def as_dataset(data: Any, options: ReadOptions = DEFAULT_OPTIONS, need: Need = None) -> Dataset:
-    """From a Dataset, a path, a pandas DataFrame or an iterable of mappings."""
-    if isinstance(data, Dataset):
-        return _completed(data, options, need)
-    if isinstance(data, str | os.PathLike):
-        return read_dataset(data, options, need)
-    if hasattr(data, "columns") and hasattr(data, "notna"):
-        data = data.astype(object).where(data.notna(), None).to_dict("records")
-    elif isinstance(data, Mapping) or not isinstance(data, Iterable):
-        kind = type(data).__name__
-        raise TypeError(f"data must be a path, a DataFrame or an iterable of mappings, not {kind}")
-    records = [_record(row, number) for number, row in enumerate(data, 1)]
-    names = field_names(records)
-    columns = find_columns(names, options, Span(IN_MEMORY)) if records else Columns()
-    for record in records:  # pandas reads an empty text as NaN, and the text 123 as a number
-        if isinstance(text := record.get(columns.text, ""), int | float | None):
-            record[columns.text] = as_name(text) or ""
-    if options.expect_speakers or need == "boundary":
-        warn_of_unused_id(records, columns, IN_MEMORY)
-    rows = MemoryChunk(IN_MEMORY, columns, records, list(range(1, len(records) + 1))).parse()
-    return _group(rows, columns, options, need)
-
-
 def placed_in_data(error: UtteranceError, dataset: Dataset) -> RuledslError:
     """The same faults, at the file and line of each utterance."""
     return RuledslError(error.placed(dataset.places.__getitem__)[:MAX_PROBLEMS])
-
-
-def _record(row: object, number: int) -> Record:
-    if not isinstance(row, Mapping):
-        message = f"the row is a {type(row).__name__}, not a mapping of column names to values"
-        raise fault("bad-value", message, Span(IN_MEMORY, number))
-    return {
-        str(name): from_spreadsheet(value.tolist() if hasattr(value, "tolist") else value)
-        for name, value in row.items()
-    }
 
 
 def _needs(need: Need) -> tuple[str, ...]:
@@ -121,6 +95,13 @@ def _group(rows: Batch, columns: Columns, options: ReadOptions, need: Need) -> D
     turns = _turns(rows)
     gold = _gold(rows, columns, options, needs)
     marked = any(record.get(columns.dialogue) not in (None, "") for record in rows.records)
+    # Files of examples that have nothing but their answers are lists, not conversations.
+    only_lists = (
+        len(dialogues) == len(set(rows.files))
+        and (any(labels) or bool(gold))
+        and not any(boundaries)
+        and not any(turn.speaker for turn in turns)
+    )
     return Dataset(
         [turns[row] for row in order],
         [labels[row] for row in order],
@@ -128,7 +109,7 @@ def _group(rows: Batch, columns: Columns, options: ReadOptions, need: Need) -> D
         list(map(rows.place, order)),
         list(accumulate(map(len, dialogues.values()), initial=0))[:-1],
         list(dialogues),
-        has_dialogues=marked or len(dialogues) > 1,
+        has_dialogues=(marked or len(dialogues) > 1) and not only_lists,
         records=[rows.records[row] for row in order],
         **{role: [answers[row] for row in order] for role, answers in gold.items()},
     )
@@ -167,7 +148,8 @@ def _completed(dataset: Dataset, options: ReadOptions, need: Need) -> Dataset:
         return dataset
     files, lines = [at.file for at in dataset.places], [at.line for at in dataset.places]
     rows = Batch(files[0], dataset.records, lines, list(dataset.turns), files=files)
-    columns = Columns(fields=rule_fields(dataset.columns, options, Span(rows.file)))
+    columns = Columns(fields=rule_fields(dataset.columns, options))
+    warn_of_missing_fields(dataset.columns, options, rows.file)
     faults: Faults = {}
     add_fields(rows, columns, faults)
     _raise_faults(rows, faults)

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal, InvalidOperation
 from itertools import accumulate
@@ -25,14 +25,11 @@ _STRING = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"?')
 _MEMBER = re.compile(rf"\s*[{{,]\s*({_STRING.pattern}\s*:\s*(?:{_STRING.pattern}|[\w.+-]+))")
 _BRACKET = re.compile(r"[][{}]")
 _OBJECT_START = re.compile(r'\s*\{\s*"[^"]*"\s*:')
-_DOCUMENT_START = re.compile(r'\s*(?:\[\s*\{\s*|\{\s*\n\s*)"')
 
 
 def is_jsonl(lines: list[str]) -> bool:
     objects = [bool(_OBJECT_START.match(line)) for line in lines]
-    if objects[0] or sum(objects) * 2 >= len(lines):
-        return True
-    return bool(_DOCUMENT_START.match("\n".join(lines)))
+    return objects[0] or sum(objects) * 2 >= len(lines)
 
 
 @dataclass
@@ -46,7 +43,7 @@ class JsonlChunk(RecordChunk):
         for number, line in enumerate(self.text.split("\n")[:-1], self.first_line):
             try:
                 if len(line) > 2 * MAX_DEPTH:
-                    _check_depth(line, Span(self.file, number))
+                    check_depth(line, Span(self.file, number))
                 try:
                     add_record(_decode(line))
                 except (msgspec.DecodeError, ValueError, InvalidOperation):
@@ -76,7 +73,7 @@ def _first_members(line: str) -> Record:
     return record
 
 
-def _check_depth(line: str, place: Span) -> None:
+def check_depth(line: str, place: Span) -> None:
     if line.count("[") + line.count("{") > MAX_DEPTH:
         brackets = _BRACKET.findall(_STRING.sub("", line))
         depths = accumulate(1 if bracket in "[{" else -1 for bracket in brackets)
@@ -88,23 +85,44 @@ def _decode_leniently(line: str, place: Span) -> Record:
     """The standard library takes the NaN that Python programs write, and explains faults."""
     if is_damaged(line):
         raise RuledslError([damage(line, place)])
+    value = parse_json(line, place)
+    if not isinstance(value, dict):
+        raise fault("bad-json", f"the line is {describe(value)}, not a JSON object", place)
+    check_characters(value, place)
+    return value
+
+
+def parse_json(
+    text: str, place: Span, object_hook: Callable[[Record], Record] | None = None
+) -> object:
+    """`place` is the line on which the text starts."""
     try:
-        value = json.loads(line, parse_float=Decimal, parse_constant=lambda _: None, strict=False)
-        json.dumps(value, ensure_ascii=False, default=str).encode()
+        return json.loads(
+            text,
+            parse_float=Decimal,
+            parse_constant=lambda _: None,
+            strict=False,
+            object_hook=object_hook,
+        )
     except json.JSONDecodeError as error:
         message = f"not JSON: {error.msg.removesuffix(' at').removesuffix(' starting')}"
-        raise fault("bad-json", message, place._replace(column=error.colno)) from None
-    except UnicodeEncodeError as error:
-        half = ord(error.object[error.start])
-        message = f"\\u{half:04x} is a lone surrogate, half of a character"
+        place = Span(place.file, place.line + error.lineno - 1, error.colno)
         raise fault("bad-json", message, place) from None
     except RecursionError:
         raise fault("too-deep", f"the JSON is nested over {MAX_DEPTH} deep", place) from None
     except (ValueError, InvalidOperation):
         raise fault("bad-json", "a number is too large to read", place) from None
-    if not isinstance(value, dict):
-        raise fault("bad-json", f"the line is {describe(value)}, not a JSON object", place)
-    return value
+
+
+def check_characters(record: Record, place: Span) -> None:
+    try:
+        json.dumps(record, ensure_ascii=False, default=str).encode()
+    except UnicodeEncodeError as error:
+        if is_damaged(error.object):
+            raise RuledslError([damage(error.object, place)]) from None
+        half = ord(error.object[error.start])
+        message = f"\\u{half:04x} is a lone surrogate, half of a character"
+        raise fault("bad-json", message, place) from None
 
 
 class JsonlReader(Reader):
@@ -112,10 +130,6 @@ class JsonlReader(Reader):
 
     def __init__(self, lines: Lines, options: ReadOptions) -> None:
         self._lines = lines
-        if _DOCUMENT_START.match(lines.head):
-            message = "this is one JSON document, not JSONL with an object on each line"
-            hint = "for an array of objects, `jq -c '.[]'` converts it"
-            raise fault("bad-json", message, Span(lines.name, 1), hint)
         self.columns = Columns(**{role: options.column(role) or role for role in NAMES}, fields=())
         faults: Faults = {}
         head = JsonlChunk(lines.name, self.columns, lines.head, 1).rows(faults)

@@ -6,13 +6,14 @@ import os
 import re
 import stat
 from collections.abc import Callable, Iterator
-from itertools import chain
+from itertools import chain, islice
 
 from ruledsl.core.diagnostics import Diagnostic, Span, fault
 from ruledsl.core.files import ISO_2022_ESCAPE, NOT_TEXT, encoding_of
 
 BLOCK_BYTES = 1 << 18
 MAX_LINE = 4_000_000
+SNIFFED_LINES = 200
 
 # No decoder gives a lone surrogate, so these can mark a line for whoever parses it.
 UNDECODABLE = "\udcff"
@@ -61,7 +62,9 @@ class Lines:
         self._encoding = encoding
         self._choose = choose
         self._start = stream.tell() if can_seek(stream) else None
-        self._unread = self._blocks()
+        self._pieces = self._decode()
+        self._seen: list[str] | None = []
+        self._unread = self._blocks(map(self._remember, self._pieces))
         self.head = ""
         while not self.head.strip() and len(self.head) < MAX_LINE and self.extend_head():
             pass
@@ -74,17 +77,38 @@ class Lines:
         self.head += block
         return bool(block)
 
+    def first_lines(self) -> list[str]:
+        """Those that are not blank, for telling the format."""
+        return list(islice(filter(str.strip, self.head.split("\n")), SNIFFED_LINES))
+
+    @property
+    def opening(self) -> str:
+        """How the text starts, even if its first line is too long to be in `head`."""
+        return "".join(self._seen or ()).removeprefix("\ufeff").lstrip()
+
+    def whole(self) -> str:
+        """All the text, with no limit on a line's length. It takes the place of iterating."""
+        pieces = chain(self._seen or (), self._pieces)
+        self._seen = None
+        return _tidy("".join(_with_line_feeds(pieces))).removesuffix("\x1a")
+
+    def _remember(self, piece: str) -> str:
+        if self._seen is not None:
+            self._seen.append(piece)
+        return piece
+
     def __iter__(self) -> Iterator[str]:
+        self._seen = None
         if self._start is None:
             return chain(filter(None, [self.head]), self._unread)
         self._stream.seek(self._start)
         self.position = 0
-        return self._blocks()
+        return self._blocks(self._decode())
 
-    def _blocks(self) -> Iterator[str]:
+    def _blocks(self, pieces: Iterator[str]) -> Iterator[str]:
         partial = ""
         skipping = False
-        for text in _with_line_feeds(self._decode()):
+        for text in _with_line_feeds(pieces):
             if skipping:
                 _, found, text = text.partition("\n")
                 skipping = not found

@@ -2,13 +2,36 @@
 
 from typing import NamedTuple
 
-FORMATS = ("text", "dialogue", "jsonl", "csv", "tsv", "xlsx", "tagged", "morphemes", "acts")
+FORMATS = (
+    "text",
+    "dialogue",
+    "timed",
+    "jsonl",
+    "json",
+    "csv",
+    "tsv",
+    "xlsx",
+    "parquet",
+    "vtt",
+    "srt",
+    "line",
+    "rasa",
+    "tagged",
+    "morphemes",
+    "acts",
+)
 SUFFIXES = {
     ".jsonl": "jsonl",
     ".ndjson": "jsonl",
-    ".json": "jsonl",
+    ".json": "json",
     ".csv": "csv",
     ".tsv": "tsv",
+    ".xlsx": "xlsx",
+    ".parquet": "parquet",
+    ".vtt": "vtt",
+    ".srt": "srt",
+    ".yml": "rasa",
+    ".yaml": "rasa",
 }
 
 

@@ -1,12 +1,12 @@
-"""Opening an input of any format, from a file or standard input."""
+"""Opening an input: a file of any format, several files, standard input or rows in memory."""
 
 import codecs
 import io
 import os
-import re
 import sys
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import partial
 from itertools import chain, islice
 from operator import methodcaller
 from pathlib import Path
@@ -16,18 +16,21 @@ from ruledsl.core.diagnostics import Span, fault
 from ruledsl.core.files import NOT_TEXT
 from ruledsl.corpus.batch import Batch
 from ruledsl.corpus.chunk import Chunk, Reader
-from ruledsl.corpus.columns import NAMES, find_columns, warn_of_unused_id
-from ruledsl.corpus.delimited import SEPARATORS, DelimitedReader, table_format
-from ruledsl.corpus.jsonl import JsonlReader, is_jsonl
+from ruledsl.corpus.columns import find_columns, warn_of_missing_fields, warn_of_unused_id
+from ruledsl.corpus.delimited import DelimitedReader
+from ruledsl.corpus.detection import STANDARD_INPUT, binary_format, named_format, text_format
+from ruledsl.corpus.folders import FilesReader
+from ruledsl.corpus.json_document import read_document
+from ruledsl.corpus.jsonl import JsonlReader
+from ruledsl.corpus.line_export import read_line_export
 from ruledsl.corpus.lines import Lines, can_seek
-from ruledsl.corpus.options import DEFAULT_OPTIONS, FORMATS, SUFFIXES, ReadOptions
-from ruledsl.corpus.plain import PlainReader, has_speakers
-from ruledsl.corpus.transcripts import TRANSCRIPTS, TranscriptReader, transcript_format
+from ruledsl.corpus.memory import IN_MEMORY, MemoryReader, Rows, read_mappings
+from ruledsl.corpus.options import DEFAULT_OPTIONS, ReadOptions
+from ruledsl.corpus.parquet import ParquetReader
+from ruledsl.corpus.plain import PlainReader
+from ruledsl.corpus.transcripts import TRANSCRIPTS, TranscriptReader
 
-STANDARD_INPUT = "<stdin>"
-SNIFFED_LINES = 200
-# A zip file, and the container of .xls files and of workbooks with a password.
-WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+SIGNATURE_BYTES = 8192  # as far as `filetype` looks
 
 Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 
@@ -44,33 +47,25 @@ class Survey(NamedTuple):
 
 
 class Input:
-    def __init__(self, stream: io.BufferedReader, name: str, options: ReadOptions) -> None:
+    """`size` is in bytes, where that is known. Only `lines` from a pipe cannot be read twice."""
+
+    def __init__(
+        self, reader: Reader, name: str, format: str, size: int | None, lines: Lines | None = None
+    ) -> None:
+        self.reader = reader
         self.name = name
-        self.size = _remaining(stream)
-        self._lines: Lines | None = None
+        self.format = format
+        self.size = size
+        self.rereadable = size is not None or lines is None
+        self._lines = lines
         self._survey: Survey | None = None
         self._peeked: Iterator[Chunk] | None = None
-        if options.format == "xlsx" or _peek(stream).startswith(WORKBOOK_STARTS):
-            from ruledsl.corpus.workbook import WorkbookReader
-
-            self.format = "xlsx"
-            self.reader: Reader = WorkbookReader(stream, name, options)
-        else:
-            self._lines = _open_lines(stream, name, options)
-            self.format = _choose_format(self._lines, options)
-            self.reader = _text_reader(self._lines, self.format, options)
-        self.rereadable = self.size is not None or self.format == "xlsx"
-        if options.expect_speakers and self.format in ("jsonl", "csv", "tsv", "xlsx"):
-            self._check_dialogues()
-
-    def _check_dialogues(self) -> None:
-        if self.reader.columns.dialogue not in self.reader.fields:
-            warn_of_unused_id(self.sample().records, self.reader.columns, self.name)
 
     @property
     def position(self) -> int:
         """Bytes read so far."""
-        return self._lines.position if self._lines else self.size or 0
+        position = self._lines.position if self._lines else self.reader.position
+        return self.size or 0 if position is None else position
 
     def chunks(self) -> Iterator[Chunk]:
         return self._peeked or self.reader.chunks()
@@ -100,19 +95,74 @@ class Input:
 
 
 @contextmanager
-def open_input(
-    path: str | os.PathLike[str] | None, options: ReadOptions = DEFAULT_OPTIONS
-) -> Iterator[Input]:
-    """None or `-` is standard input."""
-    if path is None or str(path) == "-":
-        yield Input(_standard_input(), STANDARD_INPUT, options)
+def open_input(data: Any, options: ReadOptions = DEFAULT_OPTIONS) -> Iterator[Input]:
+    """From a file, a folder, a list of either, a pandas DataFrame or an iterable of mappings.
+
+    None or `-` is standard input.
+    """
+    with _open(data, options) as source:
+        reader = source.reader
+        warn_of_missing_fields(reader.fields, options, source.name)
+        is_table = source.format in ("jsonl", "json", "csv", "tsv", "xlsx", "parquet", "memory")
+        if options.expect_speakers and is_table and reader.columns.dialogue not in reader.fields:
+            warn_of_unused_id(source.sample().records, reader.columns, source.name)
+        yield source
+
+
+def _open(data: Any, options: ReadOptions) -> AbstractContextManager[Input]:
+    if data is None or isinstance(data, str | os.PathLike):
+        data = ["-" if data is None else data]
+    elif hasattr(data, "columns") and hasattr(data, "notna"):
+        data = data.astype(object).where(data.notna(), None).to_dict("records")
+    elif isinstance(data, Mapping) or not isinstance(data, Iterable):
+        kind = type(data).__name__
+        raise TypeError(f"data must be paths, a DataFrame or an iterable of mappings, not {kind}")
+    items = list(data)
+    if not items or not all(isinstance(item, str | os.PathLike) for item in items):
+        return nullcontext(Input(read_mappings(items, options), IN_MEMORY, "memory", None))
+    first = os.fspath(items[0])
+    if len(items) == 1 and (first == "-" or not os.path.isdir(first)):  # noqa: PTH112
+        return _open_file(first, options)
+    # A file is a dialogue, so its lines are likely to have speakers, however few they are.
+    opener = partial(_file_reader, options=options._replace(expect_speakers=True))
+    reader = FilesReader(list(map(Path, items)), opener)
+    name = first if len(items) == 1 else f"{first} and {len(items) - 1} more"
+    return nullcontext(Input(reader, name, "files", reader.size))
+
+
+@contextmanager
+def _file_reader(path: Path, options: ReadOptions) -> Iterator[Reader]:
+    with _open_file(str(path), options) as source:
+        yield source.reader
+
+
+@contextmanager
+def _open_file(path: str, options: ReadOptions) -> Iterator[Input]:
+    if path == "-":
+        yield _open_stream(_standard_input(), STANDARD_INPUT, options)
         return
     try:
         file = io.FileIO(path)
     except OSError as error:
-        raise fault("unreadable-file", str(error.strerror), Span(str(path))) from None
+        raise fault("unreadable-file", str(error.strerror), Span(path)) from None
     with file:  # not its buffer, whose lock a thread waiting on a pipe may hold
-        yield Input(io.BufferedReader(file), str(path), options)
+        yield _open_stream(io.BufferedReader(file), path, options)
+
+
+def _open_stream(stream: io.BufferedReader, name: str, options: ReadOptions) -> Input:
+    size = _remaining(stream)
+    format = binary_format(stream.peek(SIGNATURE_BYTES), name, options)
+    if format == "xlsx":
+        from ruledsl.corpus.workbook import WorkbookReader  # slow to import
+
+        return Input(WorkbookReader(stream, name, options), name, format, size)
+    if format == "parquet":
+        return Input(ParquetReader(stream, name, options), name, format, size)
+    lines = _open_lines(stream, name, options)
+    format = text_format(lines, options)
+    if rows := _parse_whole(lines, format, options):
+        return Input(MemoryReader(rows, options), name, format, size)
+    return Input(_streaming_reader(lines, format, options), name, format, size, lines)
 
 
 def _standard_input() -> io.BufferedReader:
@@ -134,22 +184,14 @@ def _remaining(stream: io.BufferedReader) -> int | None:
     return size
 
 
-def _peek(stream: io.BufferedReader) -> bytes:
-    if not can_seek(stream):
-        return stream.peek(4)
-    position = stream.tell()
-    start = stream.read(4)
-    stream.seek(position)
-    return start
-
-
 def _open_lines(stream: io.BufferedReader, name: str, options: ReadOptions) -> Lines:
     encoding = _known_encoding(options.encoding)
-    if (options.format or SUFFIXES.get(Path(name).suffix.lower())) == "jsonl":
+    if named_format(name, options) in ("json", "jsonl"):
         return Lines(stream, name, encoding, lambda _: "utf_8")  # RFC 8259, §8.1
     lines = Lines(stream, name, encoding)
     if encoding is None and "\0" in lines.head:
-        raise fault("encoding", NOT_TEXT, Span(name), "if it is text, name its --encoding")
+        hint = "if it is text, name its --encoding"
+        raise fault("encoding", NOT_TEXT, Span(name), hint)
     return lines
 
 
@@ -164,39 +206,24 @@ def _known_encoding(name: str | None) -> str | None:
     return "cp932" if (known := codecs.lookup(name).name) == "shift_jis" else known
 
 
-def _choose_format(lines: Lines, options: ReadOptions) -> str:
-    if options.format is not None:
-        if options.format not in FORMATS:
-            message = f'no format "{options.format}" among: {", ".join(FORMATS)}'
-            raise fault("unknown-format", message)
-        return options.format
-    head = list(islice(filter(str.strip, lines.head.split("\n")), SNIFFED_LINES))
-    by_name = SUFFIXES.get(Path(lines.name).suffix.lower())
-    if not head:
-        return "text"
-    if is_jsonl(head) and by_name in (None, "jsonl"):
-        return "jsonl"
-    if found := by_name or table_format(lines.head, options) or transcript_format(head):
-        return found
-    # A header that lacks the text is a table with a fault, not an utterance.
-    cells = [cell.strip('"') for cell in re.split(f"[{SEPARATORS}]", head[0])]
-    is_header = len(cells) > 1 and not NAMES.keys().isdisjoint(cells) and "text" not in cells
-    lone_header = lines.name == STANDARD_INPUT and cells == ["text"]
-    if is_header or lone_header or any(options.column(role) is not None for role in NAMES):
-        return "csv"
-    if has_speakers(head, options.expect_speakers):
-        return "dialogue"
-    return "tsv" if _has_tab_columns(head) else "text"
+def _parse_whole(lines: Lines, format: str, options: ReadOptions) -> Rows | None:
+    """None for a format that can be read a block at a time."""
+    if format == "json":
+        return read_document(lines.whole(), lines.name, options)
+    if format == "line":
+        return read_line_export(lines.whole(), lines.name)
+    if format in ("vtt", "srt"):
+        from ruledsl.corpus.subtitles import read_subtitles  # slow to import
+
+        return read_subtitles(lines.whole(), lines.name, format)
+    if format == "rasa":
+        from ruledsl.corpus.rasa import read_rasa  # slow to import
+
+        return read_rasa(lines.whole(), lines.name)
+    return None
 
 
-def _has_tab_columns(head: list[str]) -> bool:
-    """Excel saves a sheet as .txt with tabs. A line break in a cell makes a few lines differ."""
-    tabs = head[0].strip().count("\t")
-    alike = sum(line.count("\t") == tabs and "\t" in line.strip() for line in head)
-    return alike >= max(2, 0.75 * len(head))
-
-
-def _text_reader(lines: Lines, format: str, options: ReadOptions) -> Reader:
+def _streaming_reader(lines: Lines, format: str, options: ReadOptions) -> Reader:
     if format == "jsonl":
         return JsonlReader(lines, options)
     if format in ("csv", "tsv") and lines.head.strip():
@@ -205,7 +232,7 @@ def _text_reader(lines: Lines, format: str, options: ReadOptions) -> Reader:
     if format in TRANSCRIPTS:
         reader = TranscriptReader(lines, TRANSCRIPTS[format])
     else:
-        reader = PlainReader(lines, with_speakers=format == "dialogue")
+        reader = PlainReader(lines, format)
     if lines.head.strip():
         reader.columns = find_columns(reader.fields, options, Span(lines.name))
     return reader

@@ -20,7 +20,7 @@ from python_calamine import (
 from ruledsl.core.diagnostics import Span, fault
 from ruledsl.corpus.batch import Batch, Faults
 from ruledsl.corpus.cells import from_spreadsheet
-from ruledsl.corpus.chunk import RecordChunk
+from ruledsl.corpus.chunk import CHUNK_ROWS, TAIL_ROWS, RecordChunk
 from ruledsl.corpus.options import ReadOptions
 from ruledsl.corpus.table import (
     HEAD_ROWS,
@@ -33,8 +33,6 @@ from ruledsl.corpus.table import (
     to_records,
 )
 from ruledsl.corpus.workbook_scan import MAX_UNPACKED_BYTES, scan
-
-CHUNK_ROWS = 4000
 
 # What zipfile, the XML parser and calamine raise for a damaged file.
 _DAMAGE = (
@@ -66,7 +64,7 @@ class SheetChunk(RecordChunk):
         return to_records(table, lines, self.header, self.file, faults)
 
     def tail(self) -> "SheetChunk":
-        return replace(self, table=self.table[-HEAD_ROWS:])
+        return replace(self, table=self.table[-TAIL_ROWS:])
 
     def _as_entered(self, column: tuple[object, ...], at: int) -> tuple[object, ...]:
         """Numbers stay numbers, unless they are an utterance or a label."""

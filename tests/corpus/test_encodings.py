@@ -1,5 +1,3 @@
-import gzip
-
 import pytest
 
 from ruledsl.core.files import decode
@@ -76,9 +74,8 @@ def test_shift_jis_means_what_windows_means(read):
     assert read("髙橋①".encode("cp932"), encoding="sjis").texts == ["髙橋①"]
 
 
-@pytest.mark.parametrize("content", [gzip.compress("はい\n".encode() * 99, mtime=0), bytes(999)])
-def test_binary_files_are_refused(refusal, content):
-    assert refusal(content).code == "encoding"
+def test_binary_files_are_refused(refusal):
+    assert refusal(bytes(999)).code == "encoding"
 
 
 def test_unknown_encoding(refusal):

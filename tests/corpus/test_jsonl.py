@@ -56,11 +56,6 @@ def test_nan_as_python_writes_it(read):
     assert read('{"text": "a", "label": NaN}').records == [{"text": "a", "label": None}]
 
 
-@pytest.mark.parametrize("content", ['[{"text": "a"}]', '[\n {\n  "text": "a"', '{\n "text": "a"'])
-def test_a_json_document_is_explained(refusal, content):
-    assert "not JSONL" in refusal(content).message
-
-
 def test_other_names(read, refusal):
     assert read('{"body": "はい"}', text_column="body").texts == ["はい"]
     assert "--text-column" in refusal('{"body": "はい"}').hint

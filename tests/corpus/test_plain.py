@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from ruledsl.core.turn import Turn
 from ruledsl.corpus import lines
 from ruledsl.corpus.batch import Batch
-from ruledsl.corpus.plain import split_speaker
+from ruledsl.corpus.prefixes import split_speaker
 
 
 def test_blank_lines_end_a_dialogue(read):
@@ -89,3 +89,46 @@ def test_texts_given_as_arguments():
     batch = Batch.of_texts(["はい", "\udc80", ""])
     assert (batch.records[1], batch.dialogues) == ({"text": "\ufffd"}, ["1", "2", "3"])
     assert batch.problems[0].span.line == 2
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "[{time}] {name}: {text}",
+        "（{time}）{name}：{text}",
+        "{time} {name}: {text}",
+        "{time}\t{name}:\t{text}",
+        "{name} [{time}]: {text}",
+        "[{time}] 【{name}】{text}",
+    ],
+)
+@pytest.mark.parametrize("between", ["\n", "\n\n"])
+def test_times_before_utterances(read, line, between):
+    said = [
+        ("00:00:03", "客", "10:30に行きます"),
+        ("00:00:09", "店", "はい"),
+        ("01:12", "客", "では"),
+    ]
+    content = between.join(
+        line.format(time=time, name=name, text=text) for time, name, text in said
+    )
+    batch = read(content)
+    assert [(row["start"], row["speaker"], row["text"]) for row in batch.records] == said
+    assert batch.dialogues == ["1"] * 3
+
+
+def test_times_as_whisper_prints_them(read):
+    record = {"text": "雨です", "start": "00:00.000", "end": "00:02.500"}
+    assert read("[00:00.000 --> 00:02.500]  雨です\n").records == [record]
+    assert read("10:30 に行きます\n11:00 でも\n").texts == ["10:30 に行きます", "11:00 でも"]
+
+
+@pytest.mark.parametrize("form", ["【{}】{}", "【{}】：{}", "[{}] {}"])
+def test_speakers_in_brackets(read, form):
+    turns = [Turn("注意: 雨です", "客"), Turn("はい", "店"), Turn("では", "客")]
+    assert read("\n".join(form.format(turn.speaker, turn.text) for turn in turns)).turns == turns
+
+
+def test_headings_in_brackets_are_no_speakers(read):
+    texts = ["【重要】休業します", "【至急】ご確認を", "【御礼】完売しました"]
+    assert read("\n".join(texts)).texts == texts

@@ -73,10 +73,19 @@ def test_an_empty_file_has_no_rows(read, name):
     assert (len(read("", name)), len(read("\n", name))) == (0, 0)
 
 
-def test_a_missing_file_and_a_folder(tmp_path):
-    for path in (tmp_path / "absent", tmp_path):
-        with pytest.raises(RuledslError, match="unreadable-file"), open_input(path):
-            pass
+def test_a_missing_file(tmp_path):
+    with pytest.raises(RuledslError, match="unreadable-file"), open_input(tmp_path / "absent"):
+        pass
+
+
+@pytest.mark.parametrize(
+    "content", ['[{"text": "はい"}]', "WEBVTT\n\n00:01.000 --> 00:02.000\nはい", "[00:01] 客: はい"]
+)
+def test_a_pipe_is_known_by_its_content(pipe, content):
+    sender, soon = pipe
+    sender.write(f"{content}\n".encode())
+    sender.close()
+    assert soon(lambda: list(piped_texts())) == ["はい"]
 
 
 def test_a_pipe_that_claims_to_seek_as_on_windows(pipe, monkeypatch):

@@ -1,0 +1,113 @@
+"""WebVTT and SRT, as meeting tools and recognisers write them: an utterance for each cue.
+
+The library is given one block at a time, because it tells no line numbers, and passes over a
+block that it cannot read.
+"""
+
+import html
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import webvtt
+from webvtt.errors import MalformedCaptionError, MalformedFileError
+
+from ruledsl.corpus.memory import Rows
+from ruledsl.corpus.prefixes import ACCOUNT, BRACKETS, COLON, Style, speaker_style, split_speaker
+
+_TIMINGS = re.compile(r"\s*\d[\d:.,]*\s*-->")
+_NO_CUE = re.compile(r"(WEBVTT|NOTE|STYLE|REGION)(\s|$)")
+_VOICE = re.compile(r"<v(?:\.[^\s>]*)?\s([^<>]*)>")
+# The reading over a word is not said a second time, and {\an8} places an SRT cue on the screen.
+_UNSAID = re.compile(r"<rt>[^<]*|\{\\[^{}]*\}")
+_LESS_THAN = re.compile(r"<(?![A-Za-z/]|\d+:)")
+# Lines are wrapped at a space in English, and anywhere in Japanese.
+_WRAP_AT_SPACE = re.compile(r"(?<=[\0-\u2e7f])\n(?=[\0-\u2e7f])")
+
+
+class _Speech(NamedTuple):
+    line: int
+    start: str | None  # None where the block is no cue
+    end: str | None
+    voice: str | None
+    text: str
+
+
+def read_subtitles(text: str, file: str, format: str) -> Rows:
+    speeches = [each for line, block in _blocks(text) for each in _speeches(block, line, format)]
+    style = None
+    if not any(speech.voice for speech in speeches):
+        texts = [speech.text for speech in speeches if speech.start and speech.text]
+        style = speaker_style(texts, True, (BRACKETS, COLON, ACCOUNT))
+    has_speakers = style is not None or any(speech.voice for speech in speeches)
+    rows = Rows(file)
+    for speech in speeches:
+        for speaker, said in _by_speaker(speech.text, style):
+            record = {"start": speech.start, "end": speech.end}
+            if has_speakers:
+                record["speaker"] = speech.voice or speaker
+            record["text"] = _WRAP_AT_SPACE.sub(" ", said).replace("\n", "")
+            if speech.start:
+                rows.add(record, speech.line, f"{speech.voice}{speech.text}")
+            else:
+                example = "00:00:01.000 --> 00:00:02.500".replace(
+                    ".", "," if format == "srt" else "."
+                )
+                message = f"the cue has no line of times such as {example}"
+                rows.add_bad(record, speech.line, "bad-cue", message)
+    return rows
+
+
+def _blocks(text: str) -> Iterator[tuple[int, list[str]]]:
+    """A block ends at a blank line, or where another cue's times follow with none."""
+    block: list[str] = []
+    for number, line in enumerate([*text.split("\n"), ""], 1):
+        if not line or (line.isspace() and not (block and _TIMINGS.match(block[-1]))):
+            if block:
+                yield number - len(block), block
+            block = []
+            continue
+        if block and _TIMINGS.match(line) and (len(block) > 1 or _TIMINGS.match(block[0])):
+            end = len(block) - block[-1].strip().isdecimal()  # that is the next cue's number
+            yield number - len(block), block[:end]
+            block = block[end:]
+        block.append(line)
+
+
+def _speeches(block: list[str], line: int, format: str) -> Iterator[_Speech]:
+    at = next((at for at, text in enumerate(block[:2]) if _TIMINGS.match(text)), None)
+    if at is None and _NO_CUE.match(block[0].lstrip()):
+        return
+    cue = None if at is None else _cue(block[at], block[at + 1 :], format)
+    if cue is None:
+        yield _Speech(line, None, None, None, "\n".join(block))
+        return
+    before, *spans = _VOICE.split(cue.raw_text)
+    for voice, marked in zip(["", *spans[::2]], [before, *spans[1::2]], strict=True):
+        text = _without_marks(marked)
+        if text or voice or not spans:
+            yield _Speech(line, cue.start, cue.end, html.unescape(voice).strip() or None, text)
+
+
+def _cue(timings: str, payload: list[str], format: str) -> webvtt.Caption | None:
+    opening = ["WEBVTT", ""] if format == "vtt" else ["1"]
+    lines = [*opening, timings, *(line.replace("-->", "--&gt;") for line in payload), ""]
+    try:
+        cues = webvtt.from_buffer(lines, format=format).captions
+    except (MalformedCaptionError, MalformedFileError):
+        return None
+    return cues[0] if cues else None
+
+
+def _without_marks(marked: str) -> str:
+    if "<" in marked or "{" in marked:
+        marked = webvtt.Caption(text=_LESS_THAN.sub("&lt;", _UNSAID.sub("", marked))).text
+    return "\n".join(filter(None, map(str.strip, html.unescape(marked).split("\n"))))
+
+
+def _by_speaker(text: str, style: Style | None) -> list[tuple[str | None, str]]:
+    """Two people may share a cue, with a line each."""
+    if style is None:
+        return [(None, text)]
+    parts = [split_speaker(line, style) for line in text.split("\n")]
+    return parts if all(name for name, _ in parts) else [split_speaker(text, style)]
