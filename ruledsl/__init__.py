@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from ruledsl.core.turn import Turn as Turn
     from ruledsl.corpus.datasets import read_dataset as read_dataset
     from ruledsl.evaluation.evaluate import evaluate as evaluate
+    from ruledsl.evaluation.marked_sample import evaluate_sample as evaluate_sample
     from ruledsl.induce.estimator import RuleClassifier as RuleClassifier
     from ruledsl.induce.learn import learn as learn
     from ruledsl.runtime.explain import Match as Match
@@ -30,6 +31,7 @@ _HOMES = {
     "learn": "induce.learn",
     "RuleClassifier": "induce.estimator",
     "evaluate": "evaluation.evaluate",
+    "evaluate_sample": "evaluation.marked_sample",
     "check": "analysis.lint.checking",
     "run_tests": "analysis.testing",
     "diff": "analysis.diff.difference",

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple, Protocol
 
-from ruledsl.batch.labeller import Answer, Labeller
+from ruledsl.batch.labeller import Answer, Labeller, refusals
 from ruledsl.core.diagnostics import Diagnostic
 from ruledsl.core.dialogue import speaker_key
 from ruledsl.corpus.batch import Batch
@@ -34,7 +34,7 @@ class ChunkResult(NamedTuple):
 
 
 def read_chunk(labeller: Labeller, chunk: Chunk) -> tuple[Batch, ReadReport]:
-    batch = labeller.check_features(chunk.parse(speakers=labeller.needs_speakers))
+    batch = chunk.parse(speakers=labeller.needs_speakers)
     speakers: frozenset[str] = frozenset()
     if labeller.rules.speakers:
         names = {turn.speaker for turn in batch.turns if not isinstance(turn, str)}
@@ -52,5 +52,7 @@ def label_chunk(labeller: Labeller, view: View, chunk: Chunk) -> ChunkResult:
         edges = [row for row in range(1, len(keys)) if keys[row] != keys[row - 1]] or [len(keys)]
         head, tail = body.take(range(edges[0])), body.take(range(edges[-1], len(keys)))
         body, starts = body.take(range(edges[0], edges[-1])), [row - edges[0] for row in edges[:-1]]
-    output = view.format(body, labeller.answer(body.turns, starts)) if body else b""
+    answers = labeller.answer(body.turns, starts) if body else []
+    report = report._replace(problems=report.problems + refusals(body, answers))
+    output = view.format(body, answers) if body else b""
     return ChunkResult(report, head, output, tail, ended)

@@ -33,14 +33,14 @@ def label_file(
     """The records of `run --format jsonl`, or with `segments` of `segment`, one at a time.
 
     `jobs` is the number of processes; None chooses it by the file's size. `reading` takes the
-    options of `read_dataset`. Bad rows raise `RuledslError` after the last good row.
+    options of `read_dataset`. A bad row has an `error`, and `RuledslError` is raised at the end.
     """
     labeller = Labeller(
         rules if isinstance(rules, Rules) else load(rules), segments, now=as_now(now)
     )
     if segments:
         labeller.rules.segment([])  # refuses rules that cannot
-    options = ReadOptions(**reading, expect_speakers=labeller.expects_speakers)
+    options = labeller.reading(ReadOptions(**reading))
     problems: list[Diagnostic] = []
 
     def on_read(report: ReadReport) -> None:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from datetime import date
-from itertools import repeat
+from itertools import islice, repeat
 from typing import TYPE_CHECKING, NamedTuple
 
-from ruledsl.core.diagnostics import Span, UtteranceError
+from ruledsl.core.diagnostics import Diagnostic
 from ruledsl.core.turn import Turn
 from ruledsl.corpus.batch import Batch
+from ruledsl.corpus.options import ReadOptions
 from ruledsl.runtime.result import Result
 from ruledsl.runtime.rules import Rules
 from ruledsl.runtime.stream import DialogueStream
@@ -42,46 +43,54 @@ class Labeller(NamedTuple):
         """Whether plain text is likely to be `speaker: utterance` lines."""
         return self.needs_dialogues or self.needs_speakers
 
+    def reading(self, options: ReadOptions) -> ReadOptions:
+        """With what the rules need of a reader."""
+        return options._replace(
+            expect_speakers=self.expects_speakers, fields=tuple(self.rules.fields)
+        )
+
     def answer(self, turns: Sequence[Turn | str], starts: list[int] | None = None) -> list[Answer]:
         """`starts` has the first row of each dialogue. Without it, every row stands alone."""
-        reasons = self.why_not.explain_all(turns, starts) if self.why_not else repeat(None)
-        results = self.rules.results(turns, starts, now=self.now, segments=self.segments)
-        return list(zip(results, reasons, strict=False))
+        results = self.rules.results(
+            turns, starts, now=self.now, segments=self.segments, tolerant=True
+        )
+        return list(zip(results, self.reasons(turns, starts), strict=False))
 
-    def check_features(self, batch: Batch) -> Batch:
-        """Rows with a bad feature list become problems. Only the rules know the features."""
-        given = [
-            row
-            for row, turn in enumerate(batch.turns)
-            if not isinstance(turn, str) and turn.features is not None
-        ]
-        try:
-            if given:
-                self.rules.decide([batch.turns[row] for row in given])
-        except UtteranceError as error:
-            faults = {
-                row: fault._replace(span=Span(batch.file, batch.lines[row]))
-                for row, fault in error.moved(given).faults.items()
-            }
-            return self.check_features(batch.without(faults))
-        return batch
+    def reasons(
+        self, turns: Sequence[Turn | str], starts: list[int] | None
+    ) -> Iterable[Explanation | None]:
+        if not self.why_not:
+            return repeat(None)
+        with_errors = self.rules.matcher.scan(turns, None, tolerant=True).turns
+        return self.why_not.explain_all(with_errors, starts)
+
+
+def refusals(batch: Batch, answers: list[Answer]) -> list[Diagnostic]:
+    """The rows that were read but could not be matched. Its errors start with a code."""
+    errors = [(row, error) for row, (result, _) in enumerate(answers) if (error := result.error)]
+    unread = batch.errors if errors else []
+    parts = [(row, *error.partition(": ")[::2]) for row, error in errors if not unread[row]]
+    return [Diagnostic(code, message, batch.place(row)) for row, code, message in parts]
 
 
 class OpenDialogue:
     """A dialogue that may go on."""
 
     def __init__(self, labeller: Labeller) -> None:
-        self._stream = DialogueStream(labeller.rules, now=labeller.now, segments=labeller.segments)
+        self._stream = DialogueStream(
+            labeller.rules, now=labeller.now, segments=labeller.segments, tolerant=True
+        )
         self._labeller = labeller
         self._turns: list[Turn | str] = []  # kept only for explanations
         self._answered = 0
 
     def feed(self, turns: Sequence[Turn | str], last: bool = False) -> list[Answer]:
         """The answers that these turns settle, which may be to earlier turns."""
-        results, why_not = self._stream.feed(turns, last=last), self._labeller.why_not
-        reasons: Iterable[Explanation | None] = repeat(None)
-        if why_not:
+        results = self._stream.feed(turns, last=last)
+        if self._labeller.why_not:
             self._turns += turns
-            reasons = why_not.explain_all(self._turns, [0])[self._answered :] if results else []
+        reasons = self._labeller.reasons(self._turns, [0]) if results else ()
+        if self._labeller.why_not:
+            reasons = islice(reasons, self._answered, None)
         self._answered += len(results)
         return list(zip(results, reasons, strict=False))

@@ -8,10 +8,10 @@ labels every row. A file is scanned first to choose between them; a pipe has to 
 from collections.abc import Callable, Iterable, Iterator
 from copy import copy
 from functools import partial
-from itertools import chain
+from itertools import chain, starmap
 
 from ruledsl.batch.chunks import ReadReport, View, label_chunk, read_chunk
-from ruledsl.batch.labeller import Labeller
+from ruledsl.batch.labeller import Answer, Labeller, refusals
 from ruledsl.batch.reorder import ReorderBuffer
 from ruledsl.batch.spool import Spool
 from ruledsl.corpus.batch import Batch
@@ -101,4 +101,9 @@ class Pipeline:
 
     def _feed(self, batch: Batch, last: bool = False) -> Iterator[bytes]:
         self._buffer.add(batch, last=last)
-        return (self._view.format(*answered) for answered in self._buffer.take_answered())
+        return starmap(self._format, self._buffer.take_answered())
+
+    def _format(self, batch: Batch, answers: list[Answer]) -> bytes:
+        if problems := refusals(batch, answers):
+            self._on_read(ReadReport(0, problems))
+        return self._view.format(batch, answers)

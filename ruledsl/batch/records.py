@@ -89,7 +89,7 @@ class RecordView:
         self._fields = answer_fields(labeller.rules, labeller.segments, trace)
         self._why_not = labeller.why_not is not None
         added = [*self._fields, *(["why_not"] if self._why_not else [])]
-        self._writer = CsvWriter(added, csv, bom) if csv else JsonlWriter(added)
+        self._writer = CsvWriter(added, csv, bom, error_column=True) if csv else JsonlWriter(added)
 
     def header(self) -> bytes:
         return self._writer.header()
@@ -99,4 +99,4 @@ class RecordView:
         columns = [list(map(field, results)) for field in self._fields.values()]
         if self._why_not:
             columns.append([reason and reason.summary for _, reason in answers])
-        return self._writer.format(batch, columns)
+        return self._writer.format(batch, columns, [result.error for result in results])

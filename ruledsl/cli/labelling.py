@@ -10,6 +10,7 @@ import click
 
 from ruledsl.batch.chunks import ReadReport
 from ruledsl.batch.jobs import Jobs
+from ruledsl.batch.labeller import refusals
 from ruledsl.batch.pipeline import Pipeline
 from ruledsl.cli import terminal
 from ruledsl.cli.options import choose_rules
@@ -41,17 +42,16 @@ def label(rules: str | None, texts: Sequence[str] = (), **arguments: Any) -> Non
 def _label_texts(request: Request, texts: Sequence[str]) -> None:
     labeller, batch, output = request.labeller(), Batch.of_texts(texts), Output(request.format)
     view = request.view(labeller, Columns(), batch, Survey(("text",)))
-    output.record(ReadReport(len(batch), batch.problems))
-    output.write(view.header())
-    if batch:
-        output.write(view.format(batch, labeller.answer(batch.turns)))
+    answers = labeller.answer(batch.turns)
+    output.record(ReadReport(len(batch), batch.problems + refusals(batch, answers)))
+    output.write(view.header() + view.format(batch, answers))
     output.finish(labeller.rules)
 
 
 def _label_input(request: Request) -> None:
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     labeller, output = request.labeller(), Output(request.format)
-    reading = request.reading._replace(expect_speakers=labeller.expects_speakers)
+    reading = labeller.reading(request.reading)
     with (
         open_input(request.path, reading) as source,
         Jobs(1 if labeller.why_not else request.jobs, source, _unwind_on_sigterm) as jobs,

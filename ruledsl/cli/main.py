@@ -5,8 +5,10 @@ import io
 import os
 import stat
 import sys
-from collections.abc import Iterator
+import warnings
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from glob import glob
 from importlib import import_module
 from itertools import pairwise
@@ -42,8 +44,16 @@ class Commands(click.Group):
             return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
-        with faults_reported(), output_flushed():
+        with faults_reported(), output_flushed(), warnings.catch_warnings():
+            warnings.showwarning = partial(show_warning, warnings.showwarning)
             return super().invoke(ctx)
+
+
+def show_warning(show_others: Callable[..., None], warning: Warning | str, *rest: Any) -> None:
+    if isinstance(warning, Warning) and warning.args and isinstance(warning.args[0], Diagnostic):
+        terminal.report(warning.args[:1])
+    else:
+        show_others(warning, *rest)
 
 
 @contextmanager

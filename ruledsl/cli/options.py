@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 Command = Callable[..., Any]
 
 MAIN_RULES = "main.rules"
-COLUMNS = ("text", "label", "dialogue", "speaker", "boundary", "features")
+COLUMNS = ("text", "label", "dialogue", "speaker", "boundary", "features", "tags", "slots")
 
 
 class RuleFileName(click.types.StringParamType):

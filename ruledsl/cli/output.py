@@ -38,7 +38,7 @@ class Output:
             terminal.report(report.problems)
 
     def finish(self, rules: Rules) -> None:
-        """Exits with status 1 if any row was left out."""
+        """Exits with status 1 if any row was bad."""
         if not rules.statement_names:
             message, place = "this file has no rules", Span(next(iter(rules.sources)))
             hint = "a file of definitions is for (use NAME), which takes in no rules"
@@ -48,6 +48,6 @@ class Output:
 
             terminal.report(map(unknown_speaker, silent))
         if self._bad_rows:
-            bad, total = self._bad_rows, counted(self.rows + self._bad_rows, "row")
+            bad, total = self._bad_rows, counted(self.rows, "row")
             terminal.echo(f"No result for {bad:,} of {total}.", stderr=True, fg="red")
             raise SystemExit(1)

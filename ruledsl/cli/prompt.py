@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator
 from datetime import datetime
 
-from ruledsl.batch.labeller import Labeller, OpenDialogue
+from ruledsl.batch.labeller import Labeller, OpenDialogue, refusals
 from ruledsl.cli import terminal
 from ruledsl.cli.output import Output
 from ruledsl.cli.request import Request
@@ -47,6 +47,7 @@ class Session:
         labeller = self._labeller._replace(now=self._request.now or datetime.now())
         answers = OpenDialogue(labeller).feed(self._rows.turns, last)[self._answered :]
         rows = self._rows.take(range(self._answered, self._answered + len(answers)))
+        terminal.report(refusals(rows, answers))
         self._output.write(self._view.format(rows, answers))
         self._answered += len(answers)
         if last:

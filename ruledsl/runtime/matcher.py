@@ -185,4 +185,6 @@ def _with_error(turn: Turn | str, fault: Diagnostic | None) -> Turn | str:
     if fault is None:
         return turn
     message = f"{fault.message} ({fault.hint})" if fault.hint else fault.message
-    return (Turn(turn) if isinstance(turn, str) else turn)._replace(error=f"{fault.code}: {message}")
+    return (Turn(turn) if isinstance(turn, str) else turn)._replace(
+        error=f"{fault.code}: {message}"
+    )

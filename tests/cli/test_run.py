@@ -49,8 +49,8 @@ def test_csv_from_a_named_column(folder):
     (folder / "in.csv").write_text('id,質問\n1,"=予約,です"\n', encoding="cp932")
     shown = run("shop", "in.csv", "--text-column", "質問", "--format", "csv").stdout
     assert list(csv.reader(io.StringIO(shown))) == [
-        ["id", "質問", "predicted", "rule"],
-        ["1", "'=予約,です", "予約", "shop.rules:4"],
+        ["id", "質問", "predicted", "rule", "error"],
+        ["1", "'=予約,です", "予約", "shop.rules:4", ""],
     ]
 
 
@@ -151,7 +151,9 @@ def test_a_bad_row_is_reported_and_the_others_answered(rules, bad):
     result = ruledsl("run", "-r", rules, "--format", "jsonl", input=f"{good}{bad}\n{good}")
     assert result.exit_code == 1
     assert "<stdin>:2" in result.stderr and "No result for 1 of 3 rows" in result.stderr
-    assert [row["text"] for row in rows_of(result.stdout)] == ["現金", "現金"]
+    first, middle, last = rows_of(result.stdout)
+    assert first["text"] == last["text"] == "現金" and "error" not in first
+    assert middle["error"] and middle["predicted"] is None
 
 
 @pytest.mark.parametrize("arguments", [["-r", "missing.rules", "--text", "あ"], ["missing.txt"]])

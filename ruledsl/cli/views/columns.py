@@ -28,6 +28,8 @@ def shown(value: object) -> str:
 def utterance(turn: Turn | str) -> str:
     if isinstance(turn, str):
         return safe(turn)
+    if turn.error:
+        return safe(f"(bad row: {turn.error})")
     return safe(turn.text or " ".join(turn.features or ()))
 
 

@@ -41,7 +41,7 @@ class SegmentView:
             if dialogue != self._dialogue:
                 lines += ["", screen.paint(f"dialogue {safe(dialogue)}".rstrip(), "heading")]
                 self._dialogue, self._topic = dialogue, None
-            text = utterance(turn)
+            text = utterance(result.turn if result.error else turn)
             if result.boundary:
                 evidence = result.evidence()
                 cause = self._cause(result, evidence)

@@ -57,7 +57,7 @@ class TableView:
         leads = map("".join, zip(*columns, self._columns.cells(batch), strict=True))
         lines = []
         for lead, turn, (result, why_not) in zip(leads, batch.turns, answers, strict=True):
-            lines.append(screen.hang(lead, utterance(turn)))
+            lines.append(screen.hang(lead, utterance(result.turn if result.error else turn)))
             if self._has_slots:
                 lines += slot_lines(result, screen, " " * width_of(lead) + GAP)
             if why_not:

@@ -30,7 +30,7 @@ class Tracer:
         self._is_narrow = (screen.width or NARROW) < NARROW
 
     def heading(self, result: Result) -> str:
-        if not result.turn.text:
+        if result.error or not result.turn.text:
             return utterance(result.turn) or self._screen.paint("(empty)", "quiet")
         return highlight(result.turn.text, [*result.matches, *result.slots], self._screen)
 
