@@ -167,6 +167,7 @@ def test_an_overridden_keyword_is_known_even_if_recovery_passes_over_it():
         ('((("はい")(field "state" "ask")) x)', "is a clause"),
         ('(tag x "猫" (not (tag 名詞)))', "write (tagged TAG…)"),
         ('(tag 苦情 "遅い") (((苦情)) x)', "(tagged 苦情)"),
+        ("(slot いつ 日付)", "(use values)"),
     ],
 )
 def test_a_slip_that_reads_as_an_unknown_name_gets_its_own_hint(statement, hint):
