@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from os import PathLike, fspath
 
+from ruledsl.analysis.naming import rule_name
 from ruledsl.analysis.prover.formulas import FormulaBuilder
 from ruledsl.analysis.queries import statements_of
 from ruledsl.core.dataset import Dataset
@@ -37,12 +38,18 @@ class AnalysedFile:
 
     @cached_property
     def tests(self) -> list[tuple[Test, int | None]]:
-        """Each test in order of line, with the number of the rule that it is in."""
+        """Each test in order of place, with the number of the statement that it is in."""
         tests: list[tuple[Test, int | None]] = [
-            (test, number) for number, rule in enumerate(self.rules) for test in rule.tests
+            (test, number)
+            for number, each in enumerate(self.statements)
+            for test in each.syntax.tests
         ]
         tests += [(s, None) for s in self.linked.statements if isinstance(s, Test)]
         return sorted(tests, key=lambda pair: pair[0].span)
+
+    def name_of(self, number: int) -> str:
+        """How a message refers to that statement."""
+        return rule_name(self.statements[number].syntax, self.source.name)
 
 
 # A path, a shipped file's name, or a file already read.
@@ -58,7 +65,7 @@ def read_for(
 ) -> Dataset:
     """Data to run these files on. Its labels or boundaries are optional."""
     programs = [file.program for file in files]
-    in_dialogue = any(program.speakers or program.uses_context for program in programs)
+    in_dialogue = any(each.speakers or each.uses_context or each.topics for each in programs)
     dataset = as_dataset(data, options._replace(expect_speakers=in_dialogue))
     if not dataset:
         place = Span(fspath(data)) if isinstance(data, str | PathLike) else NOWHERE

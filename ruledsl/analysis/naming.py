@@ -1,10 +1,11 @@
 """Warnings, and how messages refer to rules and utterances."""
 
+import json
 from collections.abc import Sequence
 
 from ruledsl.core.diagnostics import Diagnostic, Span
 from ruledsl.core.turn import Turn
-from ruledsl.syntax.tree import Rule
+from ruledsl.syntax.tree import Annotation, Rule
 
 SHOWN = 5
 LONGEST_QUOTE = 60
@@ -16,8 +17,17 @@ def warning(
     return Diagnostic(code, message, span, hint, "warning", related)
 
 
-def rule_name(rule: Rule) -> str:
-    return f"`{rule.name}`" if rule.name is not None else f"the rule on line {rule.span.line}"
+def rule_name(statement: Rule | Annotation, home: str | None = None) -> str:
+    """`home` is the file that the message is about. A place in any other names its file."""
+    if statement.name is not None:
+        return f"`{statement.name}`"
+    file, line = statement.span.file, statement.span.line
+    what = "rule" if isinstance(statement, Rule) else f"{statement.kind} {statement.label}"
+    return f"the {what} on line {line}" + ("" if home in (None, file) else f" of {file}")
+
+
+def shown_slot(text: str, value: object) -> str:
+    return f"「{text}」" + ("" if value is None else f" = {json.dumps(value, ensure_ascii=False)}")
 
 
 def listed(things: Sequence[str], conjunction: str = "and") -> str:

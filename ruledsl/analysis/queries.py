@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from ruledsl.core.diagnostics import Span
 from ruledsl.core.turn import BOUNDARY, CONTINUATION
 from ruledsl.ir import nodes as ir
 from ruledsl.ir.resolver import ResolvedFile
@@ -16,6 +17,21 @@ def is_segmentation(labels: Iterable[str | None]) -> bool:
 def statements_of(file: ResolvedFile) -> list[Statement]:
     """Its own and the included ones, numbered as the matcher numbers them."""
     return [*file.rules, *file.annotations]
+
+
+def by_label(annotations: Iterable[ir.Annotation], kind: str) -> dict[str, list[ir.Annotation]]:
+    """The statements of each tag, topic or slot, in the file's order."""
+    groups: dict[str, list[ir.Annotation]] = {}
+    for each in annotations:
+        if each.kind == kind:
+            groups.setdefault(each.label, []).append(each)
+    return groups
+
+
+def is_own(file: ResolvedFile, span: Span) -> bool:
+    """False in a shipped file that this one includes, which its user cannot edit."""
+    source = file.linked.files.get(span.file)
+    return source is None or source is file.linked.source or not source.shipped
 
 
 def own_literals(roots: Iterable[ir.Node]) -> dict[str, ir.Literal]:

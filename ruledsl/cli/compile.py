@@ -18,6 +18,7 @@ def command(rules: str | None) -> None:
     No other command needs this one first: each compiles whenever the cache is out of date.
     """
     from ruledsl.analysis.lint.warnings import find_warnings
+    from ruledsl.analysis.queries import by_label
     from ruledsl.compiler import artefact
     from ruledsl.compiler.assembler import compile_file
     from ruledsl.ir.resolver import resolve
@@ -38,6 +39,7 @@ def command(rules: str | None) -> None:
     counts = {
         "rule": len(program.rule_names),
         "label": len(program.labels),
+        **{kind: len(by_label(file.annotations, kind)) for kind in ("tag", "topic", "slot")},
         "warning": len(warnings),
     }
     summary = ", ".join(counted(count, noun) for noun, count in counts.items() if count)

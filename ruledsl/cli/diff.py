@@ -46,8 +46,8 @@ def command(
 ) -> None:
     """Show what an edit to a rule file changes.
 
-    With DATA, lists the utterances whose label changes, by cause. Without, derives an
-    utterance for each change from the rules. The verdict is equivalent, different or unknown.
+    With DATA, lists the utterances whose label, tags, topic or slots change, by cause. Without,
+    derives an utterance for each change. The verdict is equivalent, different or unknown.
     """
     from ruledsl.analysis.analysed_file import AnalysedFile, read_for
     from ruledsl.analysis.diff.difference import STEPS, diff
@@ -62,6 +62,7 @@ def command(
         print_records(difference)
     else:
         print_changes(difference.changes, sys.maxsize if everything else SHOWN)
-        print_verdict(difference, None if dataset is None else len(dataset))
+        annotated = any(file.resolved.annotations for file in files)
+        print_verdict(difference, None if dataset is None else len(dataset), annotated)
     if exit_code and difference.verdict != "equivalent":
         raise SystemExit(1)

@@ -21,7 +21,7 @@ MOST_EXPLAINED = 20  # failures, as each takes a few small compiles
 def command(rules: tuple[str, ...]) -> None:
     """Run a rule file's inline tests.
 
-    Shows the trace of each failure, and lists the rules that no test makes fire.
+    Shows the trace of each failure, and lists the statements that no test makes fire.
     """
     passed = [_test(name) for name in rules or [options.choose_rules(None)]]
     if not all(passed):
@@ -33,6 +33,7 @@ def _test(name: str) -> bool:
 
     from ruledsl.analysis.analysed_file import AnalysedFile
     from ruledsl.analysis.testing import run_tests
+    from ruledsl.syntax.tree import Rule
 
     try:
         file = AnalysedFile(name)
@@ -43,8 +44,9 @@ def _test(name: str) -> bool:
     for count, outcome in enumerate(report.failures):
         _show_failure(file, outcome, explained=count < MOST_EXPLAINED)
     if report.untested:
-        terminal.echo(f"{counted(len(report.untested), 'rule')} with no test:", fg="yellow")
-        names = [rule.name or f"{rule.span.file}:{rule.span.line}" for rule in report.untested]
+        noun = "rule" if all(isinstance(each, Rule) for each in report.untested) else "statement"
+        terminal.echo(f"{counted(len(report.untested), noun)} with no test:", fg="yellow")
+        names = [each.name or f"{each.span.file}:{each.span.line}" for each in report.untested]
         for line in wrap(", ".join(names), 76, break_on_hyphens=False, break_long_words=False):
             terminal.echo(f"  {line}")
     failed, total = len(report.failures), len(report.outcomes)
@@ -68,7 +70,7 @@ def _show_failure(file: AnalysedFile, outcome: TestOutcome, explained: bool) -> 
     assert outcome.failure is not None
     terminal.report([outcome.failure], file.linked.sources, stderr=False)
     print_trace(outcome.result, file.program)
-    if explained and outcome.rule is not None:
+    if explained and outcome.rule is not None and not outcome.test.negated:
         explanation = WhyNot(file, outcome.rule).explain(outcome.test.turns, outcome.test.subject)
         for line in explanation.lines():
             terminal.echo(line)

@@ -1,11 +1,12 @@
-"""Whether two rule files label alike, with an utterance to show each way in which they do not."""
+"""Whether two rule files answer alike, with an utterance to show each way in which they do not."""
 
 from collections.abc import Iterable, Iterator
-from itertools import takewhile
+from itertools import starmap, takewhile
 from operator import not_
 from typing import Literal, NamedTuple
 
 from ruledsl.analysis.analysed_file import RulesName, analysed, read_for
+from ruledsl.analysis.diff.annotations import AnnotationComparison
 from ruledsl.analysis.diff.changes import Change, Comparison
 from ruledsl.analysis.diff.feature_sets import changed_entries
 from ruledsl.analysis.diff.first_match import DecisionList, disagreements
@@ -14,12 +15,14 @@ from ruledsl.analysis.prover.logic import Formula
 from ruledsl.analysis.prover.search import Budget, OverBudget
 from ruledsl.analysis.prover.solver import Model, Solver, solver_for
 from ruledsl.analysis.prover.witnesses import WitnessWriter
+from ruledsl.analysis.queries import statements_of
 from ruledsl.core.turn import Turn
 from ruledsl.syntax.tree import Test
 
 STEPS = 3_000_000
 STEPS_ONCE_DIFFERENT = 600_000  # for witnesses of further changes
 STEPS_TO_CONFIRM = 500  # what running both files on one model's utterances counts as
+STEPS_FOR_SAMPLE = 50  # and what each further text in the same run does
 MOST_ENTRIES = 20  # changed entries of features, each tried in every rule
 
 
@@ -74,7 +77,8 @@ class _WitnessSearch:
                 self._try_each_definition_and_rule()
             if old.resolved.over_features == new.resolved.over_features:
                 is_weighted = old.program.weighted or new.program.weighted
-                _round_robin(self._weighted() if is_weighted else self._first_match())
+                of_labels = self._weighted() if is_weighted else self._first_match()
+                _round_robin([*self._annotations(), *of_labels])
         except OverBudget:
             self._doubt = (
                 "the search for more was cut short"
@@ -88,7 +92,8 @@ class _WitnessSearch:
     def _try(self, cases: list[Test]) -> list[Change]:
         found = self._comparison.confirm(cases) if cases else []
         for change in found:
-            self._changes.setdefault((change.cause, change.old.label, change.new.label), change)
+            key = change.kind, change.cause, change.old.label, change.new.label
+            self._changes.setdefault(key, change)
         if found:
             self._budget.left = min(self._budget.left, STEPS_ONCE_DIFFERENT)
         return found
@@ -109,11 +114,15 @@ class _WitnessSearch:
             for model in disagreements(mine, number, theirs, settled, self._solver, self._budget):
                 for change in self._try_model(model):
                     labels = change.old.label, change.new.label
-                    if labels[side] == mine.labels[number]:
+                    if change.kind == "label" and labels[side] == mine.labels[number]:
                         settled.add(labels[1 - side])
                 yield True
 
-        return (search(side, n) for side, edits in enumerate(self._comparison.edits) for n in edits)
+        return (search(side, number) for side in (0, 1) for number in self._edited_rules(side))
+
+    def _edited_rules(self, side: int) -> dict[int, str]:
+        edits, count = self._comparison.edits[side], len(self._files[side].rules)
+        return {number: cause for number, cause in edits.items() if number < count}
 
     def _weighted(self) -> Iterator[Iterator[object]]:
         """One exhaustive search if the files are small, else one for each edited rule."""
@@ -124,7 +133,7 @@ class _WitnessSearch:
             yield map(self._try_model, weighted.all_disagreements())
             return
         self._doubt = "the files weigh differently, and have too many rules to try every case"
-        sides = list(zip(self._files, self._comparison.edits, strict=True))
+        sides = list(zip(self._files, map(self._edited_rules, (0, 1)), strict=True))
         for (mine, edits), (theirs, their_edits) in (sides, sides[::-1]):
             former = {cause: theirs.builder.formulas[n] for n, cause in their_edits.items()}
             for number, cause in edits.items():
@@ -133,6 +142,19 @@ class _WitnessSearch:
                     edited, former.get(cause, edited), self._observe
                 )
                 yield takewhile(not_, map(self._try_model, models))
+
+    def _annotations(self) -> Iterator[Iterator[object]]:
+        annotations = AnnotationComparison(self._comparison, self._solver, self._budget)
+        if not annotations.slots_correspond:
+            self._doubt = self._doubt or "the slots differ, but no text was found to show it"
+            yield starmap(self._try_samples, annotations.slot_samples())
+        for models in annotations.searches():
+            yield takewhile(not_, map(self._try_model, models))
+
+    def _try_samples(self, side: int, models: list[Model]) -> list[Change]:
+        self._budget.spend(STEPS_TO_CONFIRM + STEPS_FOR_SAMPLE * len(models))
+        writer = WitnessWriter(self._files[side].builder)
+        return self._try([case for model in models for case in writer.cases(model, most_styles=2)])
 
     def _observe(self, model: Model) -> Iterator[Formula]:
         case = self._writer.cases(model)[0]
@@ -149,7 +171,7 @@ class _WitnessSearch:
             spellings = entries[:MOST_ENTRIES] if builder.file.over_features else []
             writers = [WitnessWriter(builder, spelt={name: text}) for name, text in spellings]
             writers.insert(0, WitnessWriter(builder))
-            for formula in builder.formulas:
+            for formula in map(builder.statement, statements_of(builder.file)):
                 self._budget.spend(STEPS_TO_CONFIRM)
                 if model := Solver().find([formula], self._budget):
                     cases = (case for writer in writers for case in writer.cases(model))

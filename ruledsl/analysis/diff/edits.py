@@ -1,81 +1,119 @@
-"""The rules in which two versions of a file differ, and what was done to each."""
+"""The statements in which two versions of a file differ, and what was done to each."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from ruledsl.analysis.naming import rule_name
-from ruledsl.analysis.prover.formulas import FormulaBuilder
+from ruledsl.analysis.analysed_file import AnalysedFile
+from ruledsl.analysis.queries import Statement
 from ruledsl.ir import nodes as ir
-from ruledsl.syntax.tree import Name
+from ruledsl.syntax.tree import Annotation, Name
+
+Keys = dict[int, Hashable]  # by statement number
 
 
 class Edits(NamedTuple):
-    """Descriptions by rule number. The rules left out are in both files, in the same order."""
+    """Descriptions by statement number. Those left out are in both files, in the same order."""
 
     old: dict[int, str]
     new: dict[int, str]
 
 
-def find_edits(old: FormulaBuilder, new: FormulaBuilder) -> Edits:
-    ids: dict[Hashable, int] = {}
-    before, after = (
-        [
-            ids.setdefault((formula, rule.label, rule.weights), len(ids))
-            for formula, rule in zip(side.formulas, side.rules, strict=True)
-        ]
-        for side in (old, new)
-    )
-    gone: list[int] = []
-    came: list[int] = []
-    in_place: dict[int, int] = {}
-    for kind, *edges in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
-        olds, news = range(*edges[:2]), range(*edges[2:])
-        if kind != "equal":
-            gone += olds
-            came += news
-            if len(olds) == len(news):
-                in_place.update(zip(news, olds, strict=True))
+class _Entry(NamedTuple):
+    """What a statement matches and gives, and how it is named."""
 
+    meaning: Hashable
+    gives: Hashable
+    name: str | None
+    number: int
+
+
+def find_edits(old: AnalysedFile, new: AnalysedFile, slot_keys: Sequence[Keys]) -> Edits:
     edits = Edits({}, {})
-
-    def pair(old_key: Callable[[int], Hashable], new_key: Callable[[int], Hashable]) -> None:
-        waiting = {old_key(number): number for number in gone if number not in edits.old}
-        waiting.pop(None, None)
-        for number in came:
-            if number not in edits.new and (was := waiting.pop(new_key(number), None)) is not None:
-                edits.old[was] = edits.new[number] = _describe(old, was, new, number)
-
-    pair(before.__getitem__, after.__getitem__)
-    pair(lambda number: old.rules[number].name, lambda number: new.rules[number].name)
-    pair(old.formulas.__getitem__, new.formulas.__getitem__)
-    pair(lambda number: number if old.rules[number].name is None else None, in_place.get)
-    for number in gone:
-        edits.old.setdefault(number, f"{rule_name(old.rules[number])} was deleted")
-    for number in came:
-        edits.new.setdefault(number, f"{rule_name(new.rules[number])} was added")
+    for kind in ("rule", "tag", "topic", "slot"):
+        before, after = (
+            _entries(f, kind, keys) for f, keys in zip((old, new), slot_keys, strict=True)
+        )
+        for was, now in _align(before, after):
+            if was and now:
+                edits.old[was.number] = edits.new[now.number] = _describe(old, was, new, now)
+            elif was:
+                edits.old[was.number] = f"{old.name_of(was.number)} was deleted"
+            elif now:
+                edits.new[now.number] = f"{new.name_of(now.number)} was added"
     return edits
 
 
-def _describe(old: FormulaBuilder, was: int, new: FormulaBuilder, now: int) -> str:
-    before, after = old.rules[was], new.rules[now]
-    if old.formulas[was] == new.formulas[now]:
-        if before.label != after.label:
-            return f"{rule_name(after)} was relabelled"
-        return (
-            f"{rule_name(after)} was {'moved' if before.weights == after.weights else 'reweighted'}"
+def _entries(file: AnalysedFile, kind: str, slot_keys: Keys) -> list[_Entry]:
+    return [
+        _Entry(
+            (file.builder.statement(each), slot_keys.get(number)),
+            (each.syntax.label, each.syntax.weights if isinstance(each, ir.Rule) else ()),
+            each.syntax.name,
+            number,
         )
-    if before.condition != after.condition:
-        return f"{rule_name(after)} was changed"
-    olds, news = _named_parts(old, was), _named_parts(new, now)
-    changed = next((name for name in news if news[name] != olds.get(name)), None)
-    return f"the meaning of {changed or rule_name(after)} was changed"
+        for number, each in enumerate(file.statements)
+        if kind == (each.kind if isinstance(each, ir.Annotation) else "rule")
+    ]
 
 
-def _named_parts(builder: FormulaBuilder, number: int) -> dict[str, object]:
-    """What each name in the rule stands for."""
-    rule, found = builder.file.rules[number], dict[str, object]()
-    for node in ir.walk([rule]):
-        if isinstance(node.syntax, Name):
-            found.setdefault(node.syntax.text, builder.item(node))
+def _align(
+    before: list[_Entry], after: list[_Entry]
+) -> Iterator[tuple[_Entry | None, _Entry | None]]:
+    """The statements outside the common subsequence, each with its counterpart if it has one."""
+    ids: dict[Hashable, int] = {}
+    olds, news = ([ids.setdefault(each[:2], len(ids)) for each in side] for side in (before, after))
+    gone: dict[int, _Entry] = {}
+    came: dict[int, _Entry] = {}
+    in_place: dict[int, int] = {}
+    for kind, a, b, c, d in SequenceMatcher(None, olds, news, autojunk=False).get_opcodes():
+        if kind != "equal":
+            gone |= {at: before[at] for at in range(a, b)}
+            came |= {at: after[at] for at in range(c, d)}
+            if b - a == d - c:
+                in_place.update(zip(range(c, d), range(a, b), strict=True))
+    # Counterparts are equal, or have one name, or one meaning, or are unnamed in one place.
+    likenesses: list[tuple[Callable[[int], Hashable], Callable[[int], Hashable]]] = [
+        (olds.__getitem__, news.__getitem__),
+        (lambda at: before[at].name, lambda at: after[at].name),
+        (lambda at: before[at].meaning, lambda at: after[at].meaning),
+        (lambda at: at if before[at].name is None else None, in_place.get),
+    ]
+    for old_key, new_key in likenesses:
+        waiting = {old_key(at): at for at in gone}
+        waiting.pop(None, None)
+        for at in list(came):
+            if (was := waiting.pop(new_key(at), None)) is not None:
+                yield gone.pop(was), came.pop(at)
+    yield from ((each, None) for each in gone.values())
+    yield from ((None, each) for each in came.values())
+
+
+def _describe(old: AnalysedFile, was: _Entry, new: AnalysedFile, now: _Entry) -> str:
+    before, after = old.statements[was.number], new.statements[now.number]
+    name = new.name_of(now.number)
+    if was.meaning == now.meaning:
+        if before.syntax.label != after.syntax.label:
+            return f"{name} was {'relabelled' if isinstance(after, ir.Rule) else 'renamed'}"
+        return f"{name} was {'moved' if was.gives == now.gives else 'reweighted'}"
+    if _written(before.condition) != _written(after.condition):
+        return f"{name} was changed"
+    olds, news = _named_parts(old, before), _named_parts(new, after)
+    changed = next((each for each in news if news[each] != olds.get(each)), None)
+    return f"the meaning of {changed or name} was changed"
+
+
+def _written(condition: ir.Condition) -> object:
+    written = condition.syntax
+    return (written.items, written.clauses) if isinstance(written, Annotation) else written
+
+
+def _named_parts(file: AnalysedFile, statement: Statement) -> dict[str, list[object]]:
+    """What each class and tag that the statement names stands for."""
+    found: dict[str, list[object]] = {}
+    for node in ir.walk([statement.condition]):
+        if isinstance(node, ir.Annotation):
+            found.setdefault(node.label, []).append(file.builder.statement(node))
+        elif isinstance(node.syntax, Name):
+            found.setdefault(node.syntax.text, [file.builder.item(node)])
     return found

@@ -4,15 +4,15 @@ The search yields models, which only running the files can confirm. A search tha
 yielding has proved that there is no such utterance.
 """
 
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Sequence
 from functools import partial
-from itertools import chain, islice
+from itertools import chain
 
 from ruledsl.analysis.prover.formulas import FormulaBuilder
 from ruledsl.analysis.prover.logic import ALWAYS, Formula, Not, Occurs, is_feature
 from ruledsl.analysis.prover.rule_index import RuleIndex
 from ruledsl.analysis.prover.search import Budget
-from ruledsl.analysis.prover.solver import Model, Solver
+from ruledsl.analysis.prover.solver import Competitors, Model, Solver
 
 RETRIES = 6  # of a model whose text shows no change; more find more witnesses, and take longer
 
@@ -58,18 +58,23 @@ def disagreements(
         theirs_too, label = theirs.formulas[other], theirs.labels[other]
         if label == mine.labels[number] or label in settled or mine.has_before(theirs_too, number):
             continue
-        both, earlier = [formula, theirs_too], partial(competitors, other)
-        if model := solver.find(both, budget, earlier):
+        for model in models_of([formula, theirs_too], solver, budget, partial(competitors, other)):
             yield model
-            # Real words are related in ways that the solver cannot see. Others may do better.
-            for without in islice(_without_each_word(model), RETRIES):
-                if label not in settled and (
-                    again := solver.find([*both, without], budget, earlier)
-                ):
-                    yield again
+            if label in settled:
+                break
 
 
-def _without_each_word(model: Model) -> Iterator[Formula]:
-    for symbol in dict.fromkeys(chain(*model.strings)):
-        if isinstance(symbol, str) and not is_feature(symbol):
-            yield Not(Occurs(((frozenset({symbol}),),)))
+def models_of(
+    required: Sequence[Formula],
+    solver: Solver,
+    budget: Budget,
+    competitors: Competitors = lambda _: (),
+) -> Iterator[Model]:
+    """A model, and then some with other words: words are related in ways the solver cannot see."""
+    if model := solver.find(required, budget, competitors):
+        yield model
+        symbols = dict.fromkeys(chain(*model.strings))
+        for word in [s for s in symbols if isinstance(s, str) and not is_feature(s)][:RETRIES]:
+            without = Not(Occurs(((frozenset({word}),),)))
+            if again := solver.find([*required, without], budget, competitors):
+                yield again

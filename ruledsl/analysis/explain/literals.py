@@ -17,7 +17,7 @@ from ruledsl.features.tokens import TokenBatch
 from ruledsl.ir import nodes as ir
 from ruledsl.runtime.probe import find_items
 from ruledsl.syntax.spelling import quote
-from ruledsl.syntax.tree import Item, Literal, Use
+from ruledsl.syntax.tree import Contains, Item, Literal, Regex, Use
 
 # Particles and the like turn up inside other words all the time, and are never meant to.
 _is_too_short = re.compile("[ぁ-ゖa-z]{0,2}|[^一-龥]").fullmatch
@@ -74,17 +74,19 @@ def find_longer_words(
 
 
 def _alternatives(roots: Sequence[ir.Node]) -> set[frozenset[Item]]:
-    """The literals that stand for one another in each place, through `or` and classes."""
+    """The literals and regexes that stand for one another in each place, through `or` and classes."""
 
     def members(node: ir.Node) -> Sequence[ir.Node]:
         if isinstance(node, ir.Reference):
             return (node.target,)
-        return node.items if isinstance(node, ir.AnyOf | ir.Class) else ()
+        return node.items if isinstance(node, ir.AnyOf | ir.Class | ir.As) else ()
 
     @cache
     def leaves(node: ir.Node) -> frozenset[Item]:
         if isinstance(node, ir.Literal):
             return frozenset({Literal(node.text)})
+        if isinstance(node.syntax, Contains | Regex):
+            return frozenset({node.syntax})
         parts = list(map(leaves, members(node)))
         return parts[0] if len(parts) == 1 else frozenset[Item]().union(*parts)
 

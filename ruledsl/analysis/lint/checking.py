@@ -3,6 +3,7 @@
 from ruledsl.analysis.analysed_file import RulesName, analysed, read_for
 from ruledsl.analysis.lint.data_warnings import find_data_warnings
 from ruledsl.analysis.lint.warnings import find_warnings
+from ruledsl.analysis.queries import is_own
 from ruledsl.core.diagnostics import Diagnostic
 from ruledsl.corpus.options import DEFAULT_OPTIONS, ReadOptions
 
@@ -20,5 +21,6 @@ def check(
     found = find_warnings(file.resolved)
     if data is not None:
         dead = {w.span for w in found if w.code in ("shadowed", "never-matches")}
-        found += find_data_warnings(file, read_for([file], data, options), dead)
+        from_data = find_data_warnings(file, read_for([file], data, options), dead)
+        found += [each for each in from_data if is_own(file.resolved, each.span)]
     return sorted(found, key=lambda warning: warning.span)

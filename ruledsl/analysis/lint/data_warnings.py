@@ -12,7 +12,7 @@ from ruledsl.analysis.naming import listed, quoted, rule_name, warning
 from ruledsl.analysis.prover.logic import ALWAYS
 from ruledsl.core.dataset import Dataset
 from ruledsl.core.diagnostics import Diagnostic, Span, counted
-from ruledsl.features.tokens import encode
+from ruledsl.features.tokens import TokenBatch, encode
 from ruledsl.ir import nodes as ir
 
 EXAMPLES = 3  # rows quoted in a warning
@@ -25,6 +25,7 @@ def find_data_warnings(
     tokens = encode(dataset.turns)
     coverage = Coverage.measure(file.program, dataset, tokens=tokens)
     found = list(_never_fired(file, coverage, dead))
+    found += _never_annotated(file, dataset, tokens, dead)
     if file.program.speakers:
         clauses = (n.syntax for n in ir.walk(file.statements) if isinstance(n, ir.Speaker))
         found += unknown_speakers(((name, c.span) for c in clauses for name in c.names), dataset)
@@ -55,11 +56,29 @@ def _never_fired(
             continue
         reason = "it matches no utterance"
         if rows := winners[number]:
-            shares = [f"{rule_name(file.rules[n])} ({count:,})" for n, count in rows.most_common()]
+            shares = [f"{file.name_of(n)} ({count:,})" for n, count in rows.most_common()]
             reason = f"it matches {counted(rows.total(), 'utterance')}, taken by {listed(shares)}"
         yield warning(
             "never-fires", f"{rule_name(rule)} never fires on the data: {reason}", rule.span
         )
+
+
+def _never_annotated(
+    file: AnalysedFile, dataset: Dataset, tokens: TokenBatch, dead: Container[Span]
+) -> Iterator[Diagnostic]:
+    """Tags and topics that hold of no row, and slots that find nothing."""
+    annotations = file.resolved.annotations
+    results = file.program.results(dataset.turns, dataset.starts, tokens) if annotations else []
+    holding = Counter(number for result in results for number in result.annotations)
+    filled = {number for result in results for number in result.slot_statements}
+    for number, each in enumerate(annotations, len(file.rules)):
+        if number in (filled if each.kind == "slot" else holding) or each.syntax.span in dead:
+            continue
+        reason = "it matches no utterance"
+        if count := holding[number]:
+            reason = f"it matches {counted(count, 'utterance')}, but other slots overlap it and win"
+        message = f"{rule_name(each.syntax)} never fires on the data: {reason}"
+        yield warning("never-fires", message, each.syntax.span)
 
 
 def _mostly_wrong(file: AnalysedFile, dataset: Dataset, coverage: Coverage) -> Iterator[Diagnostic]:
@@ -91,7 +110,7 @@ def _taken_examples(
         is_stray = len(lost) == 1 and len(coverage.rules[loser].right) > 1
         if is_stray or len(lost) <= kept[winner, loser] or file.builder.formulas[loser] == ALWAYS:
             continue
-        first, later = rule_name(file.rules[winner]), rule_name(file.rules[loser])
+        first, later = file.name_of(winner), file.name_of(loser)
         yield warning(
             "takes-examples",
             f"{first} takes {counted(len(lost), 'utterance')} that {later} gets right",

@@ -1,4 +1,4 @@
-"""Rules that match nothing, wherever they stand."""
+"""Rules, tags, topics and slots that match nothing, wherever they stand."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -13,9 +13,9 @@ from ruledsl.analysis.prover.formulas import FormulaBuilder
 from ruledsl.analysis.prover.logic import CACHE_SIZE, Alternatives, Formula, Occurs, Run, openings
 from ruledsl.analysis.prover.search import Budget, OverBudget
 from ruledsl.analysis.prover.solver import Solver
+from ruledsl.analysis.queries import Statement, statements_of
 from ruledsl.core.diagnostics import Diagnostic, Span
 from ruledsl.core.turn import ANCHORS, END, START, UTTERANCE_END, UTTERANCE_START
-from ruledsl.ir import nodes as ir
 from ruledsl.syntax.printer import format_node
 
 # Larger limits find more dead rules, and make a large file slower to check.
@@ -23,26 +23,25 @@ STEPS = 5_000  # for one rule
 MOST_COMBINATIONS = 64  # of the members of adjacent classes
 
 
-def find_impossible(builder: FormulaBuilder) -> Iterator[tuple[int, Diagnostic, bool]]:
-    """Each rule's number, the warning, and whether it holds of given feature lists too."""
+def find_impossible(builder: FormulaBuilder) -> Iterator[tuple[Statement, Diagnostic, bool]]:
+    """Each statement, the warning, and whether it holds of given feature lists too."""
     derivations = Derivations(builder) if builder.file.over_features else None
-    for number, (rule, formula) in enumerate(
-        zip(builder.file.rules, builder.formulas, strict=True)
-    ):
+    for rule in statements_of(builder.file):
+        formula = builder.statement(rule)
         if found := _contradiction(builder, rule, formula):
-            yield number, found, True
+            yield rule, found, True
         elif derivations and (found := _underivable(derivations, rule, formula)):
-            yield number, found, False
+            yield rule, found, False
 
 
 def _never_matches(
-    rule: ir.Rule, reason: str, hint: str | None, *related: tuple[Span, str]
+    rule: Statement, reason: str, hint: str | None, *related: tuple[Span, str]
 ) -> Diagnostic:
     message = f"{rule_name(rule.syntax)} can never match: {reason}"
     return warning("never-matches", message, rule.syntax.span, hint, *related)
 
 
-def _contradiction(builder: FormulaBuilder, rule: ir.Rule, formula: Formula) -> Diagnostic | None:
+def _contradiction(builder: FormulaBuilder, rule: Statement, formula: Formula) -> Diagnostic | None:
     """Why no utterance at all matches the rule."""
     over_features, condition = builder.file.over_features, rule.condition
     for occurs in logic.needed_patterns(formula):
@@ -79,7 +78,7 @@ def _may_clash(formula: Formula) -> bool:
     return isinstance(formula, logic.Not)
 
 
-def _underivable(derivations: Derivations, rule: ir.Rule, formula: Formula) -> Diagnostic | None:
+def _underivable(derivations: Derivations, rule: Statement, formula: Formula) -> Diagnostic | None:
     """Why no text matches the rule. A row that gives its own features still may."""
     if any(turn.features is not None for test in rule.syntax.tests for turn in test.turns):
         return None

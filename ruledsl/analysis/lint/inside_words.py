@@ -44,6 +44,9 @@ def _could_fix_an_error(
             for text in own_literals(with_features(file, part)):
                 uses[text].add((number, scopes, negated))
 
+    # Labels say nothing of what a tag, topic or slot should find.
+    unscored = own_literals(root for each in file.annotations for root in with_features(file, each))
+
     @cache
     def errors_seeing(scopes: Scopes) -> dict[int, set[int]]:
         """For each row, the wrongly labelled rows that look at it through these clauses."""
@@ -65,6 +68,8 @@ def _could_fix_an_error(
         return number == winner if negated else rule.label == gold[row] and not 0 <= winner < number
 
     def matters(literal: str, row: int) -> bool:
+        if literal in unscored:
+            return True
         if literal not in uses:  # it is in a rewrite or the like, and may affect any rule
             return row in errors_seeing(())
         return any(

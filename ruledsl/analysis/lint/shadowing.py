@@ -1,6 +1,6 @@
 """Rules that can never fire, because earlier rules take all that they match."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -10,8 +10,9 @@ from ruledsl.analysis.prover.logic import ALWAYS, Formula, Occurs
 from ruledsl.analysis.prover.rule_index import RuleIndex
 from ruledsl.analysis.prover.search import Antichain, Budget, OverBudget, find_feature_list
 from ruledsl.analysis.prover.solver import Model, Solver, solver_for
+from ruledsl.analysis.queries import Statement
 from ruledsl.core.diagnostics import Diagnostic
-from ruledsl.syntax.tree import Rule
+from ruledsl.ir import nodes as ir
 
 # Larger budgets find more shadowed rules, and make a large file slower to check.
 LEAST_STEPS, STEPS = 180, 20_000  # for one rule
@@ -21,9 +22,9 @@ TRIAL_STEPS, EXACT_STEPS = 5_000, 2_000_000
 MOST_TO_MINIMISE = 12  # hiding rules, of which those not needed are left out
 
 
-def find_shadowed(builder: FormulaBuilder, dead: Container[int]) -> Iterator[Diagnostic]:
+def find_shadowed(builder: FormulaBuilder, dead: Container[Statement]) -> Iterator[Diagnostic]:
     """`dead` has the rules that match nothing even alone."""
-    rules = builder.rules
+    rules = builder.file.rules
     earlier = RuleIndex(builder.formulas)
     # The first solver is the quicker, and finds any one rule that hides another unaided.
     exact = builder.file.over_features
@@ -31,26 +32,26 @@ def find_shadowed(builder: FormulaBuilder, dead: Container[int]) -> Iterator[Dia
     reserve = RESERVE
     for number, formula in enumerate(builder.formulas):
         exact = exact and _is_plain(formula)
-        if number in dead:
+        if rules[number] in dead:
             continue
         hiders = None
         if exact:
             try:
                 hiders = _exact_hiders(formula, earlier, solvers, [*builder.file.features])
             except OverBudget:
-                name = rule_name(rules[number])
+                name = rule_name(rules[number].syntax)
                 message = f"the search for whether {name} is shadowed ran out of steps"
                 hint = "from here on, a shadowed rule may go unreported"
-                yield warning("shadowing-undecided", message, rules[number].span, hint)
+                yield warning("shadowing-undecided", message, rules[number].syntax.span, hint)
                 exact = False
         else:
             budget = Budget(steps := min(STEPS, LEAST_STEPS + max(reserve, 0)))
             with suppress(OverBudget):
-                hiders = _hiders(formula, earlier, solvers, budget)
+                hiders = find_hiders(formula, earlier, solvers, budget)
             reserve -= max(steps - budget.left - LEAST_STEPS, 0)
         if hiders:
             numbers = sorted(map(earlier.number_of.__getitem__, hiders))
-            yield _shadowed(rules[number], [rules[n] for n in numbers], ALWAYS in hiders)
+            yield shadowed(rules[number], [rules[n] for n in numbers], ALWAYS in hiders)
         else:
             earlier.enter(number)
 
@@ -61,7 +62,7 @@ def _is_plain(formula: Formula) -> bool:
     return formula.within is None and formula.is_transparent and set(map(len, formula.items)) == {1}
 
 
-def _hiders(
+def find_hiders(
     formula: Formula, earlier: RuleIndex, solvers: list[Solver], budget: Budget
 ) -> set[Formula] | None:
     for whole in (formula, ALWAYS):
@@ -87,12 +88,12 @@ def _exact_hiders(
         return None if find_feature_list(wanted, antichain, features) else {*antichain.met}
 
     try:
-        return _hiders(formula, earlier, solvers, Budget(TRIAL_STEPS))
+        return find_hiders(formula, earlier, solvers, Budget(TRIAL_STEPS))
     except OverBudget:
         with suppress(OverBudget):
             return all_at_once(EXACT_STEPS // 40)
     with suppress(OverBudget):
-        return _hiders(formula, earlier, solvers, Budget(EXACT_STEPS))
+        return find_hiders(formula, earlier, solvers, Budget(EXACT_STEPS))
     return all_at_once(EXACT_STEPS)
 
 
@@ -109,18 +110,20 @@ def _minimise(
     return hiders
 
 
-def _shadowed(rule: Rule, hiders: list[Rule], by_catch_all: bool) -> Diagnostic:
-    names = listed([rule_name(hider) for hider in hiders])
+def shadowed(
+    hidden: Statement, hiders: Sequence[Statement], by_catch_all: bool = False
+) -> Diagnostic:
+    span, label = hidden.syntax.span, hidden.syntax.label
+    names = [rule_name(each.syntax, span.file) for each in hiders]
     if hiders[1:]:
-        cause = f"between them, {names} come first and match all that it matches"
+        cause = f"between them, {listed(names)} come first and match all that it matches"
     else:
         reach = "everything" if by_catch_all else "all that it matches"
-        cause = f"{names} comes first and matches {reach}"
-    others = [rule_name(hider) for hider in hiders if hider.label != rule.label]
-    hint = (
-        f"move it above {others[0]}, or delete it" if others else "delete it: the label is the same"
-    )
-    related = [(hider.span, f"hidden by {rule_name(hider)}") for hider in hiders[: SHOWN + 1]]
-    return warning(
-        "shadowed", f"{rule_name(rule)} can never fire: {cause}", rule.span, hint, *related
-    )
+        cause = f"{names[0]} comes first and matches {reach}"
+    named = list(zip(hiders, names, strict=True))
+    other = next((name for each, name in named if each.syntax.label != label), None)
+    same = "label" if isinstance(hidden, ir.Rule) else "name"
+    hint = f"move it above {other}, or delete it" if other else f"delete it: the {same} is the same"
+    related = [(each.syntax.span, f"hidden by {name}") for each, name in named[: SHOWN + 1]]
+    message = f"{rule_name(hidden.syntax)} can never fire: {cause}"
+    return warning("shadowed", message, span, hint, *related)

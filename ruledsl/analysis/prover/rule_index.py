@@ -24,6 +24,14 @@ class RuleIndex:
         self.automaton = PatternNFA()
         self._needing: dict[Formula | None, list[Entry]] = {}  # by the rarest need, if any
 
+    @classmethod
+    def of(cls, formulas: Sequence[Formula]) -> "RuleIndex":
+        """With all of them entered."""
+        index = cls(formulas)
+        for number in range(len(formulas)):
+            index.enter(number)
+        return index
+
     def enter(self, number: int) -> None:
         if self.number_of.setdefault(self.formulas[number], number) != number:
             return

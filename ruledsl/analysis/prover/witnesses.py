@@ -13,6 +13,7 @@ from ruledsl.core.turn import ANCHORS, END, START, UTTERANCE_END, UTTERANCE_STAR
 from ruledsl.features.tokens import morphemes
 from ruledsl.ir import nodes as ir
 from ruledsl.ir.items import NUMBER
+from ruledsl.syntax import tree
 from ruledsl.syntax.tree import Test
 
 # A source of words for the parts of speech and forms that rules name.
@@ -68,8 +69,8 @@ class WitnessWriter:
             name: [text] for name, text in (spelt or {}).items()
         }
 
-    def cases(self, model: Model) -> list[Test]:
-        styles = STYLES[:1] if self._as_features else STYLES
+    def cases(self, model: Model, most_styles: int = len(STYLES)) -> list[Test]:
+        styles = STYLES[: 1 if self._as_features else most_styles]
         found = (
             case for style in styles for case in lay_out(model, partial(self._turn, style=style))
         )
@@ -122,6 +123,12 @@ class WitnessWriter:
                 return common or (self.texts(spelt[0]) if spelt else first)
             case Opaque(ir.Lookaround, _, (True, _)):
                 return [""]
+            case Opaque(syntax=tree.Contains(text)):
+                return [text]
+            case Opaque(syntax=tree.Regex(text)):
+                from ruledsl.analysis.prover.regex_samples import regex_sample  # it imports RE2
+
+                return [regex_sample(text)]
             case Opaque():
                 return self.texts(symbol.parts[0]) if symbol.parts else []
         name = str(symbol)
