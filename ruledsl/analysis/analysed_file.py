@@ -66,7 +66,8 @@ def read_for(
     """Data to run these files on. Its labels or boundaries are optional."""
     programs = [file.program for file in files]
     in_dialogue = any(each.speakers or each.uses_context or each.topics for each in programs)
-    dataset = as_dataset(data, options._replace(expect_speakers=in_dialogue))
+    fields = tuple(dict.fromkeys(name for each in programs for name in each.fields))
+    dataset = as_dataset(data, options._replace(expect_speakers=in_dialogue, fields=fields))
     if not dataset:
         place = Span(fspath(data)) if isinstance(data, str | PathLike) else NOWHERE
         raise fault("no-data", "there are no rows", place)

@@ -50,14 +50,14 @@ def command(
     derives an utterance for each change. The verdict is equivalent, different or unknown.
     """
     from ruledsl.analysis.analysed_file import AnalysedFile, read_for
-    from ruledsl.analysis.diff.difference import STEPS, diff
+    from ruledsl.analysis.diff.difference import STEPS, compare
     from ruledsl.cli.views.changes import print_changes, print_records, print_verdict
 
     files = AnalysedFile(old), AnalysedFile(new)
     dataset = None if data is None else read_for(files, data, reading)
     with terminal.progress() as advance:
         advance("Comparing")
-        difference = diff(*files, dataset, steps=steps or STEPS)
+        difference = compare(*files, dataset, steps or STEPS)
     if output == "jsonl":
         print_records(difference)
     else:

@@ -121,10 +121,10 @@ def test_warnings_from_data():
     text = """(use words)
     book: ((("予約")) 予約)
     cancel: ((("取り消す")) 取消)
-    remind: ((((or "リマインダ" "京都"))) 通知 (speaker "usr"))
+    remind: ((((or "バス" "京都"))) 通知 (speaker "usr"))
     rest: (((文末)) その他)"""
     rows = [("予約を取り消す", "取消"), ("予約は取り消した", "取消"), ("予約します", "予約")]
-    rows += [("東京都でリマインダーを", "通知")]
+    rows += [("東京都でバスケットを", "通知")]
     data = [{"text": text, "label": label, "speaker": "user"} for text, label in rows]
     assert [(found.code, found.message) for found in check(source(text), data)] == [
         ("mostly-wrong", "`book` is wrong on 2 of its 3 labelled utterances"),
@@ -134,7 +134,7 @@ def test_warnings_from_data():
             "`cancel` never fires on the data: it matches 2 utterances, taken by `book` (2)",
         ),
         ("never-fires", "`remind` never fires on the data: it matches no utterance"),
-        ("inside-word", '"リマインダ" does not match inside リマインダー (1)'),
+        ("inside-word", '"バス" does not match inside バスケット (1)'),
         ("inside-word", '"京都" does not match inside 東京都 (1)'),
         ("unknown-speaker", 'the data has no speaker "usr"'),
         ("mostly-wrong", "`rest` is wrong on 1 of its 1 labelled utterance"),

@@ -11,7 +11,7 @@ keep: ((("取り消す" 否定)) その他)
 cancel: ((("予約") ("取り消す")) 取消 (within 2))
 pay: ((("現金")) 支払 (also ("使える")) (not ("領収書")))
 yes: ((("はい")) 同意 (prev ("か" 文末)) (speaker "user"))
-((("リマインダ")) 通知)
+((("バス")) 通知)
 """)
 
 
@@ -28,8 +28,8 @@ yes: ((("はい")) 同意 (prev ("か" 文末)) (speaker "user"))
         ("pay", "現金です", '(also ("使える")) fails: ("使える") is not found'),
         ("pay", "現金の領収書は使える", "what it forbids is there (「領収書」)"),
         ("yes", "はい", "the dialogue has no earlier utterance"),
-        ("6", "リマインダ", "the rule on line 6 fired"),
-        ("my.rules:6", "リマインダ", "the rule on line 6 fired"),
+        ("6", "バス", "the rule on line 6 fired"),
+        ("my.rules:6", "バス", "the rule on line 6 fired"),
     ],
 )
 def test_the_summary_names_what_failed(rule, text, summary):
@@ -43,9 +43,9 @@ def test_every_failing_clause_is_named_with_its_utterance():
 
 
 def test_a_longer_word_and_the_literals_reading_are_shown():
-    details = WhyNot(RULES, "6").explain(["リマインダーを"]).details
-    assert '"リマインダ" does not match inside リマインダー' in details
-    assert describe_literal("リマインダ") in details
+    details = WhyNot(RULES, "6").explain(["バスケットを"]).details
+    assert '"バス" does not match inside バスケット' in details
+    assert describe_literal("バス") in details
     assert describe_literal("使える") == '"使える" is read as 使える (動詞, 可能動詞, in any form)'
 
 

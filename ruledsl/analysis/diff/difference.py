@@ -5,7 +5,7 @@ from itertools import starmap, takewhile
 from operator import not_
 from typing import Literal, NamedTuple
 
-from ruledsl.analysis.analysed_file import RulesName, analysed, read_for
+from ruledsl.analysis.analysed_file import AnalysedFile, RulesName, analysed, read_for
 from ruledsl.analysis.diff.annotations import AnnotationComparison
 from ruledsl.analysis.diff.changes import Change, Comparison
 from ruledsl.analysis.diff.feature_sets import changed_entries
@@ -16,6 +16,7 @@ from ruledsl.analysis.prover.search import Budget, OverBudget
 from ruledsl.analysis.prover.solver import Model, Solver, solver_for
 from ruledsl.analysis.prover.witnesses import WitnessWriter
 from ruledsl.analysis.queries import statements_of
+from ruledsl.core.dataset import Dataset
 from ruledsl.core.turn import Turn
 from ruledsl.syntax.tree import Test
 
@@ -42,11 +43,16 @@ def diff(old: RulesName, new: RulesName, data: object = None, *, steps: int = ST
 
     `data` is a path, a `Dataset`, a DataFrame or an iterable of mappings.
     """
-    comparison = Comparison(analysed(old), analysed(new))
-    if data is not None:
-        dataset = read_for([comparison.old, comparison.new], data)
-        if changes := comparison.in_data(dataset):
-            return Difference("different", changes)
+    files = analysed(old), analysed(new)
+    return compare(*files, None if data is None else read_for(files, data), steps)
+
+
+def compare(
+    old: AnalysedFile, new: AnalysedFile, dataset: Dataset | None, steps: int
+) -> Difference:
+    comparison = Comparison(old, new)
+    if dataset is not None and (changes := comparison.in_data(dataset)):
+        return Difference("different", changes)
     return _WitnessSearch(comparison, steps).run()
 
 

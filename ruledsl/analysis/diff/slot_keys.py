@@ -19,9 +19,9 @@ class SlotKeys:
         self._structure = cache(self._number)
 
     def of(self, builder: FormulaBuilder) -> dict[int, Hashable]:
-        """The name and key of each slot, by its statement number."""
+        """The key of each slot, by its statement number."""
         numbered = enumerate(builder.file.annotations, len(builder.rules))
-        return {n: (s.label, self._key(builder, s)) for n, s in numbered if s.kind == "slot"}
+        return {n: self._key(builder, s) for n, s in numbered if s.kind == "slot"}
 
     def _key(self, builder: FormulaBuilder, slot: ir.Annotation) -> Hashable:
         pattern = slot.condition.patterns[0]

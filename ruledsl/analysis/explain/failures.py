@@ -134,7 +134,7 @@ class FailureFinder:
                 return f": what it forbids is there{_stretch(self._ask(clause.condition, row))}"
             case ir.InScope():
                 return self._failed_context(clause, row, depth)
-            case ir.Tagged((tag,)) if depth < MOST_TAGS_DEEP:
+            case ir.Tagged(statements=(tag,)) if depth < MOST_TAGS_DEEP:
                 reason = next(self.failures(tag.condition, row, depth + 1))
                 return f": in {rule_name(tag.syntax, clause.syntax.span.file)}, {reason}"
             case ir.Tagged():

@@ -12,7 +12,7 @@ from ruledsl.compiler.literals import read_literal
 from ruledsl.core.arrays import Ragged
 from ruledsl.core.text import fold
 from ruledsl.core.turn import Turn
-from ruledsl.features.morpheme import ANY_FORM, POTENTIAL, UNKNOWN
+from ruledsl.features.morpheme import ANY_FORM, NUMERAL, POTENTIAL, UNKNOWN
 from ruledsl.features.tokens import TokenBatch
 from ruledsl.ir import nodes as ir
 from ruledsl.runtime.probe import find_items
@@ -29,7 +29,9 @@ def describe_literal(text: str) -> str:
     words = []
     for word, spelling in zip(reading.words, reading.spellings, strict=True):
         notes = ["not in the dictionary" if UNKNOWN in word.tags else word.tags[0]]
-        if POTENTIAL in word.tags:
+        if word.flags & NUMERAL:
+            notes = ["a whole number"]
+        elif POTENTIAL in word.tags:
             notes.append(POTENTIAL)
         elif (lemma := word.lemma.partition("-")[0]) != word.text and UNKNOWN not in word.tags:
             notes.append(f"lemma {lemma}")
@@ -74,7 +76,7 @@ def find_longer_words(
 
 
 def _alternatives(roots: Sequence[ir.Node]) -> set[frozenset[Item]]:
-    """The literals and regexes that stand for one another in each place, through `or` and classes."""
+    """The literals and regexes that stand for one another in each place, as in a class."""
 
     def members(node: ir.Node) -> Sequence[ir.Node]:
         if isinstance(node, ir.Reference):

@@ -117,9 +117,10 @@ class WhyNot:
             if overlapping and all(statement != number for _, statement in overlapping):
                 winner, statement = max(overlapping, key=lambda each: len(each[0].text))
                 is_tie = len(winner.text) <= len(lost.text) and statement < number
+                reason = "as long and written first" if is_tie else "longer"
                 losses.append(
-                    f"「{lost.text}」 overlaps 「{winner.text}」 of {self._file.name_of(statement)}, "
-                    f"which is {'as long and written first' if is_tie else 'longer'}"
+                    f"「{lost.text}」 overlaps 「{winner.text}」 of "
+                    f"{self._file.name_of(statement)}, which is {reason}"
                 )
         if own:
             return Explanation(True, f"{name} found {listed(own)}", tuple(losses))

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 
 from ruledsl.analysis.lint.shadowing import find_hiders, shadowed
 from ruledsl.analysis.prover.formulas import FormulaBuilder
@@ -38,7 +37,7 @@ def hidden_slots(builder: FormulaBuilder, live: Sequence[ir.Annotation]) -> Iter
     having: dict[object, list[ir.Annotation]] = {}
 
     def clauses(slot: ir.Annotation) -> Formula:
-        return builder.formula(replace(slot.condition, patterns=()))
+        return builder.item_and_clauses(slot)[1]
 
     def hiders_among(slot: ir.Annotation, others: tuple[ir.Annotation, ...]) -> list[ir.Annotation]:
         earlier = RuleIndex.of(list(map(clauses, others)))
@@ -56,7 +55,7 @@ def hidden_slots(builder: FormulaBuilder, live: Sequence[ir.Annotation]) -> Iter
 
 
 def _core(formula: Formula, earlier: RuleIndex) -> list[int]:
-    """The numbers of entries that between them hold wherever the formula does. Empty if unproved."""
+    """The numbers of entries that between them hold wherever the formula does. May be empty."""
     with suppress(OverBudget):
         hiders = find_hiders(formula, earlier, [Solver()], Budget(STEPS))
         return sorted(map(earlier.number_of.__getitem__, hiders or ()))

@@ -29,7 +29,7 @@ def inside_words(
     for text, words in find_longer_words(statements, dataset.turns, tokens, matters).items():
         shares = [f"{word} ({count:,})" for word, count in words.most_common()]
         message = f"{quote(text)} does not match inside {listed(shares, 'or')}"
-        hint = "a literal matches whole words: add those that you mean"
+        hint = f"add the words that you mean or, for all of them, write (contains {quote(text)})"
         yield warning("inside-word", message, literals[text].syntax.span, hint)
 
 

@@ -59,7 +59,11 @@ def _distant(models: list[Model], scope: str) -> list[Model]:
     """The utterances on that side that may lie further off, the nearest first."""
     pairs = [pair for model in models for pair in model.others if pair[0].scope == scope]
     pairs.sort(key=lambda pair: pair[0].reach or float("inf"))
-    return [other for place, other in pairs if place.reach != 1]
+    found = []
+    for other in (other for place, other in pairs if place.reach != 1):
+        near = [other, *_adjacent(other, scope)]
+        found += near + _distant(near, scope)
+    return found
 
 
 def _values(model: Model) -> dict[str | None, str]:

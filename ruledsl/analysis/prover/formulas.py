@@ -1,6 +1,6 @@
 """Translates the IR's conditions into formulas. A node that is not modelled becomes `Opaque`."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
 from functools import cached_property, lru_cache
 from itertools import islice
 
@@ -34,6 +34,10 @@ class FormulaBuilder:
         if statement not in self._statements:
             self._statements[statement] = self.formula(statement.condition)
         return self._statements[statement]
+
+    def item_and_clauses(self, slot: Statement) -> tuple[Alternatives, Formula]:
+        clauses = self.formula(replace(slot.condition, patterns=()))
+        return self.item(slot.condition.patterns[0]), clauses
 
     def formula(self, clause: ir.Clause) -> Formula:
         match clause:
@@ -155,9 +159,14 @@ def _one(symbol: logic.Symbol) -> Alternatives:
 def _literal(text: str) -> Alternatives:
     """Literals that differ in width, case or spaces are one if they are cut into the same words."""
     folded = fold(text)
-    if folded != text and read_literal(text).spellings != read_literal(folded).spellings:
+    if folded != text and _words(text) != _words(folded):
         return _one(logic.LITERAL + prepare(text))
     return _one(logic.LITERAL + folded)
+
+
+def _words(literal: str) -> object:
+    reading = read_literal(literal)
+    return reading.spellings, [(word.text, word.reading) for word in reading.words]
 
 
 @lru_cache(logic.CACHE_SIZE)
