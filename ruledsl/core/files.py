@@ -20,8 +20,9 @@ def encoding_of(data: bytes) -> str | None:
             return "utf_8"
     from charset_normalizer import from_bytes
 
-    # A higher threshold would refuse fewer short lines, but read damaged UTF-8 as cp932.
-    match = from_bytes(data, threshold=1.0, cp_isolation=ENCODINGS).best()
+    # A lower threshold refuses half-width kana beside ① and ㈱. A much higher one reads damaged
+    # EUC-JP as cp1252.
+    match = from_bytes(data, threshold=1.5, cp_isolation=ENCODINGS).best()
     return None if match is None else match.encoding
 
 

@@ -79,8 +79,6 @@ class Batch:
         problems.sort(key=lambda each: each.span)
         return replace(self, turns=turns, records=records, problems=problems)
 
-    without = with_faults
-
     def checked(self, texts: Sequence[str], faults: Faults | None = None) -> Batch:
         """The rows in `faults` and those that the tokeniser would refuse become bad rows."""
         faults = faults or {}

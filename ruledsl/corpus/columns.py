@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -58,6 +59,7 @@ class Columns(NamedTuple):
         return {role: getattr(self, role) for role in NAMES}
 
 
+@lru_cache(maxsize=4096)
 def _plain(name: str) -> str:
     folded = unicodedata.normalize("NFKC", name).casefold()
     return re.sub(r"[\s_\u200b-]", "", folded)

@@ -6,6 +6,7 @@ from pathlib import Path
 from ruledsl.core.diagnostics import RuledslError, Span, fault
 from ruledsl.corpus.columns import NAMES
 from ruledsl.corpus.delimited import SEPARATORS, table_format
+from ruledsl.corpus.headed import is_headed
 from ruledsl.corpus.json_document import is_document
 from ruledsl.corpus.jsonl import is_jsonl
 from ruledsl.corpus.line_export import is_line_export
@@ -101,6 +102,8 @@ def _marked_format(lines: Lines, head: list[str]) -> str | None:
 
 
 def _plain_format(name: str, head: list[str], options: ReadOptions) -> str:
+    if is_headed(head):
+        return "headed"
     if has_times(head):
         return "timed"
     # A header that lacks the text is a table with a fault, not an utterance.

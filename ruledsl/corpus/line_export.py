@@ -42,7 +42,7 @@ def read_line_export(text: str, file: str) -> Rows:
         elif line.strip() and not (_TITLE.match(line) or _SAVED.match(line) or day):
             message = "the line is not a date, nor a message after its time"
             rows.add_bad({"text": line}, number, "bad-transcript", message)
-    bodies = ["\n".join(parts).rstrip("\n") for *_, parts in messages]
+    bodies = ["\n".join(parts).rstrip() for *_, parts in messages]
     said = map(_split_at_tab, bodies) if pattern is _ON_PHONE else _split_at_names(bodies)
     for (number, date, time, _), (speaker, words) in zip(messages, said, strict=True):
         record = {"date": date, "time": time, "speaker": speaker, "text": words}

@@ -6,6 +6,7 @@ FORMATS = (
     "text",
     "dialogue",
     "timed",
+    "headed",
     "jsonl",
     "json",
     "csv",

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
-_CLOCK = (
+CLOCK = (
     r"(?:\d{4}[-/.]\d\d?[-/.]\d\d?[ T])?\d{1,3}[:：]\d\d(?:[:：]\d\d)?(?:[.,]\d{1,3})?(?:\s?[AP]M)?"
 )
-_TIMES = rf"(?P<start>{_CLOCK})(?:\s*(?:-->|[-–~〜～])\s*(?P<end>{_CLOCK}))?"
+_TIMES = rf"(?P<start>{CLOCK})(?:\s*(?:-->|[-–~〜～])\s*(?P<end>{CLOCK}))?"
 _BRACKETED_TIMES = rf"[\[(［（【]\s*{_TIMES}\s*[\])］）】]"
 _TIME_FIRST = re.compile(rf"\s*{_BRACKETED_TIMES}\s*")
 _BARE_TIME_FIRST = re.compile(rf"\s*{_TIMES}\s+")

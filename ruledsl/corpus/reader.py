@@ -20,6 +20,7 @@ from ruledsl.corpus.columns import find_columns, warn_of_missing_fields, warn_of
 from ruledsl.corpus.delimited import DelimitedReader
 from ruledsl.corpus.detection import STANDARD_INPUT, binary_format, named_format, text_format
 from ruledsl.corpus.folders import FilesReader
+from ruledsl.corpus.headed import read_headed
 from ruledsl.corpus.json_document import read_document
 from ruledsl.corpus.jsonl import JsonlReader
 from ruledsl.corpus.line_export import read_line_export
@@ -189,7 +190,8 @@ def _open_lines(stream: io.BufferedReader, name: str, options: ReadOptions) -> L
     if named_format(name, options) in ("json", "jsonl"):
         return Lines(stream, name, encoding, lambda _: "utf_8")  # RFC 8259, §8.1
     lines = Lines(stream, name, encoding)
-    if encoding is None and "\0" in lines.head:
+    # UTF-16 with no mark has a NUL beside its first line feed. A later one is only in a text.
+    if encoding is None and "\0" in lines.head[: lines.head.find("\n") + 2]:
         hint = "if it is text, name its --encoding"
         raise fault("encoding", NOT_TEXT, Span(name), hint)
     return lines
@@ -210,6 +212,8 @@ def _parse_whole(lines: Lines, format: str, options: ReadOptions) -> Rows | None
     """None for a format that can be read a block at a time."""
     if format == "json":
         return read_document(lines.whole(), lines.name, options)
+    if format == "headed":
+        return read_headed(lines.whole(), lines.name)
     if format == "line":
         return read_line_export(lines.whole(), lines.name)
     if format in ("vtt", "srt"):

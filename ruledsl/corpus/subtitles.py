@@ -18,9 +18,9 @@ from ruledsl.corpus.prefixes import ACCOUNT, BRACKETS, COLON, Style, speaker_sty
 _TIMINGS = re.compile(r"\s*\d[\d:.,]*\s*-->")
 _NO_CUE = re.compile(r"(WEBVTT|NOTE|STYLE|REGION)(\s|$)")
 _VOICE = re.compile(r"<v(?:\.[^\s>]*)?\s([^<>]*)>")
-# The reading over a word is not said a second time, and {\an8} places an SRT cue on the screen.
-_UNSAID = re.compile(r"<rt>[^<]*|\{\\[^{}]*\}")
-_LESS_THAN = re.compile(r"<(?![A-Za-z/]|\d+:)")
+# Tags; the reading over a word, which is not said twice; and {\an8}, which places an SRT cue.
+# The library would also take the middle of 3<5 and 6>2 for a tag.
+_MARK = re.compile(r"<rt>[^<]*|<(?:/?[A-Za-z]|\d+:)[^<>]*>|\{\\[^{}]*\}")
 # Lines are wrapped at a space in English, and anywhere in Japanese.
 _WRAP_AT_SPACE = re.compile(r"(?<=[\0-\u2e7f])\n(?=[\0-\u2e7f])")
 
@@ -84,7 +84,7 @@ def _speeches(block: list[str], line: int, format: str) -> Iterator[_Speech]:
         return
     before, *spans = _VOICE.split(cue.raw_text)
     for voice, marked in zip(["", *spans[::2]], [before, *spans[1::2]], strict=True):
-        text = _without_marks(marked)
+        text = marked and _without_marks(marked)
         if text or voice or not spans:
             yield _Speech(line, cue.start, cue.end, html.unescape(voice).strip() or None, text)
 
@@ -100,9 +100,8 @@ def _cue(timings: str, payload: list[str], format: str) -> webvtt.Caption | None
 
 
 def _without_marks(marked: str) -> str:
-    if "<" in marked or "{" in marked:
-        marked = webvtt.Caption(text=_LESS_THAN.sub("&lt;", _UNSAID.sub("", marked))).text
-    return "\n".join(filter(None, map(str.strip, html.unescape(marked).split("\n"))))
+    lines = html.unescape(_MARK.sub("", marked)).split("\n")
+    return "\n".join(filter(None, map(str.strip, lines)))
 
 
 def _by_speaker(text: str, style: Style | None) -> list[tuple[str | None, str]]:

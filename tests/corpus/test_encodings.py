@@ -117,3 +117,12 @@ def test_json_is_utf_8(read):
     assert (batch.texts, batch.faults) == (["", "はい"], [(1, "encoding")])
     assert read('{"text": "はい"}'.encode("cp932"), "a.jsonl", encoding="cp932").texts == ["はい"]
     assert read('{"text": "はい"}'.encode("utf_16"), "a.jsonl").texts == ["はい"]
+
+
+def test_a_nul_in_one_text_refuses_nothing(read):
+    assert read("text\nはい\0\n", "a.csv").texts == ["はい\0"]
+
+
+def test_half_width_kana_and_the_marks_that_windows_adds(read):
+    texts = ["ｻﾄｳ ﾕｲ①髙㈱はい"] * 3
+    assert read("\n".join(texts).encode("cp932")).texts == texts

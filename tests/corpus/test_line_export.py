@@ -24,7 +24,7 @@ def test_from_a_phone(read):
 def test_in_english(read):
     head = "[LINE] Chat history with Min\nSaved on: 01/07/2025, 12:00\n\n"
     record = {"date": "01/05/2025", "time": "8:05 AM", "speaker": "Min", "text": "Hi"}
-    assert read(f"{head}Sun, 01/05/2025\n8:05 AM\tMin\tHi\n").records == [record]
+    assert read(f"{head}Sun, 01/05/2025\n8:05 AM\tMin\tHi\n  \n").records == [record]
     assert len(read(head)) == 0
 
 

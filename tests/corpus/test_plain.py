@@ -132,3 +132,14 @@ def test_speakers_in_brackets(read, form):
 def test_headings_in_brackets_are_no_speakers(read):
     texts = ["【重要】休業します", "【至急】ご確認を", "【御礼】完売しました"]
     assert read("\n".join(texts)).texts == texts
+
+
+@pytest.mark.parametrize("heading", ["[{}] {}", "{}   {}", "【{}】 {}", "[{1}] {0}:", "{} ({}):"])
+def test_speakers_above_their_words(read, heading):
+    said = [
+        ("佐藤 結衣", "0:03", "傘を忘れました"),
+        ("店", "0:09", "はい"),
+        ("佐藤 結衣", "1:12", "では"),
+    ]
+    batch = read("".join(f"{heading.format(name, time)}\n{text}\n\n" for name, time, text in said))
+    assert [(row["speaker"], row["start"], row["text"]) for row in batch.records] == said
