@@ -31,7 +31,7 @@ from ruledsl.induce.methods import METHODS
         "ruledsl eval -r my.rules data.csv --show rules --format csv > rules.csv",
     )
 )
-@click.argument("data", type=options.DATA)
+@click.argument("data", type=options.DATA, nargs=-1, required=True)
 @click.option(
     "-r",
     "--rules",
@@ -63,7 +63,7 @@ from ruledsl.induce.methods import METHODS
 )
 @options.reading_options
 def command(
-    data: Path,
+    data: tuple[Path, ...],
     rules: tuple[str, ...],
     methods: tuple[str, ...],
     segments: bool,
@@ -88,19 +88,19 @@ def command(
         require_table(show or "scores", tasks)
     if folds and not methods:
         raise click.UsageError("--folds is for learning methods: add --method")
-    if _is_sample(data, reading):
+    if len(data) == 1 and _is_sample(data[0], reading):
         if rules or methods or segments or slots or html or show not in (None, "scores"):
             raise click.UsageError(
                 "the marks in a report's sample are scored alone: give only the workbook, "
                 "or name another sheet with --sheet"
             )
-        _score_sample(data, format)
+        _score_sample(data[0], format)
         return
     shipped = not rules
     if not (rules or methods):
         rules = _default_rules(segments)
     if html:
-        require_report_path(html, [data, *map(Path, rules)])
+        require_report_path(html, [*data, *map(Path, rules)])
 
     from ruledsl.cli.views.scores import format_evaluation
     from ruledsl.evaluation.evaluate import evaluate

@@ -28,7 +28,8 @@ def read_sample(path: str | os.PathLike[str]) -> dict[int, dict[str, str]] | Non
         return None
     try:
         with CalamineWorkbook.from_path(os.fspath(path)) as book:
-            cells = book.get_sheet_by_name(SHEET).to_python(skip_empty_area=False)
+            sheet = book.get_sheet_by_name(SHEET, load_merged_cells=False)
+            cells = sheet.to_python(skip_empty_area=False)
     except (CalamineError, OSError):
         return None
     table = [list(map(field_text, row)) for row in cells]

@@ -5,6 +5,7 @@ from itertools import count
 from pathlib import Path
 
 from ruledsl.analysis.naming import shown
+from ruledsl.core.diagnostics import counted
 from ruledsl.core.turn import BOUNDARY
 from ruledsl.evaluation.annotation_scores import Judgement
 from ruledsl.evaluation.reasons import Sum, explain
@@ -26,13 +27,13 @@ PROGRESS_EVERY = 1000
 
 
 def gather_contents(evaluation: Results, progress: Progress) -> Record:
-    dataset = evaluation.dataset
+    dataset, files = evaluation.dataset, evaluation.files
     systems = [system for system in evaluation.systems if system.files]
     systems.sort(key=lambda system: (1, -system.main_score) if system.kind == "shipped" else (0, 0))
     given = (label for system in systems for label in system.predicted)
     labels = [label for label in dict.fromkeys([*evaluation.gold, *given]) if label is not None]
     return {
-        "file": Path(dataset.places[0].file).name,
+        "file": counted(len(files), "file") if files[1:] else Path(files[0]).name,
         "summary": describe_data(evaluation),
         "segments": evaluation.segments,
         "boundary": BOUNDARY,

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
@@ -78,8 +79,14 @@ class Results:
     def place(self, row: int) -> dict[str, Any]:
         dataset = self.dataset
         dialogue = dataset.names[bisect_right(dataset.starts, row) - 1]
-        line = dataset.places[row].line
-        return {"line": line, "dialogue": dialogue if dataset.has_dialogues else None}
+        at = dataset.places[row]
+        place = {"line": at.line, "dialogue": dialogue if dataset.has_dialogues else None}
+        return {"file": at.file, **place} if len(self.files) > 1 else place
+
+    @cached_property
+    def files(self) -> list[str]:
+        """Those that the rows are from."""
+        return list(dict.fromkeys(place.file for place in self.dataset.places))
 
     def __repr__(self) -> str:
         scores = ", ".join(f"{system.name} {system.main_score:.3f}" for system in self.systems)

@@ -48,8 +48,8 @@ TITLES = {
     "confusions": _titles("count", "gold", "predicted"),
     "rules": _titles("fold", "rule", "label", "matches", "hits", "errors"),
     "occupancy": _titles("frequency", "rules", "occupancy", "examples", "application"),
-    "predictions": _titles("line", "dialogue", "fold", "gold", "predicted", *_ERRORS),
-    "errors": _titles("line", "dialogue", "fold", *_ERRORS),
+    "predictions": _titles("file", "line", "dialogue", "fold", "gold", "predicted", *_ERRORS),
+    "errors": _titles("file", "line", "dialogue", "fold", *_ERRORS),
     "names": _titles(
         *("name", "precision", "recall", "f1", "right", "false", "missed", "wrong_values"),
         f1="F1",
@@ -201,7 +201,7 @@ def _predictions(evaluation: Results, system: System) -> list[Record]:
             for row, predicted, winner in file.answers
             if evaluation.gold[row] is not None
         ]
-    return sorted(records, key=lambda record: record["line"])
+    return sorted(records, key=lambda record: (record.get("file"), record["line"]))
 
 
 def _examples(evaluation: Results, rows: list[int]) -> list[str]:

@@ -18,6 +18,13 @@ UNDEFINED = "-"
 STYLES = {"system": "heading", "label": "label", "gold": "label", "name": "label", "rule": "rule"}
 
 
+class Share(float):
+    """Is shown as a percentage."""
+
+    def __str__(self) -> str:
+        return f"{self + 1e-12:.1%}"  # a tie rounds up, as in Excel and on the page
+
+
 def for_programs(records: list[dict[str, Any]], fields: Sequence[str], format: str) -> bytes:
     """JSONL or CSV. `fields` is the header of a table that has no rows."""
     columns = Survey(tuple(records[0] if records else fields))
@@ -49,11 +56,16 @@ def _column(title: str, values: list[Any], style: str, screen: Screen) -> list[s
     cells = list(map(_cell, values))
     width = min(max(map(cell_len, [title, *cells])), WIDEST)
     if not any(isinstance(value, str) for value in values):
-        return [screen.paint(title.rjust(width), "quiet"), *(cell.rjust(width) for cell in cells)]
+        return [
+            " " * (width - cell_len(title)) + screen.paint(title, "quiet"),
+            *(cell.rjust(width) for cell in cells),
+        ]
     return [screen.paint(title, "quiet", width), *(screen.paint(c, style, width) for c in cells)]
 
 
 def _cell(value: object) -> str:
+    if isinstance(value, Share):
+        return str(value)
     if isinstance(value, float):
         return f"{value:.3f}"
     if isinstance(value, int):

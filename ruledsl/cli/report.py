@@ -1,0 +1,88 @@
+"""`ruledsl report`: count the labels, tags and topics in a log."""
+
+import gc
+from pathlib import Path
+
+import click
+
+import ruledsl
+from ruledsl.cli import options, terminal
+from ruledsl.cli.labelling import OBJECTS_BETWEEN_COLLECTIONS
+from ruledsl.cli.output import Output
+from ruledsl.corpus.options import ReadOptions
+
+TABLES = ("summary", "by", "pairs", "uncovered", "dialogues", "segments")
+
+
+@click.command(
+    epilog=options.examples(
+        "ruledsl report -r calls.rules calls.csv --by speaker",
+        "ruledsl report -r calls.rules transcripts/ -o calls.html -o calls.xlsx",
+        "ruledsl report -r calls.rules calls.csv --format jsonl",
+    )
+)
+@click.argument("data", type=options.DATA, nargs=-1, required=True)
+@options.rules_option
+@click.option(
+    "--by", type=options.text, metavar="COLUMN", help="Also count for each of its values."
+)
+@click.option(
+    "-o",
+    "--output",
+    "outputs",
+    type=click.Path(dir_okay=False, path_type=Path),
+    multiple=True,
+    help="Also write a page (.html) or a workbook (.xlsx). May be repeated.",
+)
+@click.option(
+    "--sample",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="In the workbook, the utterances to mark for each code: 30, unless given.",
+)
+@click.option("--force", is_flag=True, help="Replace a workbook that has marks, or is no report.")
+@click.option("--show", type=click.Choice(TABLES), help="Print this one table, in full.")
+@options.format_option
+@click.option(
+    "-j",
+    "--jobs",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Processes to use. Large inputs use the cores, unless given.",
+)
+@options.reading_options
+def command(
+    data: tuple[Path, ...],
+    rules: str | None,
+    by: str | None,
+    outputs: tuple[Path, ...],
+    sample: int | None,
+    force: bool,
+    show: str | None,
+    format: str,
+    jobs: int | None,
+    reading: ReadOptions,
+) -> None:
+    """Count the labels, tags and topics in a log, as tables, a workbook or a page."""
+    if show == "by" and by is None:
+        raise click.UsageError("--show by needs a column: add --by")
+    if sample and not any(path.suffix.lower() == ".xlsx" for path in outputs):
+        raise click.UsageError("--sample is for the workbook: add -o FILE.xlsx")
+
+    from ruledsl.cli.views.counts import format_report
+    from ruledsl.explore.report import SAMPLE_SIZE, count_input, require_output
+
+    for path in outputs:
+        require_output(path, data, force)
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    loaded, output = ruledsl.load(options.choose_rules(rules)), Output(format)
+    with terminal.progress() as advance:
+        made = count_input(data, loaded, reading, by, jobs, output.record, advance)
+    try:
+        output.write(format_report(made.counts, show, format))
+    finally:  # `| head` must not cost the files
+        for path in outputs:
+            with terminal.progress() as advance:
+                made.save(path, sample=sample or SAMPLE_SIZE, force=force, progress=advance)
+            terminal.note(f"Wrote {path}. It quotes the data.")
+    output.finish(loaded)

@@ -1,0 +1,1 @@
+"""Finding out what a log holds, before anyone has labelled it."""

@@ -1,0 +1,107 @@
+"""A whole log once it is coded: a few numbers for each row, with the rows themselves on disk."""
+
+import pickle
+import weakref
+from collections.abc import Iterable, Iterator
+from tempfile import TemporaryFile
+
+import numpy as np
+from scipy import sparse
+
+from ruledsl.core.arrays import Array
+from ruledsl.core.diagnostics import Span
+from ruledsl.corpus.batch import Batch
+from ruledsl.explore.counts_coding import CodedRows, Numbered, list_codes
+from ruledsl.runtime.rules import Rules
+
+
+class CodedLog:
+    """Good rows are numbered from 0 in the input's order. Bad ones are only in `errors`."""
+
+    def __init__(self, rules: Rules, parts: Iterable[CodedRows]) -> None:
+        self.rules = rules
+        self.codes = list_codes(rules)
+        self.errors: list[tuple[Span, str]] = []
+        self.files: set[str] = set()
+        self.fields: dict[str, None] = {}
+        self._spool = TemporaryFile()  # noqa: SIM115
+        weakref.finalize(self, self._spool.close)
+        self._offsets = [0]  # in the spool, of each batch and of the end
+        kept = []
+        for part in parts:
+            self.errors += part.errors
+            self.files |= part.files
+            self.fields |= dict.fromkeys(part.fields)
+            self._offsets.append(self._offsets[-1] + self._spool.write(part.batch))
+            kept.append(part._replace(batch=b"", errors=[]))
+
+        self._first_rows = np.cumsum([0, *(len(part.cuts) for part in kept)])
+        self.cuts = _joined(part.cuts for part in kept).astype(bool)
+        self.lines = _joined(part.lines for part in kept)
+        self.dialogues = _merged(part.dialogues for part in kept)
+        self.groups = _merged(part.groups for part in kept)
+        self.uncovered_hashes = _joined(part.uncovered_hashes for part in kept)
+        codes = _joined(part.codes for part in kept)
+        edges = np.concatenate([[0], _joined(part.code_counts for part in kept).cumsum()])
+        # 1 where a row has a code.
+        self.has = sparse.csr_array(
+            (np.ones_like(codes), codes, edges), shape=(len(self), len(self.codes))
+        )
+        self._by_code = self.has.tocsc()
+
+    def __len__(self) -> int:
+        return len(self.cuts)
+
+    @property
+    def has_dialogues(self) -> bool:
+        return len(self.dialogues.values) > 1 or any(self.dialogues.values)
+
+    def codes_of(self, kind: str) -> list[int]:
+        """Those that have a name."""
+        return [n for n, code in enumerate(self.codes) if code.kind == kind and code.name]
+
+    def rows_with(self, code: int) -> Array:
+        """In order."""
+        matrix = self._by_code
+        rows: Array = matrix.indices[matrix.indptr[code] : matrix.indptr[code + 1]]
+        return rows
+
+    def row_codes(self, kind: str) -> Array:
+        """Each row's label or topic, or -1."""
+        found = np.full(len(self), -1, np.int32)
+        for code in self.codes_of(kind):
+            found[self.rows_with(code)] = code
+        return found
+
+    def batches(self) -> Iterator[tuple[range, Batch]]:
+        for number in range(len(self._offsets) - 1):
+            yield range(*self._first_rows[number : number + 2]), self._batch(number)
+
+    def fetch(self, rows: Array) -> Batch:
+        """These rows, in this order."""
+        order = np.argsort(rows, kind="stable")
+        shares = np.split(rows[order], np.searchsorted(rows[order], self._first_rows[1:-1]))
+        found = Batch.join(
+            self._batch(number).take((own - self._first_rows[number]).tolist())
+            for number, own in enumerate(shares)
+            if len(own)
+        )
+        return found.take(np.argsort(order).tolist())
+
+    def _batch(self, number: int) -> Batch:
+        self._spool.seek(self._offsets[number])
+        batch: Batch = pickle.load(self._spool)
+        return batch
+
+
+def _joined(arrays: Iterable[Array]) -> Array:
+    return np.concatenate([np.empty(0, np.int32), *arrays])
+
+
+def _merged(columns: Iterable[Numbered]) -> Numbered:
+    seen: dict[str, int] = {}
+    numbers = _joined(
+        np.array([seen.setdefault(value, len(seen)) for value in values], np.int32)[own]
+        for values, own in columns
+    )
+    return Numbered(list(seen), numbers)
