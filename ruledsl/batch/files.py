@@ -1,7 +1,7 @@
 """`ruledsl run` and `ruledsl segment` for Python callers."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date
 from typing import Any
 
@@ -22,7 +22,7 @@ from ruledsl.runtime.rules import Rules, load
 
 def label_file(
     rules: Rules | str | os.PathLike[str],
-    path: str | os.PathLike[str],
+    path: str | os.PathLike[str] | Sequence[str | os.PathLike[str]],
     *,
     segments: bool = False,
     trace: bool = False,

@@ -33,7 +33,7 @@ def label(rules: str | None, texts: Sequence[str] = (), **arguments: Any) -> Non
     request = Request(choose_rules(rules, segments=arguments.get("segments", False)), **arguments)
     if texts:
         _label_texts(request, texts)
-    elif request.path is None and sys.stdin.isatty():
+    elif not request.paths and sys.stdin.isatty():
         prompt(request)
     else:
         _label_input(request)
@@ -53,7 +53,7 @@ def _label_input(request: Request) -> None:
     labeller, output = request.labeller(), Output(request.format)
     reading = labeller.reading(request.reading)
     with (
-        open_input(request.path, reading) as source,
+        open_input(request.paths or None, reading) as source,
         Jobs(1 if labeller.why_not else request.jobs, source, _unwind_on_sigterm) as jobs,
         terminal.progress(wanted=not sys.stdout.isatty()) as advance,
     ):

@@ -1,11 +1,8 @@
 """`ruledsl lsp`"""
 
-from importlib.util import find_spec
-
 import click
 
 from ruledsl.cli import options
-from ruledsl.core.diagnostics import fault
 
 
 @click.command(epilog=options.examples("ruledsl lsp"))
@@ -15,9 +12,7 @@ def command() -> None:
 
     The editor starts this command, and talks to it on standard input and output.
     """
-    if find_spec("pygls") is None:
-        hint = "install it with: pip install 'pygls>=2', or install ruledsl with its extra [lsp]"
-        raise fault("missing-extra", "the language server needs the package pygls", hint=hint)
+    options.require_extra("lsp", "pygls")
 
     from ruledsl.servers.lsp.server import server
 

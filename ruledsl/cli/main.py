@@ -22,7 +22,19 @@ from ruledsl.cli.options import examples
 from ruledsl.core.diagnostics import Diagnostic, RuledslError, Span
 
 # Each is `command` in the module of its name, imported only when it is wanted.
-COMMANDS = ("run", "segment", "compile", "induce", "eval", "check", "test", "fmt", "diff", "lsp")
+COMMANDS = (
+    "run",
+    "segment",
+    "serve",
+    "compile",
+    "induce",
+    "eval",
+    "check",
+    "test",
+    "fmt",
+    "diff",
+    "lsp",
+)
 
 # What a shell reports for a process that SIGINT or SIGPIPE ended.
 INTERRUPTED, PIPE_CLOSED = 130, 141

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import reduce, wraps
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +12,7 @@ import click
 
 import ruledsl
 from ruledsl.cli import terminal
+from ruledsl.core.diagnostics import fault
 from ruledsl.core.fields import parse_now
 from ruledsl.core.turn import BOUNDARY
 from ruledsl.corpus.options import FORMATS, SUFFIXES, ReadOptions
@@ -30,7 +32,7 @@ class RuleFileName(click.types.StringParamType):
     name = "rules"
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        if Path(value).suffix.lower() in (*SUFFIXES, ".xlsx"):
+        if Path(value).suffix.lower() in SUFFIXES:
             advice = " Give data with --data." if _has_option(ctx, "--data") else ""
             self.fail(f"{terminal.safe(str(value))} is data, not a rule file.{advice}", param, ctx)
         return super().convert(value, param, ctx)
@@ -76,7 +78,7 @@ def _only_one(ctx: click.Context, param: click.Parameter, files: tuple[str, ...]
 
 
 RULES = RuleFileName()
-DATA = DataPath(dir_okay=False, allow_dash=True, path_type=Path)
+DATA = DataPath(allow_dash=True, path_type=Path)
 
 rules_argument = click.argument("rules", type=RULES, required=False)
 rules_option = click.option(
@@ -105,7 +107,7 @@ def labelling_options(command: Command) -> Command:
     """What `run` and `segment` share."""
     return _with_options(
         reading_options(command),
-        click.argument("path", metavar="[INPUT]", type=DATA, required=False),
+        click.argument("paths", metavar="[INPUT]...", type=DATA, nargs=-1),
         rules_option,
         format_option,
         now_option,
@@ -172,6 +174,12 @@ def reading_options(command: Command) -> Command:
             for name in COLUMNS
         ),
     )
+
+
+def require_extra(extra: str, *packages: str) -> None:
+    if missing := [package for package in packages if find_spec(package) is None]:
+        hint = f'in the folder of ruledsl, run: pip install ".[{extra}]"'
+        raise fault("missing-extra", f"this command needs {' and '.join(missing)}", hint=hint)
 
 
 def examples(*commands: str) -> str:

@@ -16,7 +16,7 @@ from ruledsl.corpus.reader import Survey
 
 class Request(NamedTuple):
     rules: str
-    path: Path | None
+    paths: tuple[Path, ...]
     reading: ReadOptions
     jobs: int | None
     format: str

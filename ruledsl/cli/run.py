@@ -32,19 +32,20 @@ from ruledsl.core.diagnostics import Span, fault
     help="Say why this rule, tag, topic or slot (a name or a line) did not fire.",
 )
 @options.labelling_options
-def command(path: Path | None, texts: tuple[str, ...], **arguments: Any) -> None:
+def command(paths: tuple[Path, ...], texts: tuple[str, ...], **arguments: Any) -> None:
     """Label utterances, and find their tags and slots.
 
-    INPUT is plain text, JSONL, CSV, TSV or xlsx. Without it, reads standard input, or on a
-    terminal gives a prompt that picks up edits to the rules.
+    INPUT is text, a table, JSON or a transcript, or several files or a folder of them. Without it,
+    reads standard input, or on a terminal gives a prompt that picks up edits to the rules.
 
     The rules are main.rules in this folder, or else the shipped fig2.
     """
-    if texts and path:
+    if texts and paths:
         raise click.UsageError("Give either INPUT or --text, not both.")
-    if path and str(path) != "-" and not (path.suffix or path.parent.name or os.path.lexists(path)):
-        hint = "INPUT is a file; give an utterance with --text"
-        raise fault("unreadable-file", "No such file or directory", Span(str(path)), hint)
+    for path in paths:
+        if str(path) != "-" and not (path.suffix or path.parent.name or os.path.lexists(path)):
+            hint = "INPUT is a file; give an utterance with --text"
+            raise fault("unreadable-file", "No such file or directory", Span(str(path)), hint)
     from ruledsl.cli.labelling import label
 
-    label(path=path, texts=texts, **arguments)
+    label(paths=paths, texts=texts, **arguments)

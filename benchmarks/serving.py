@@ -1,0 +1,146 @@
+"""`ruledsl serve` against an echo handler on the same stack, and a soak with reloads, on loopback.
+
+python -m benchmarks.serving DATA [--soak SECONDS]
+"""
+
+import argparse
+import asyncio
+import json
+import re
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager, suppress
+from itertools import cycle, islice
+from pathlib import Path
+
+import msgspec
+import psutil
+from starlette.applications import Starlette
+from starlette.responses import Response
+from starlette.routing import Route
+
+import ruledsl
+from benchmarks.common import chat_lines
+from benchmarks.engine import show
+
+REQUESTS = 10_000
+CONNECTIONS = 8
+BOOKING = Path(__file__).parents[1] / "examples" / "booking.rules"
+SOAKED = '(use words)((("です")) {0}:です)(((文末)) {0}:他)(slot 名詞 (many 名詞))'
+
+
+async def _echo(request):
+    body = msgspec.json.decode(await request.body())
+    return Response(msgspec.json.encode(body), media_type="application/json")
+
+
+echo = Starlette(routes=[Route("/classify", _echo, methods=["POST"])])
+ECHO = ["uvicorn", "benchmarks.serving:echo", "--no-access-log", "--no-proxy-headers"]
+ECHO += ["--no-server-header"]
+
+
+@contextmanager
+def server(*command):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    arguments = [sys.executable, "-m", *map(str, command), "--port", str(port)]
+    with subprocess.Popen(arguments, stderr=subprocess.DEVNULL) as process:
+        try:
+            while process.poll() is None:
+                with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+                    break
+                time.sleep(0.1)
+            yield psutil.Process(process.pid), port
+        finally:
+            process.terminate()
+
+
+async def send(port, texts, connections):
+    """Each answer, with the seconds that it took."""
+    texts, answers = iter(texts), []
+
+    async def client():
+        reader, writer = await asyncio.open_connection("127.0.0.1", port)
+        for text in texts:
+            body, start = msgspec.json.encode({"text": text}), time.perf_counter()
+            head = b"POST /classify HTTP/1.1\r\nHost: a\r\nContent-Length: %d\r\n\r\n" % len(body)
+            writer.write(head + body)
+            head = await reader.readuntil(b"\r\n\r\n")
+            assert head.startswith(b"HTTP/1.1 200"), head
+            answer = await reader.readexactly(int(re.search(rb"content-length: (\d+)", head)[1]))
+            answers.append((answer, time.perf_counter() - start))
+        writer.close()
+
+    await asyncio.gather(*(client() for _ in range(connections)))
+    return answers
+
+
+def processor_time(process, port, texts):
+    """Of the server alone. Its inverse is the requests that one core answers in a second."""
+    before = sum(process.cpu_times()[:2])
+    asyncio.run(send(port, texts, CONNECTIONS))
+    return sum(process.cpu_times()[:2]) - before
+
+
+def throughput(texts):
+    with server(*ECHO) as peer:
+        for rules in ("fig2", BOOKING):
+            with server("ruledsl", "serve", "-r", rules) as ours:
+                name = Path(rules).stem
+                slowest = [
+                    max(seconds for _, seconds in asyncio.run(send(port, texts[:REQUESTS], 1)))
+                    for _, port in (ours, peer)
+                ]
+                note = f"{slowest[0] * 1000:.1f} ms"
+                show(
+                    f"{name}: slowest of the first requests / echo's", slowest[0] / slowest[1], note
+                )
+                rounds = [texts[n * REQUESTS : (n + 1) * REQUESTS] for n in (1, 2, 3)]
+                pairs = [
+                    (processor_time(*ours, each), processor_time(*peer, each)) for each in rounds
+                ]
+                mine, theirs = map(min, zip(*pairs, strict=True))
+                show(
+                    f"{name}: requests a second / echo's",
+                    theirs / mine,
+                    f"{REQUESTS / mine:,.0f} a second",
+                )
+
+
+def soak(texts, seconds):
+    """Every answer must be that of one of two versions, which are swapped as fast as they load."""
+    texts = texts[:20_000]
+    results = ruledsl.Rules.from_text(SOAKED.format("v0")).classify_many(texts)
+    expected = {r.turn.text: (r.label[3:], [slot.text for slot in r.slots]) for r in results}
+    with tempfile.TemporaryDirectory() as folder:
+        path, lines = Path(folder, "soak.rules"), cycle(texts)
+        path.write_text(SOAKED.format("v0"), "utf-8")
+        with server("ruledsl", "serve", "-r", path) as (process, port):
+            version, total, memory, end = 0, 0, [], time.monotonic() + seconds
+            while time.monotonic() < end:
+                for answer, _ in asyncio.run(send(port, islice(lines, 1000), CONNECTIONS)):
+                    record = json.loads(answer)
+                    running, _, label = record["predicted"].partition(":")
+                    assert running in (f"v{version}", f"v{version - 1}"), record
+                    assert (label, [s["text"] for s in record["slots"]]) == expected[record["text"]]
+                total += 1000
+                memory.append(process.memory_info().rss)
+                if running == f"v{version}":
+                    version += 1
+                    path.write_text(SOAKED.format(f"v{version}"), "utf-8")
+    note = f"{total:,} right answers, {version} reloads, {memory[-1] >> 20} MB"
+    show("soak: memory at the end / halfway", memory[-1] / memory[len(memory) // 2], note)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--soak", type=float, metavar="SECONDS")
+    arguments = parser.parse_args()
+    if arguments.soak:
+        soak(chat_lines(arguments.data), arguments.soak)
+    else:
+        throughput(chat_lines(arguments.data))

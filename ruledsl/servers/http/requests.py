@@ -1,0 +1,61 @@
+"""Reads a request's body, or refuses it with the cause."""
+
+from http import HTTPStatus
+from typing import Any
+
+import msgspec
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+
+from ruledsl.corpus.batch import Record
+
+# A request holds its worker until it is answered. At these limits that is about 0.2 s.
+MAX_BODY_BYTES = 1 << 20
+MAX_TURNS = 2000
+
+_decode = msgspec.json.Decoder(dict[str, Any]).decode
+
+
+async def read_body(request: Request) -> Record:
+    body = b""
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > MAX_BODY_BYTES:
+            message = f"a request may have at most {MAX_BODY_BYTES:,} bytes"
+            raise HTTPException(413, message, {"Connection": "close"})
+    try:
+        return _decode(body)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        message = f"the body must be a JSON object in UTF-8: {error}"
+        raise HTTPException(HTTPStatus.BAD_REQUEST, message) from None
+
+
+def turns_of(body: Record) -> list[Record]:
+    """The body is one turn, or has `turns`. Its other keys then hold for each of them."""
+    if "turns" not in body:
+        return [_checked(body, "")]
+    turns = body.pop("turns")
+    if "text" in body:
+        raise invalid("give either text or turns, not both")
+    if not isinstance(turns, list) or not turns:
+        raise invalid("turns must be a list of at least one turn")
+    if len(turns) > MAX_TURNS:
+        raise HTTPException(413, f"a request may have at most {MAX_TURNS:,} turns")
+    if len(body) * len(turns) + len(msgspec.json.encode(body)) * len(turns) > 4 * MAX_BODY_BYTES:
+        raise HTTPException(413, "the keys beside turns are too large to repeat for each turn")
+    records = (turn if isinstance(turn, dict) else {"text": turn} for turn in turns)
+    return [_checked(body | record, f"turns[{n}].") for n, record in enumerate(records)]
+
+
+def _checked(turn: Record, place: str) -> Record:
+    if not isinstance(turn.get("text"), str):
+        raise invalid(f"{place}text must be given, as a string")
+    if isinstance(turn.get("speaker"), dict | list):
+        raise invalid(f"{place}speaker must be a string")
+    if "features" in turn and not turn["text"]:
+        raise invalid(f"{place}features cannot stand in for text here")
+    return turn
+
+
+def invalid(message: str) -> HTTPException:
+    return HTTPException(422, message)
