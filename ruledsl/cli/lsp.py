@@ -3,6 +3,7 @@
 import click
 
 from ruledsl.cli import options
+from ruledsl.core.extras import require_extra
 
 
 @click.command(epilog=options.examples("ruledsl lsp"))
@@ -12,7 +13,7 @@ def command() -> None:
 
     The editor starts this command, and talks to it on standard input and output.
     """
-    options.require_extra("lsp", "pygls")
+    require_extra("lsp", "pygls")
 
     from ruledsl.servers.lsp.server import server
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import reduce, wraps
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +11,6 @@ import click
 
 import ruledsl
 from ruledsl.cli import terminal
-from ruledsl.core.diagnostics import fault
 from ruledsl.core.fields import parse_now
 from ruledsl.core.turn import BOUNDARY
 from ruledsl.corpus.options import FORMATS, SUFFIXES, ReadOptions
@@ -95,6 +93,13 @@ now_option = click.option(
     metavar="DATE",
     help="When the rows were said, for dates such as 明日, unless they have a now column.",
 )
+jobs_option = click.option(
+    "-j",
+    "--jobs",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Processes to use. Large inputs use the cores, unless given.",
+)
 format_option = click.option(
     "--format",
     type=click.Choice(["table", "jsonl", "csv"]),
@@ -117,13 +122,7 @@ def labelling_options(command: Command) -> Command:
         click.option(
             "--trace", is_flag=True, help="Show the rule, its matches, and what the rules saw."
         ),
-        click.option(
-            "-j",
-            "--jobs",
-            type=click.IntRange(min=1),
-            metavar="N",
-            help="Processes to use. Large inputs use the cores, unless given.",
-        ),
+        jobs_option,
     )
 
 
@@ -174,12 +173,6 @@ def reading_options(command: Command) -> Command:
             for name in COLUMNS
         ),
     )
-
-
-def require_extra(extra: str, *packages: str) -> None:
-    if missing := [package for package in packages if find_spec(package) is None]:
-        hint = f'in the folder of ruledsl, run: pip install ".[{extra}]"'
-        raise fault("missing-extra", f"this command needs {' and '.join(missing)}", hint=hint)
 
 
 def examples(*commands: str) -> str:

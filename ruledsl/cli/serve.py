@@ -5,6 +5,7 @@ import os
 import click
 
 from ruledsl.cli import options
+from ruledsl.core.extras import require_extra
 
 SECONDS_TO_FINISH = 20  # after SIGTERM; less than the 30 after which Kubernetes kills
 
@@ -34,7 +35,7 @@ def command(rules: str | None, host: str, port: int, workers: int) -> None:
     An edit to the rules is taken up while the server runs, if it compiles and its tests pass.
     GET /openapi.json describes the endpoints.
     """
-    options.require_extra("serve", "starlette", "uvicorn")
+    require_extra("serve", "starlette", "uvicorn")
 
     import uvicorn
 
