@@ -74,7 +74,7 @@ class Batch:
         for row, fault in faults.items():
             speaker = None if isinstance(turn := turns[row], str) else turn.speaker
             turns[row] = Turn(speaker=_writable(speaker), error=_writable(fault.message))
-            records[row] = {_writable(name): _writable(cell) for name, cell in records[row].items()}
+            records[row] = writable_record(records[row])
         problems = [*self.problems, *faults.values()]
         problems.sort(key=lambda each: each.span)
         return replace(self, turns=turns, records=records, problems=problems)
@@ -116,6 +116,10 @@ class Batch:
         records = [{"text": text} for text in texts]
         batch = Batch(name, records, numbers, list(texts), list(map(str, numbers)))
         return batch.checked(texts)
+
+
+def writable_record(record: Record) -> Record:
+    return {_writable(name): _writable(cell) for name, cell in record.items()}
 
 
 def _writable(value: Any) -> Any:

@@ -35,7 +35,7 @@ _UNREAD_STARTS = {
 }
 _CONTROL_BYTE = re.compile(rb"[\0-\x08]")
 _SRT_START = re.compile(r"(\d+\s*\n)?\d+:\d\d:\d\d[,.]\d+ *--> *\d[\d:,.]*( [XY\d: ]*)?\n")
-_RASA_KEY = re.compile(r"^nlu:\s*$(\n\s*(#.*)?$)*\n\s*- ", re.MULTILINE)
+_RASA_KEY = re.compile(r"^nlu:(?:\s++|#.*+)++- ", re.MULTILINE)
 
 
 def named_format(name: str, options: ReadOptions) -> str | None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from ruledsl.core.dataset import field_names
 from ruledsl.core.diagnostics import Diagnostic, Span, fault
-from ruledsl.corpus.batch import Batch, Faults, Record
+from ruledsl.corpus.batch import Batch, Faults, Record, writable_record
 from ruledsl.corpus.cells import as_name, from_spreadsheet
 from ruledsl.corpus.chunk import CHUNK_ROWS, TAIL_ROWS, Reader, RecordChunk, in_sequence
 from ruledsl.corpus.columns import find_columns
@@ -34,7 +34,7 @@ class Rows:
 
     def add_bad(self, record: Record, line: int, code: str, message: str) -> None:
         self.faults[len(self.records)] = Diagnostic(code, message, Span(self.file, line))
-        self.add(record, line)
+        self.add(writable_record(record), line)
 
 
 @dataclass

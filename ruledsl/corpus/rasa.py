@@ -16,7 +16,7 @@ from ruledsl.corpus.memory import Rows
 # [東京](city), [都内](city:東京), [東京]{"entity": "city"}, or a list of such objects.
 _ENTITY = re.compile(
     r"\[(?P<text>[^\[\]]+)\]"
-    r"(?:\((?P<name>[^:()]+)(?::(?P<value>[^)]+))?\)|(?P<json>\{[^}]*\}?|\[\s*\{.*?\}\s*\]))"
+    r"(?:\((?P<name>[^:()]+)(?::(?P<value>[^)]+))?\)|(?P<json>\{[^}]*\}?|\[\s*\{[^\[\]]*\]))"
 )
 
 

@@ -57,3 +57,8 @@ def test_bad_rows_have_their_lines(read, refusal):
     assert batch.faults == [(4, "bad-value"), (5, "bad-json"), (5, "bad-json")]
     assert JsonlWriter([]).format(batch, []).count(b'"error"') == 3
     assert refusal('[\n{"text": "a"},\n{"text": ', "a.json").span.line == 3
+
+
+def test_a_damaged_name_can_be_written(read):
+    batch = read(b'[{"text": "a"}, {"text": "b", "\xff": 1}]', "a.json")
+    assert (batch.fields, batch.faults) == (["text", "\ufffd"], [(2, "encoding")])
