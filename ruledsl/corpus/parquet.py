@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ruledsl.core.diagnostics import Span, fault
+from ruledsl.core.extras import require_extra
 from ruledsl.corpus.batch import Batch, Faults
 from ruledsl.corpus.cells import from_spreadsheet
 from ruledsl.corpus.chunk import CHUNK_ROWS, TAIL_ROWS, Reader, RecordChunk, in_sequence
@@ -18,13 +19,9 @@ from ruledsl.corpus.options import ReadOptions
 
 @contextmanager
 def _reading(file: str) -> Iterator[None]:
-    try:
-        import pyarrow
-    except ImportError:
-        message = "Parquet is read by pyarrow, which is not installed"
-        raise fault(
-            "missing-extra", message, Span(file), 'pip install "ruledsl[parquet]"'
-        ) from None
+    require_extra("parquet", "pyarrow", span=Span(file))
+    import pyarrow
+
     try:
         yield
     except (pyarrow.ArrowException, OSError, ValueError, OverflowError) as error:

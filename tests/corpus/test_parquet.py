@@ -35,4 +35,4 @@ def test_a_truncated_file(refusal):
 def test_without_the_extra(refusal, monkeypatch):
     content = FRAME.to_parquet()
     monkeypatch.setitem(sys.modules, "pyarrow", None)
-    assert "ruledsl[parquet]" in refusal(content).hint
+    assert ".[parquet]" in refusal(content).hint
