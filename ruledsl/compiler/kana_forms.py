@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,8 @@ from ruledsl.core.arrays import Array, int32
 from ruledsl.features import morpheme as m
 from ruledsl.features.mecab import analyse, is_unsure, path_cost, words_spelt
 from ruledsl.features.morpheme import Costs, Morpheme
-from ruledsl.features.scripts import hiragana, is_kana, without_small_kana
+from ruledsl.features.scripts import has_katakana, hiragana, is_kana, without_small_kana
+from ruledsl.features.vocabulary import lemma_codes
 
 MAX_SOUND = 32  # in kana. It bounds the work at each character of an utterance
 
@@ -45,7 +47,7 @@ class KanaForm(NamedTuple):
     literal: str
     written: str  # in this inflection
     sound: str  # in hiragana
-    lemmas: str
+    lemmas: tuple[str, ...]
     costs: Costs
     margin: int
 
@@ -54,9 +56,12 @@ class KanaIndex(NamedTuple):
     """A trie of the forms' sounds. Node 0 is its root."""
 
     forms: list[KanaForm]  # by sound
-    costs: Array  # by form: its `Costs`, with the margin added to its own
+    costs: Array
     nodes: Array
 
+
+# Columns of `KanaIndex.costs`, by form. PRICE is its own cost and its margin.
+LEFT, RIGHT, PRICE, HAS_KATAKANA, LEMMAS = range(5)
 
 # Columns of `KanaIndex.nodes`. A node's children are consecutive, in the order of their letters:
 # LOW and HIGH have a bit for each, so that counting bits finds one.
@@ -103,7 +108,7 @@ def _form(literal: str, words: list[Morpheme]) -> KanaForm:
     margin = _MARGINS[min(retyped, len(_MARGINS) - 1)] if retyped else _OWN_SPELLING_MARGIN
     path = [word.costs for word in words]
     costs = Costs(path[0].left, path[-1].right, path_cost(path))
-    return KanaForm(literal, written, sound, "".join([word.lemma for word in words]), costs, margin)
+    return KanaForm(literal, written, sound, tuple([word.lemma for word in words]), costs, margin)
 
 
 def _endings(last: Morpheme, *, is_alone: bool) -> Iterator[Morpheme]:
@@ -127,7 +132,13 @@ def _inflections(base: str, lemma: str) -> list[Morpheme]:
 
 def index_forms(forms: list[KanaForm]) -> KanaIndex:
     forms = sorted(forms, key=lambda form: form.sound)
-    costs = int32([(*form.costs[:2], form.costs.own + form.margin) for form in forms])
+    costs = int32(
+        [(*f.costs[:2], f.costs.own + f.margin, bool(has_katakana(f.written)), 0) for f in forms]
+    )
+    costs = costs.reshape(-1, LEMMAS + 1)
+    lemmas = [form.lemmas for form in forms]
+    rows = np.repeat(np.arange(len(forms)), [*map(len, lemmas)] or 0)
+    np.bitwise_xor.at(costs[:, LEMMAS], rows, lemma_codes(chain.from_iterable(lemmas)))
     sounds = np.array([form.sound for form in forms], f"U{MAX_SOUND + 1}")
     codes = sounds.view(np.uint32).reshape(len(forms), MAX_SOUND + 1).astype(np.int64)
     letters = np.where(codes == LONG_MARK, LONG_LETTER, codes - FIRST_LETTER)
@@ -149,4 +160,4 @@ def index_forms(forms: list[KanaForm]) -> KanaIndex:
         size, count = len(keys), count + len(keys)
         if not size:
             break
-    return KanaIndex(forms, costs.reshape(-1, 3), np.concatenate(levels))
+    return KanaIndex(forms, costs, np.concatenate(levels))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import repeat
 from unicodedata import combining, normalize
 
 MAX_CHARACTERS = 16_000  # MeCab counts bytes in 16 bits, and crashes or drops text past that
@@ -36,11 +37,10 @@ def _replace(found: re.Match[str]) -> str:
     return _REPLACEMENTS.get(found[0], "")
 
 
-def _normalise(text: str) -> str:
+def _before_nfkc(text: str) -> str:
     # With ？ and ！ out of the way, most lines pass NFKC's quick check.
     text = text.replace("？", "?").replace("！", "!")
-    # NFKC would put a space between タ and ゛.
-    return normalize("NFKC", text.replace("゛", "\u3099").replace("゜", "\u309a"))
+    return text.replace("゛", "\u3099").replace("゜", "\u309a")  # or it puts a space before these
 
 
 def _replace_marks(text: str) -> str:
@@ -50,13 +50,13 @@ def _replace_marks(text: str) -> str:
 
 def prepare(text: str) -> str:
     """One width for each character, with spaces and line breaks as the only white space."""
-    return _replace_marks(_normalise(text))
+    return _replace_marks(normalize("NFKC", _before_nfkc(text)))
 
 
 def prepare_all(texts: Sequence[str]) -> list[str]:
     """As `prepare`, at half the cost. NFKC stays by line, so that one line cannot slow the rest."""
-    joined = _SEPARATOR.join(map(_normalise, texts))
-    lines = _replace_marks(joined).split(_SEPARATOR)
+    lines = _before_nfkc(_SEPARATOR.join(texts)).split(_SEPARATOR)
+    lines = _replace_marks(_SEPARATOR.join(map(normalize, repeat("NFKC"), lines))).split(_SEPARATOR)
     return lines if len(lines) == len(texts) else list(map(prepare, texts))
 
 

@@ -6,6 +6,7 @@ nearly half to MeCab's time. Names and offsets are those of `mecab.h`, on 64-bit
 
 import ctypes
 import os
+import struct
 import sys
 from collections.abc import Callable
 from functools import cache
@@ -23,7 +24,6 @@ OPTIONS = {"-r": Path(unidic_lite.DICDIR, "mecabrc"), "-d": Path(unidic_lite.DIC
 
 # The words of a `mecab_node_t` that kernels read.
 _NEXT, _FEATURE, _LENGTHS, _ATTRIBUTES, _WORD_COST = 8, 56, 64, 72, 96
-_SAME_START = 24  # the next node that starts at the same character
 _UNKNOWN_NODE = 1
 
 
@@ -148,21 +148,40 @@ def node_costs(node: int) -> tuple[int, int, int]:
     return attributes >> 16 & 0xFFFF, attributes & 0xFFFF, _short(_word_at(node + _WORD_COST))
 
 
-def known_prefixes(text: bytes) -> list[tuple[int, int, tuple[int, int, int]]]:
-    """The entry, length and costs of each word in the dictionary that this UTF-8 starts with."""
-    library, model = _library(), tagger().model
-    start = ctypes.cast(ctypes.c_char_p(text), ctypes.c_void_p).value or 0
-    lattice, found = library.mecab_model_new_lattice(model), []
+# A node's entry, its bytes without and with the space before it, and its ids and cost.
+Node = tuple[int, int, int, int, int, int]
+_NODE = struct.Struct("=8xq8xq24xq4xHHHH3xB16xh")  # the second word links nodes of one start
+_node_at = (ctypes.c_char * _NODE.size).from_address
+
+
+def best_path(text: bytes) -> list[Node]:
+    mecab, nodes = tagger(), []
+    node = _function_at(mecab.to_nodes, 2)(mecab.handle, _address_of(text))
+    if not node:
+        raise MemoryError("MeCab could not analyse an utterance")
+    while node:
+        node, _, entry, length, spaced, right, left, _, cost = _NODE.unpack(_node_at(node))
+        nodes.append((entry, length, spaced, left, right, cost))
+    return nodes[1:-1]
+
+
+def known_prefixes(text: bytes) -> list[Node]:
+    """Each word in the dictionary that this UTF-8 starts with."""
+    library, model, start = _library(), tagger().model, _address_of(text)
+    lattice, nodes = library.mecab_model_new_lattice(model), []
     try:
         node = library.mecab_model_lookup(model, start, start + len(text), lattice)
         while node:
-            entry, length, _, unknown = read_node(node)
-            if not unknown:
-                found.append((entry, length, node_costs(node)))
-            node = _word_at(node + _SAME_START)
+            _, node, entry, length, spaced, right, left, status, cost = _NODE.unpack(_node_at(node))
+            if status != _UNKNOWN_NODE:
+                nodes.append((entry, length, spaced, left, right, cost))
     finally:
         library.mecab_lattice_destroy(lattice)
-    return found
+    return nodes
+
+
+def _address_of(text: bytes) -> int:
+    return ctypes.c_void_p.from_buffer(ctypes.c_char_p(text)).value or 0
 
 
 def entry_at(address: int) -> str:

@@ -4,20 +4,15 @@ import os
 import threading
 from collections.abc import Sequence
 from functools import cache, lru_cache
-from itertools import pairwise
 from pathlib import Path
 
-import numpy as np
 import unidic_lite
 
 from ruledsl.features.libmecab import (
+    best_path,
     connection_cost,
     entry_at,
-    first_node,
     known_prefixes,
-    next_node,
-    node_costs,
-    read_node,
     tagger,
 )
 from ruledsl.features.morpheme import (
@@ -52,16 +47,13 @@ UNSURE_COST = 6500
 def analyse(line: str) -> list[Morpheme]:
     """MeCab's own reading of a prepared line. `tokens.morphemes` repairs it."""
     data = line.encode()
-    words, end = [], 0
     with LOCK:
-        text = np.frombuffer(data + b"\0", np.uint8)
-        node = first_node(tagger(), text, 0)
-        while node > 0:
-            entry, length, spaced_length, _ = read_node(node)
-            gap, end = data[end : end + spaced_length - length], end + spaced_length
-            space = SPACES[bool(gap) + (b"\n" in gap)]
-            words.append(_word(data[end - length : end], entry, space, node_costs(node)))
-            node = next_node(node)
+        nodes = best_path(data)
+    words, end = [], 0
+    for entry, length, spaced_length, *costs in nodes:
+        gap, end = data[end : end + spaced_length - length], end + spaced_length
+        space = SPACES[1 + (b"\n" in gap)] if gap else ""
+        words.append(_word(data[end - length : end], entry, space, *costs))
     return words
 
 
@@ -71,7 +63,7 @@ def words_starting(text: str) -> tuple[Morpheme, ...]:
     data = text.encode()
     with LOCK:
         found = known_prefixes(data)
-    return tuple(_word(data[:length], entry, "", costs) for entry, length, costs in found)
+    return tuple(_word(data[:length], entry, "", *costs) for entry, length, _, *costs in found)
 
 
 def words_spelt(text: str) -> list[Morpheme]:
@@ -79,7 +71,7 @@ def words_spelt(text: str) -> list[Morpheme]:
 
 
 @lru_cache(maxsize=8192)
-def _word(surface: bytes, entry: int, space: str, costs: tuple[int, int, int]) -> Morpheme:
+def _word(surface: bytes, entry: int, space: str, *costs: int) -> Morpheme:
     return read_entry(surface.decode(), entry_at(entry), space, Costs._make(costs))
 
 
@@ -90,7 +82,11 @@ def _link(right: int, left: int) -> int:
 
 def path_cost(path: Sequence[Costs]) -> int:
     """What MeCab minimises, over these words. `Costs()` stands for an edge of the utterance."""
-    return sum(b.own + _link(a.right, b.left) for a, b in pairwise(path)) + path[0].own
+    _, before, total = path[0]
+    for left, right, own in path[1:]:
+        total += own + _link(before, left)
+        before = right
+    return total
 
 
 def costs_at(words: Sequence[Morpheme], index: int) -> Costs:

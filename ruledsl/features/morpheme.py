@@ -36,9 +36,9 @@ INTERJECTION = 1 << 20
 UNKNOWN_KATAKANA = 1 << 21
 KATAKANA = 1 << 22
 JOINER = 1 << 23  # ・ or a hyphen
-STRETCHED = 1 << 24  # it has a mark that may only stretch a vowel
+STRETCHED = 1 << 24  # it starts or ends with a mark that may only stretch a vowel
 LONE_CHARACTER = 1 << 25  # one kana or kanji
-HOLDS_NUMBER = 1 << 26  # it is spelt as a number, with or without a counter, and may be one
+HOLDS_NUMBER = 1 << 26  # it is spelt as a number or a time, or as part of one
 FACE = 1 << 27  # a mark that is typical of faces such as (^_^)
 KANA_COMPOUND = 1 << 28  # a verb such as やくする, which may be a noun's end and する
 SHORTENED = 1 << 29  # read without its stretch mark
@@ -51,7 +51,7 @@ BASIC_FORM = "基本形"
 POTENTIAL, UNKNOWN, PUNCTUATION_TAG, ANYTHING = "可能動詞", "未知語", "句読点", "任意"
 _NUMBER_SHAPES = {
     "算用数字": re.compile(".*[0-9].*"),
-    "漢数字": re.compile("[〇一二三四五六七八九十百千万億兆零壱弐参拾萬]+"),
+    "漢数字": re.compile("(?![万億兆]$)[〇一二三四五六七八九十百千万億兆零壱弐参拾萬]+"),
     "仮名数字": re.compile("[ぁ-ゔァ-ヴー]+"),
     **{f"{n}桁": re.compile(f"[0-9]{{{n}}}") for n in (1, 2, 3)},
     "4桁": re.compile("[0-9]{4}|[〇一二三四五六七八九]{4}"),
@@ -64,9 +64,10 @@ COUNTERS = "人日月時分秒年週晩泊回度名歳円個本枚台階件"
 _FINAL_FORMS = ("終止形", "命令形", "意志推量形")
 _is_laugh = re.compile("笑+|苦笑|w+|orz").fullmatch
 _has_face_mark = re.compile("[_^*;；<>∀▽∇≧≦°ωд\u0301\u309a]").search
+_STRETCH = "ー〜ぁぃぅぇぉ"
 # Each alternative is a group, whose number gives the flag.
 _shape = re.compile(
-    f"([{KANJI_NUMERALS}]+[{COUNTERS}]?$|一部$)|([ー〜ぁぃぅぇぉ]|.*[ぁ-ゔ][ー〜ぁぃぅぇぉ])"
+    f"([{KANJI_NUMERALS}]+[{COUNTERS}]?$|一部$|時$|分$)|([{_STRETCH}]|.*[ぁ-ゔ][{_STRETCH}]+$)"
 ).match
 _SHAPE_FLAGS = (0, HOLDS_NUMBER, STRETCHED)
 
@@ -151,18 +152,23 @@ def make_morpheme(
         tags = number_tags(tags, text)
     if space:
         flags |= AFTER_SPACE | AFTER_LINE_BREAK * ("\n" in space)
-    if "a" <= text < "{":
-        flags |= STARTS_LATIN
     if "a" <= text[-1:] < "{":
         flags |= ENDS_LATIN
-    if not flags & NUMERAL and (shape := _shape(text)):
+    if text < "〇":
+        flags |= STARTS_LATIN * ("a" <= text < "{")
+    elif not flags & NUMERAL and (shape := _shape(text)):
         flags |= _SHAPE_FLAGS[shape.lastindex or 0]
-    if not flags & PUNCTUATION and "ぁ" <= text < "\ua000":
-        flags |= _japanese_flags(text, extra_tag)
+    if "ぁ" <= text < "\ua000" and not flags & PUNCTUATION:
+        flags |= LONE_CHARACTER * (len(text) == 1)
+        if text < "一" and is_katakana(text):
+            flags |= KANA | KATAKANA | UNKNOWN_KATAKANA * (extra_tag == UNKNOWN)
+        elif text < "一" and is_kana(text):
+            flags |= KANA
     if flags & KANA or not reading:
         reading = text
     base = base.casefold() if form and base else text
-    word = Morpheme(surface, text, base, lemma or text, form, tags, flags, reading, costs)
+    fields = (surface, text, base, lemma or text, form, tags, flags, reading, costs, 1, ())
+    word = tuple.__new__(Morpheme, fields)  # a third of the time that calling the class takes
     return as_decoration(word) if text[:1] in "笑苦wo" and _is_laugh(surface) else word
 
 
@@ -170,15 +176,6 @@ def number_tags(tags: tuple[str, ...], text: str) -> tuple[str, ...]:
     """A numeral's tags, with those that say how this number is written."""
     shapes = [name for name, shape in _NUMBER_SHAPES.items() if shape.fullmatch(text)]
     return (*(tag for tag in tags if tag not in _NUMBER_SHAPES), *shapes)
-
-
-def _japanese_flags(text: str, extra_tag: str) -> int:
-    flags = LONE_CHARACTER * (len(text) == 1)
-    if text < "一":
-        if is_katakana(text):
-            return flags | KANA | KATAKANA | UNKNOWN_KATAKANA * (extra_tag == UNKNOWN)
-        flags |= KANA * bool(is_kana(text))
-    return flags
 
 
 def _punctuation_flags(text: str) -> int:

@@ -12,6 +12,7 @@ LARGE_UNITS = ("万", "億", "兆")  # no number starts with one
 
 # Two words are a time in some places and something else in others: 一時 is also "for a while",
 # and 十分 "enough". These are the words beside them that tell.
+_NO_TIME = {"一時": "イチジ", "十分": "ジュウブン"}
 _BEFORE_TIME = re.compile(
     "午前|午後|朝|昼|夜|深夜|夜中|.*日|時|時間|あと|約|徒歩|残り|毎"
 ).fullmatch
@@ -26,26 +27,18 @@ _AFTER_HOUR = re.compile(
 
 def split_counters(words: list[Morpheme]) -> list[Morpheme]:
     """一日 and 二人 become a numeral and a counter, as 三日 and 三人 are. 一時停止 has neither."""
-    mended: list[Morpheme] = []
-    at = 0
-    while at < len(words):
-        word, width = words[at], 1
-        if word.text == "一" and _text_at(words, at + 1) == "時":
-            width = 2
-        if width == 1 and not word.flags & m.HOLDS_NUMBER:
-            mended.append(word)
-        else:
-            before, after = words[max(at - 1, 0) : at], words[at + width : at + width + 1]
-            mended += _reread(words[at : at + width], *(before or [_EDGE]), *(after or [_EDGE]))
-        at += width
-    return mended
+    mended = [_EDGE, *words, _EDGE]
+    for at in reversed([at for at, word in enumerate(mended) if word.flags & m.HOLDS_NUMBER]):
+        first = at
+        if mended[at].text in ("時", "分"):
+            first -= 1
+            if mended[first].text + mended[at].text not in _NO_TIME or mended[at].flags & _SPACE:
+                continue
+        mended[first : at + 1] = _reread(mended[first : at + 1], mended[first - 1], mended[at + 1])
+    return mended[1:-1]
 
 
 _EDGE = Morpheme("", "", "", "", "", (), m.PUNCTUATION)
-
-
-def _text_at(words: list[Morpheme], at: int) -> str:
-    return words[at].text if at < len(words) and not words[at].flags & _SPACE else ""
 
 
 def _reread(run: list[Morpheme], before: Morpheme, after: Morpheme) -> list[Morpheme]:
@@ -60,16 +53,22 @@ def _reread(run: list[Morpheme], before: Morpheme, after: Morpheme) -> list[Morp
     is_time = goes_on or after.flags & m.NUMERAL or _BEFORE_TIME(before.text)
     is_time = is_time or _AFTER_TIME(after.base)
     if text == "一時" and not (is_time or _AFTER_HOUR(after.text) or after.flags & _SPACE):
-        return [_for_a_while(space)]
+        return [_whole(text, space)]
+    if text == "十分" and len(run) > 1 and not is_time and _follows_enough(after):
+        return [_whole(text, space)]
     is_name = "固有名詞" in run[0].tags or text.startswith(LARGE_UNITS)  # 千歳, 万歳
     if len(run) > 1 or (text == "十分" and not is_time) or (is_name and not goes_on):
         return run
     return [_numeral(text[:-1], space), _counter(text[-1])]
 
 
+def _follows_enough(after: Morpheme) -> bool:
+    return bool(after.flags & m.MATCHES_BY_BASE) or after.text in ("な", "だ", "か", "気")
+
+
 @cache
-def _for_a_while(space: int) -> Morpheme:
-    word = next(word for word in words_spelt("一時") if word.reading == "イチジ")
+def _whole(text: str, space: int) -> Morpheme:
+    word = next(word for word in words_spelt(text) if word.reading == _NO_TIME[text])
     return word._replace(flags=word.flags | space)
 
 
@@ -111,13 +110,16 @@ def _picture(word: Morpheme) -> str:
 
 
 def join_numbers(words: list[Morpheme]) -> list[Morpheme]:
+    numerals = [at for at, word in enumerate(words) if word.flags & m.NUMERAL]
+    if len(numerals) < 2:
+        return words
     drawn, places = "", []
-    for at, word in enumerate(words):
-        shape = _picture(word) if word.flags & (m.NUMERAL | m.PUNCTUATION) else "w"
+    for at in range(max(numerals[0] - 1, 0), numerals[-1] + 1):
+        word = words[at]
         if word.flags & _SPACE:
             drawn += " "
             places.append(at)
-        drawn += shape
+        drawn += _picture(word)
         places.append(at)
     mended = list(words)
     for number in reversed([*_numbers(drawn)]):

@@ -1,7 +1,6 @@
 """Mends MeCab's reading where people's typing misleads it. No rule file has a say in this."""
 
 import re
-from collections.abc import Callable
 from functools import reduce
 from itertools import accumulate
 from operator import or_
@@ -15,7 +14,13 @@ from ruledsl.features.libmecab import Tagger, connection_cost, tagger
 from ruledsl.features.mecab import UNSURE_COST, analyse, words_spelt
 from ruledsl.features.morpheme import Morpheme, as_decoration
 from ruledsl.features.numbers import join_numbers, split_counters
-from ruledsl.features.rereading import close_spaces, shorten_vowels
+from ruledsl.features.rereading import (
+    close_spaces,
+    is_cut_off,
+    may_hide_a_word,
+    runs_on,
+    shorten_vowels,
+)
 from ruledsl.features.vocabulary import COST, FLAGS, LEFT, RIGHT, Vocabulary
 from ruledsl.jit import Kernel, inlined
 
@@ -83,73 +88,101 @@ def _are_halves(first: int, second: int) -> bool:
     return first & tested == _LONE_KANA and second & (tested | m.AFTER_SPACE) == verb
 
 
-# In order, each with the flags of which some word must have one.
-_REPAIRS: tuple[tuple[int, Callable[[list[Morpheme]], list[Morpheme]]], ...] = (
-    (m.AFTER_SPACE, close_spaces),
-    (m.STRETCHED, shorten_vowels),
-    (m.KANA_COMPOUND, _split_compounds),
-    (m.LONE_CHARACTER, _join_verbs),
-    (m.FACE, _mark_faces),
-    (m.HOLDS_NUMBER | m.NUMERAL, split_counters),
-    (m.NUMERAL, join_numbers),
+_REPAIRS = (
+    close_spaces,
+    shorten_vowels,
+    _split_compounds,
+    _join_verbs,
+    _mark_faces,
+    split_counters,
+    join_numbers,
 )
+_SPACES, _VOWELS, _COMPOUNDS, _VERBS, _FACES, _COUNTERS, _NUMBERS = (1 << n for n in range(7))
 
 
-def repair(words: list[Morpheme]) -> list[Morpheme]:
-    flags = reduce(or_, [word.flags for word in words], 0)
-    for wanted, mend in _REPAIRS:
-        if flags & wanted and (mended := mend(words)) != words:
+@inlined
+def _suspicion(before: int, flags: int, after: int) -> int:
+    """A bit for each repair that may be needed at a word with these flags."""
+    wanted = 0
+    if flags & m.LONE_CHARACTER:
+        wanted |= _SPACES * is_cut_off(before, flags, after)
+        wanted |= _VERBS * _are_halves(before, flags)
+    if flags & (m.STRETCHED | m.KANA_COMPOUND | m.FACE | m.HOLDS_NUMBER) or before & m.NUMERAL:
+        wanted |= _VOWELS * (flags & m.STRETCHED != 0 and may_hide_a_word(before, flags, after))
+        wanted |= _COMPOUNDS * (flags & m.KANA_COMPOUND != 0)
+        wanted |= _FACES * (flags & m.FACE != 0)
+        needs_numeral = flags & m.LONE_CHARACTER != 0 and not (before | after) & m.NUMERAL
+        wanted |= _COUNTERS * (flags & m.HOLDS_NUMBER != 0 and not needs_numeral)
+        if before & m.NUMERAL:
+            following = after if flags & m.NUMBER_SEPARATOR else flags
+            wanted |= _NUMBERS * (following & m.NUMERAL != 0)
+    return wanted
+
+
+def _suspicions(words: list[Morpheme]) -> int:
+    flags = [m.PUNCTUATION, *[word.flags for word in words], m.PUNCTUATION]
+    return reduce(or_, map(_suspicion, flags, flags[1:], flags[2:]), 0)
+
+
+def _repair(words: list[Morpheme], wanted: int) -> list[Morpheme]:
+    for number, mend in enumerate(_REPAIRS):
+        if wanted >> number & 1 and (mended := mend(words)) != words:
             words = mended
-            flags = reduce(or_, [word.flags for word in words], 0)
+            if mend is split_counters:
+                wanted |= _NUMBERS
+            elif mend in (close_spaces, shorten_vowels):
+                wanted = _suspicions(words)
     return words
 
 
 def morphemes(text: str) -> list[Morpheme]:
     """For a literal or one line. `tokens.encode` is for many."""
-    return repair(analyse(prepare(text)))
+    words = analyse(prepare(text))
+    return _repair(words, _suspicions(words))
+
+
+@inlined
+def _is_unsure(mecab: Tagger, words: Array, ids: Array, first: int, stop: int, token: int) -> bool:
+    if not first <= token < stop:
+        return False
+    right = words[ids[token - 1], RIGHT] if token > first else 0
+    link = connection_cost(mecab, right, words[ids[token], LEFT])
+    return bool(link + words[ids[token], COST] > UNSURE_COST)
 
 
 @Kernel
 def _find_suspects(mecab: Tagger, words: Array, offsets: Array, ids: Array, out: Array) -> int:
-    """Writes the rows that `repair` may change, and returns their number."""
+    """Writes each row that may need repairs, with their bits. Returns the number of rows."""
     count = 0
     for row in range(len(offsets) - 1):
         first, stop = offsets[row], offsets[row + 1]
-        before = 0
+        before, wanted = m.PUNCTUATION, 0
         for token in range(first, stop):
             flags = words[ids[token], FLAGS]
-            after = words[ids[token + 1], FLAGS] if token + 1 < stop else 0
-            suspect = flags & (m.HOLDS_NUMBER | m.FACE | m.KANA_COMPOUND) != 0
-            suspect |= _are_halves(before, flags)
-            if before & m.NUMERAL:
-                suspect |= flags & m.NUMERAL != 0
-                suspect |= flags & m.NUMBER_SEPARATOR != 0 and after & m.NUMERAL != 0
-                suspect |= before & flags & m.LONE_CHARACTER != 0  # 一時停止
-            if flags & m.INTERJECTION and (token == first or before & m.PUNCTUATION):
-                flags &= ~m.STRETCHED  # the commonest case by far, and nothing to mend
-            suspect |= before & m.STRETCHED != 0 and flags & _LONE_KANA == _LONE_KANA
-            if (before | flags | after) & m.STRETCHED or (
-                flags & m.LONE_CHARACTER and (flags | after) & m.AFTER_SPACE
-            ):
-                right = words[ids[token - 1], RIGHT] if token > first else 0
-                link = connection_cost(mecab, right, words[ids[token], LEFT])
-                suspect |= link + words[ids[token], COST] > UNSURE_COST
-            if suspect:
-                out[count] = row
-                count += 1
-                break
-            before = flags
+            after = words[ids[token + 1], FLAGS] if token + 1 < stop else m.PUNCTUATION
+            here, before = _suspicion(before, flags, after), flags
+            if here & (_SPACES | _VOWELS) and not _is_unsure(mecab, words, ids, first, stop, token):
+                here &= ~_SPACES
+                if not (
+                    runs_on(after)
+                    or _is_unsure(mecab, words, ids, first, stop, token - 1)
+                    or _is_unsure(mecab, words, ids, first, stop, token + 1)
+                ):
+                    here &= ~_VOWELS
+            wanted |= here
+        out[count, 0], out[count, 1] = row, wanted
+        count += wanted != 0
     return count
 
 
 def repair_rows(tokens: Ragged, vocabulary: Vocabulary) -> Ragged:
-    suspects = np.empty(len(tokens.offsets), np.int32)
+    suspects = np.empty((len(tokens.offsets), 2), np.int32)
     count = _find_suspects(tagger(), vocabulary.table().rows, *tokens, suspects)
     if not count:
         return tokens
     changed = {}
-    for row in suspects[:count].tolist():
+    for row, wanted in suspects[:count].tolist():
         words = vocabulary.words(tokens, row)
-        if (mended := repair(words)) is not words:
+        if (mended := _repair(words, wanted)) is not words:
             changed[row] = mended
     return vocabulary.replace_rows(tokens, changed) if changed else tokens

@@ -8,6 +8,7 @@ from itertools import accumulate
 from ruledsl.features import morpheme as m
 from ruledsl.features.mecab import analyse, costs_at, is_unsure, path_cost
 from ruledsl.features.morpheme import Costs, Morpheme
+from ruledsl.jit import inlined
 
 # How much cheaper the new reading must be. Less mends more, and makes かれ of かれー.
 _SPACES_MARGIN = 2000
@@ -31,7 +32,7 @@ _LONG_VOWELS = {**dict.fromkeys(_I + _E, "い"), **dict.fromkeys(_O + _U, "う")
 
 
 def _line_of(words: Sequence[Morpheme]) -> str:
-    return "".join(_space_before(word) + word.surface for word in words)
+    return "".join([_space_before(word) + word.surface for word in words])
 
 
 def _space_before(word: Morpheme) -> str:
@@ -39,16 +40,14 @@ def _space_before(word: Morpheme) -> str:
 
 
 def _cost(before: Costs, words: Sequence[Morpheme], after: Costs) -> int:
-    return path_cost([before, *(word.costs for word in words), after])
+    return path_cost([before, *[word.costs for word in words], after])
 
 
 def close_spaces(words: list[Morpheme]) -> list[Morpheme]:
     """A recogniser's 照 明 を 消 し て becomes 照明を消して."""
+    flags = [m.PUNCTUATION, *[word.flags for word in words], m.PUNCTUATION]
     if not any(
-        word.flags & m.LONE_CHARACTER
-        and any(each.flags & m.AFTER_SPACE for each in words[at : at + 2])
-        and is_unsure(words, at)
-        for at, word in enumerate(words)
+        is_cut_off(*flags[at : at + 3]) and is_unsure(words, at) for at in range(len(words))
     ):
         return words
     closed = analyse(_space_in_japanese("", _line_of(words)))
@@ -56,38 +55,61 @@ def close_spaces(words: list[Morpheme]) -> list[Morpheme]:
     return closed if gain > _SPACES_MARGIN else words
 
 
+@inlined
+def is_cut_off(before: int, flags: int, after: int) -> bool:
+    """Whether this is one character, with only a space between it and another word."""
+    if not flags & m.LONE_CHARACTER:
+        return False
+    is_after_space = flags & m.AFTER_SPACE != 0 and not before & m.PUNCTUATION
+    return is_after_space or after & (m.AFTER_SPACE | m.PUNCTUATION) == m.AFTER_SPACE
+
+
 def shorten_vowels(words: list[Morpheme]) -> list[Morpheme]:
     """したーい gets the words of したい. They keep their text as typed."""
-    words = list(words)
-    for at in reversed([at for at, word in enumerate(words) if word.flags & m.STRETCHED]):
-        if at >= len(words) or not words[at].flags & m.STRETCHED:
+    flags = [m.PUNCTUATION, *[word.flags for word in words], m.PUNCTUATION]
+    marked = [at for at, word in enumerate(words) if word.flags & m.STRETCHED]
+    suspects = [
+        at
+        for at in marked
+        if may_hide_a_word(*flags[at : at + 3])
+        and (runs_on(flags[at + 2]) or any(is_unsure(words, at + step) for step in (0, -1, 1)))
+    ]
+    done = len(words)
+    for at in reversed(suspects):
+        if at >= done:
             continue  # it was read again with a later one
-        if _is_exclamation(words, at):
-            continue
-        if _runs_on(words, at) or any(is_unsure(words, near) for near in (at, at - 1, at + 1)):
-            first, stop = at, at + 1
-            while first > max(at - _REACH, 0) and not _is_barrier(words[first - 1]):
-                first -= 1
-            while stop < min(at + _REACH, len(words)) and not _is_barrier(words[stop]):
-                stop += 1
-            edges = costs_at(words, first - 1), costs_at(words, stop)
-            if shortened := _shortened(tuple(words[first:stop]), at - first, *edges):
-                words[first:stop] = shortened
+        first, stop = at, at + 1
+        while first > max(at - _REACH, 0) and not _is_barrier(words[first - 1]):
+            first -= 1
+        while stop < min(at + _REACH, len(words)) and not _is_barrier(words[stop]):
+            stop += 1
+        edges = costs_at(words, first - 1), costs_at(words, stop)
+        if shortened := _shortened(tuple(words[first:stop]), at - first, *edges):
+            kept = next(n for n, word in enumerate(shortened) if word.flags & m.SHORTENED)
+            same = shortened[:kept] == words[first : first + kept]
+            words, done = [*words[:first], *shortened, *words[stop:]], first + kept * same
     return words
 
 
-def _is_exclamation(words: list[Morpheme], at: int) -> bool:
-    """One that opens a clause, as あー does, is meant as it is."""
-    while at and words[at].flags & m.PUNCTUATION and words[at - 1].flags & (m.STRETCHED | m.KANA):
-        at -= 1
-    opens = not at or (words[at - 1].flags & m.PUNCTUATION or words[at].flags & m.AFTER_SPACE)
-    return bool(opens and words[at].flags & m.INTERJECTION)
+@inlined
+def may_hide_a_word(before: int, flags: int, after: int) -> bool:
+    """Not あー at the start of a clause or ねー at the end of one, which are meant as they are."""
+    if flags & m.PUNCTUATION:  # a mark by itself goes with the word before it
+        if not before & (m.KANA | m.STRETCHED):
+            return False
+        is_settled = before & (m.FINAL | m.INTERJECTION) != 0
+    elif flags & m.INTERJECTION:
+        return not (before & m.PUNCTUATION or flags & m.AFTER_SPACE)
+    else:
+        is_settled = before & flags & m.FINAL != 0
+    return not is_settled or runs_on(after)
 
 
-def _runs_on(words: list[Morpheme], at: int) -> bool:
-    """MeCab is sure of た|ー and い in したーい, so a lone kana after a mark is always suspect."""
-    wanted = m.KANA | m.LONE_CHARACTER
-    return at + 1 < len(words) and words[at + 1].flags & wanted == wanted
+@inlined
+def runs_on(after: int) -> bool:
+    """MeCab is sure of たー and い in したーい, so a lone kana after a mark is always suspect."""
+    is_lone_kana = after & (m.KANA | m.LONE_CHARACTER) == m.KANA | m.LONE_CHARACTER
+    return is_lone_kana and after & (m.DEPENDENT | m.FINAL) != m.DEPENDENT  # not the と of なーと
 
 
 def _is_barrier(word: Morpheme) -> bool:
@@ -97,7 +119,7 @@ def _is_barrier(word: Morpheme) -> bool:
     return bool(word.flags & m.SHORTENED)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def _shortened(
     words: tuple[Morpheme, ...], at: int, before: Costs, after: Costs
 ) -> list[Morpheme] | None:
@@ -110,13 +132,16 @@ def _shortened(
     best, limit = None, _cost(before, words, after)
     for vowel in dict.fromkeys(["", _LONG_VOWELS.get(line[first - 1], "")]):
         reread = analyse(line[:first] + vowel + line[last:])
-        if vowel and first in accumulate(len(_line_of([word])) for word in reread):
+        cost = _cost(before, reread, after)
+        if cost + _JOINING_MARGIN >= limit:
+            continue
+        edges = [*accumulate([len(_space_before(word) + word.surface) for word in reread])]
+        if vowel and first in edges:
             continue  # the letter has gone to the next word
-        typed = _as_typed(reread, line, first + len(vowel), last)
-        is_joined = last >= stop and stop not in accumulate(len(_line_of([w])) for w in typed)
-        cost = _cost(before, reread, after) + (_JOINING_MARGIN if is_joined else _VOWELS_MARGIN)
+        is_joined = last >= stop and first + len(vowel) not in edges
+        cost += _JOINING_MARGIN if is_joined else _VOWELS_MARGIN
         if cost < limit:
-            best, limit = typed, cost
+            best, limit = _as_typed(reread, line, first + len(vowel), last), cost
     return best
 
 
@@ -129,7 +154,7 @@ def _as_typed(words: list[Morpheme], line: str, first: int, last: int) -> list[M
         if start < first <= end:
             end += last - first
         surface = line[start:end]
-        if surface != word.surface:
+        if start < first <= end:
             flags = word.flags & ~(m.KANA | m.STRETCHED) | m.SHORTENED | m.MATCHES_BY_BASE
             word = word._replace(surface=surface, text=surface.casefold(), flags=flags)
         typed.append(word)

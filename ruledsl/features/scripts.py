@@ -26,11 +26,12 @@ _VARIANTS = (
     "𠮟叱摑掴噓嘘嚙噛繫繋蟬蝉簞箪禱祷萊莱顚顛焰焔俠侠軀躯麴麹攪撹諫諌壺壷藪薮鶯鴬蠣蛎頸頚遙遥凜凛"
 )
 _TO_STANDARD = str.maketrans(_VARIANTS[::2], _VARIANTS[1::2])
-_has_variant = re.compile(f"[{_VARIANTS[::2]}]").search
+is_unusual = re.compile(f"[・－{_VARIANTS[::2]}]").search  # else `standard` changes nothing
 _joiner = re.compile("(?<=[ァ-ヴー])・(?=[ァ-ヴ])|(?<=[a-z])－(?=[a-z])").sub
 
 kanji_of = re.compile("[\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff]").findall
 is_kana = re.compile("[ぁ-ゔァ-ヴー]+").fullmatch
+has_katakana = re.compile("[ァ-ヴ]").search
 is_hiragana = re.compile("[ぁ-ゔー]+").fullmatch
 is_katakana = re.compile("[ァ-ヴー・]+").fullmatch
 
@@ -50,6 +51,4 @@ def without_small_kana(sound: str) -> str:
 
 def standard(text: str, joiner: str = "") -> str:
     """Folded text in today's kanji, with `joiner` for the marks in クーリング・オフ and wi-fi."""
-    if "・" in text or "－" in text:
-        text = _joiner(joiner, text)
-    return text.translate(_TO_STANDARD) if _has_variant(text) else text
+    return _joiner(joiner, text).translate(_TO_STANDARD) if is_unusual(text) else text

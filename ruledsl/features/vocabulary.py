@@ -1,7 +1,9 @@
 """Numbers for the distinct morphemes, so that work is done once for each."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
+from zlib import crc32
 
 import numpy as np
 
@@ -31,7 +33,12 @@ _LINE_BREAK = ord("\n")
 _KEY, _TEXT, _SAME_BUCKET, _LEFT, _RIGHT, _COST = range(6)
 
 # Columns of `WordTable.rows`. A word's sound runs up to that of the next row.
-FLAGS, LEFT, RIGHT, COST, LENGTH, SOUND = range(6)
+FLAGS, LEFT, RIGHT, COST, LENGTH, LEMMA, SOUND = range(7)
+
+
+def lemma_codes(lemmas: Iterable[str]) -> Array:
+    """Checksums, for kernels to compare. Those of several words are combined by XOR."""
+    return np.fromiter(map(crc32, map(str.encode, lemmas)), np.uint32).view(np.int32)
 
 
 class WordTable(NamedTuple):
@@ -110,7 +117,7 @@ class Vocabulary:
         self._given: dict[Morpheme, int] = {}
         self._words = _Words(np.zeros(_BUCKETS, "i4"), np.zeros((1, 6), "i8"), np.zeros(1, "u1"))
         self._text_size = 0
-        self._table = WordTable(np.zeros((1, 6), np.int32), np.zeros(1, np.uint32))
+        self._table = WordTable(np.zeros((1, SOUND + 1), np.int32), np.zeros(1, np.uint32))
         self._tabled = 0
         # What each user has worked out about these words. It goes when either of them does.
         self.derived: WeakKeyDictionary[object, Any] = WeakKeyDictionary()
@@ -145,13 +152,15 @@ class Vocabulary:
     def table(self) -> WordTable:
         first, stop = self._tabled, len(self.morphemes)
         if first < stop:
-            surfaces, *_, flags, readings, costs, _, _ = zip(*self.morphemes[first:], strict=True)
+            new = self.morphemes[first:]
+            surfaces, _, _, lemmas, _, _, flags, readings, costs, _, _ = zip(*new, strict=True)
             sounds = np.frombuffer(hiragana("".join(readings)).encode("utf-32-le"), np.uint32)
             used = self._table.rows[first, SOUND]
             rows, heard = map(with_room, self._table, (stop + 1, used + len(sounds)))
             rows[first:stop, FLAGS] = flags
             rows[first:stop, LEFT:LENGTH].T[:] = [*zip(*costs, strict=True)]
             rows[first:stop, LENGTH] = [*map(len, surfaces)]
+            rows[first:stop, LEMMA] = lemma_codes(lemmas)
             rows[first + 1 : stop + 1, SOUND] = used + np.cumsum([*map(len, readings)])
             heard[used : used + len(sounds)] = sounds
             self._table, self._tabled = WordTable(rows, heard), stop

@@ -1,7 +1,10 @@
 """What one program makes of each distinct position, worked out once."""
 
+from array import array
+from codecs import utf_32_le_encode as _code_points
 from collections.abc import Sequence
 from heapq import heappop, heappush
+from struct import Struct
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,13 +13,13 @@ from ruledsl.compiler import program as p
 from ruledsl.core.arrays import with_room
 from ruledsl.features import morpheme as m
 from ruledsl.features.numbers import LARGE_UNITS
-from ruledsl.features.scripts import standard
+from ruledsl.features.scripts import is_unusual, standard
 from ruledsl.features.vocabulary import SENTENCE_END, Vocabulary
 from ruledsl.runtime.kernels.buffers import ENTRY_COLUMNS, ENTRY_FLAGS, Entries
 
 
 class _Symbols(NamedTuple):
-    atoms: list[int]
+    atoms: "array[int]"
     wants: int
     offers: int
 
@@ -24,6 +27,7 @@ class _Symbols(NamedTuple):
 # Flags, the state as a literal's start, symbols, the text, any other base form, the number of
 # pieces, and the symbol and pieces of each guess.
 _Entry = tuple[int, int, _Symbols, str, str, int, Sequence[int]]
+_pack_row = Struct(f"{ENTRY_COLUMNS}i").pack
 _ONLY_GUESSES = -1  # in place of a state, so that the chart still asks for long literals
 
 
@@ -88,7 +92,8 @@ class EntryTable:
                 atoms += (symbol,)
         if base == text or not flags & m.MATCHES_BY_BASE:
             base = ""
-        text, base = standard(text), base and standard(base)
+        if is_unusual(text):
+            text, base = standard(text), base and standard(base)
         prefix = prefixes.get(text, 0)
         if prefix or base in prefixes:
             symbols: Any = program.patterns.symbols.data
@@ -136,21 +141,33 @@ class EntryTable:
             is_guarded = symbols[symbol, p.PARENTS] < symbols[symbol, p.LOCAL]
             wants |= symbols[symbol, p.FOLLOWERS] | p.ALWAYS_BIT * is_guarded
             offers |= symbols[symbol, p.BIT]
-        self._closed[atoms] = _Symbols(needed, wants, offers)
+        self._closed[atoms] = _Symbols(array("i", needed), wants, offers)
         return self._closed[atoms]
 
     def _add(self, entries: Sequence[_Entry]) -> None:
         count, used = self._size
-        rows: list[int] = []
-        lists: list[int] = []
+        rows, lists = array("i"), array("i")
         for flags, prefix, (atoms, wants, offers), text, base, pieces, guesses in entries:
             start = used + len(lists)
             lists += atoms
-            lists += map(ord, text + base)
+            lists.frombytes(_code_points(text + base)[0])
             end = used + len(lists)
-            rows += flags, prefix, wants, offers, start, start + len(atoms), end - len(base), end
-            lists += guesses
-            rows += end + len(guesses), pieces
+            if guesses:
+                lists.extend(guesses)
+            rows.frombytes(
+                _pack_row(
+                    flags,
+                    prefix,
+                    wants,
+                    offers,
+                    start,
+                    start + len(atoms),
+                    end - len(base),
+                    end,
+                    end + len(guesses),
+                    pieces,
+                )
+            )
         size = (count + len(entries), used + len(lists))
         self._entries = Entries(*map(with_room, self._entries, size))
         self._entries.rows.reshape(-1)[ENTRY_COLUMNS * count : ENTRY_COLUMNS * size[0]] = rows

@@ -73,9 +73,9 @@ def is_likelier(
     """Whether to read this form in `words[head:last + 1]`, whose sound holds it."""
     run = words[head : last + 1]
     if not (skipped or left_over):
-        lemmas = "".join([word.lemma for word in run])
+        lemmas = tuple([word.lemma for word in run])
         # MeCab has read these very words, or one that has no other spelling, as ほうほう.
-        if lemmas == form.lemmas or (head == last and is_hiragana(lemmas)):
+        if lemmas == form.lemmas or (head == last and is_hiragana(lemmas[0])):
             return False
     typed = "".join([word.text for word in run])
     before, after = typed[:skipped], typed[len(typed) - left_over :]
@@ -102,10 +102,10 @@ def is_likelier(
 
 
 @lru_cache(maxsize=4096)
-def _is_grammar(typed: str, lemmas: str) -> bool:
+def _is_grammar(typed: str, lemmas: tuple[str, ...]) -> bool:
     """Whether these kana also spell another word, of those that are seldom written otherwise."""
     words = [w for w in words_spelt(typed) if w.flags & m.DEPENDENT or "非自立可能" in w.tags]
-    return bool(words) and all(word.lemma != lemmas for word in words)
+    return bool(words) and all((word.lemma,) != lemmas for word in words)
 
 
 @lru_cache(maxsize=4096)

@@ -7,7 +7,7 @@ from ruledsl.compiler.literals import Spelling, chains_of, read_literal, texts_o
 from ruledsl.core.text import fold
 from ruledsl.features import morpheme as m
 from ruledsl.features.mecab import costs_at, is_unsure, path_cost
-from ruledsl.features.scripts import hiragana, standard
+from ruledsl.features.scripts import has_katakana, hiragana, standard
 from ruledsl.runtime.guesses import is_likelier
 from ruledsl.runtime.kernels.guesses import LEAST_REST_COST, REACH
 
@@ -71,12 +71,16 @@ def places_of_sound(sound, words):
 def is_guessed(form, words, head, skipped, last, left_over):
     if not any(may_be_misread(words, at) for at in range(head, min(last, head + REACH) + 1)):
         return False
-    if not (words[head].flags | words[last].flags) & m.UNKNOWN_KATAKANA:
+    cut = [words[head]] * bool(skipped) + [words[last]] * bool(left_over)
+    if any(word.flags & m.UNKNOWN_KATAKANA for word in cut):
+        if not has_katakana(form.written):
+            return False
+    else:
         # A first estimate, which leaves out the neighbour on a side that is cut.
         before = [] if skipped else [costs_at(words, head - 1)]
         after = [] if left_over else [costs_at(words, last + 1)]
         read = path_cost([*before, *(word.costs for word in words[head : last + 1]), *after])
-        rests = LEAST_REST_COST * (bool(skipped) + bool(left_over))
+        rests = LEAST_REST_COST * len(cut)
         if read - path_cost([*before, form.costs, *after]) - rests <= form.margin:
             return False
     return is_likelier(form, words, head, skipped, last, left_over)

@@ -5,7 +5,7 @@ from ruledsl.core.arrays import Array
 from ruledsl.features import morpheme as m
 from ruledsl.features.libmecab import Tagger, connection_cost
 from ruledsl.features.mecab import UNSURE_COST
-from ruledsl.features.vocabulary import COST, FLAGS, LEFT, RIGHT, SOUND, WordTable
+from ruledsl.features.vocabulary import COST, FLAGS, LEFT, LEMMA, RIGHT, SOUND, WordTable
 from ruledsl.jit import Kernel, inlined
 from ruledsl.runtime.kernels.buffers import FULL
 
@@ -13,6 +13,11 @@ REACH = 3  # a guess starts at most this many morphemes before an unsure one
 # The least that is charged for the rest of a morpheme which a literal cuts. Lower leaves more
 # candidates to the slower test, which looks that rest up.
 LEAST_REST_COST = 6000
+_MIDDLE_DOT = ord("・")
+
+# Columns of the output. SKIPPED and LEFT_OVER count the characters of the first and last token
+# that lie outside the candidate.
+ROW, FORM, HEAD, SKIPPED, LAST, LEFT_OVER = range(6)
 
 
 @inlined
@@ -43,23 +48,60 @@ def _link(mecab: Tagger, words: Array, ids: Array, first: int, stop: int, token:
 
 
 @inlined
-def _gain(
-    mecab: Tagger, words: Array, ids: Array, first: int, stop: int, found: Array, at: int
-) -> int:
-    """What MeCab paid for the morphemes that a candidate touches, less the least for their rest."""
-    head, last = found[at, HEAD], found[at, LAST]
-    gain: int = words[ids[head], COST]
+def _may_be_likelier(
+    mecab: Tagger,
+    words: Array,
+    ids: Array,
+    first: int,
+    stop: int,
+    costs: Array,
+    found: Array,
+    at: int,
+) -> bool:
+    """A first estimate for a candidate, which leaves out the neighbour on a side that is cut."""
+    form, head, last = found[at, FORM], found[at, HEAD], found[at, LAST]
+    skipped, left_over = found[at, SKIPPED], found[at, LEFT_OVER]
+    gain, lemmas = words[ids[head], COST] - costs[form, k.PRICE], words[ids[head], LEMMA]
     for token in range(head + 1, last + 1):
         gain += words[ids[token], COST] + _link(mecab, words, ids, first, stop, token)
-    gain += -LEAST_REST_COST if found[at, SKIPPED] else _link(mecab, words, ids, first, stop, head)
-    if found[at, LEFT_OVER]:
-        return gain - LEAST_REST_COST
-    return gain + _link(mecab, words, ids, first, stop, last + 1)
+        lemmas ^= words[ids[token], LEMMA]
+    cut = words[ids[head], FLAGS] * (skipped > 0) | words[ids[last], FLAGS] * (left_over > 0)
+    if cut & m.UNKNOWN_KATAKANA:  # MeCab charges such a run the same whatever its length
+        return bool(costs[form, k.HAS_KATAKANA])
+    if not (skipped or left_over) and lemmas == costs[form, k.LEMMAS]:
+        return False
+    if skipped:
+        gain -= LEAST_REST_COST
+    else:
+        right = words[ids[head - 1], RIGHT] if head > first else 0
+        gain += _link(mecab, words, ids, first, stop, head)
+        gain -= connection_cost(mecab, right, costs[form, k.LEFT])
+    if left_over:
+        gain -= LEAST_REST_COST
+    else:
+        left = words[ids[last + 1], LEFT] if last + 1 < stop else 0
+        gain += _link(mecab, words, ids, first, stop, last + 1)
+        gain -= connection_cost(mecab, costs[form, k.RIGHT], left)
+    return bool(gain > 0)
 
 
-# Columns of the output. SKIPPED and LEFT_OVER count the characters of the first and last token
-# that lie outside the candidate.
-ROW, FORM, HEAD, SKIPPED, LAST, LEFT_OVER = range(6)
+@inlined
+def _next_sound(
+    table: WordTable, nodes: Array, ids: Array, stop: int, node: int, token: int, at: int
+) -> tuple[int, int, int]:
+    """Walks the trie from `sounds[at]`, in this token, until a form ends. Else gives node 0."""
+    words, sounds = table
+    while True:
+        while at == words[ids[token] + 1, SOUND]:
+            token += 1
+            if token == stop:
+                return 0, token, at
+            at = words[ids[token], SOUND]
+        at += 1
+        if sounds[at - 1] != _MIDDLE_DOT or not node:
+            node = _child(nodes, node, sounds[at - 1])
+            if not node or nodes[node, k.FORMS_END]:
+                return node, token, at
 
 
 @Kernel
@@ -72,7 +114,7 @@ def find_candidates(
     ids: Array,
     found: Array,
 ) -> int:
-    words, sounds = table
+    words = table.rows
     count = 0
     for row in range(len(offsets) - 1):
         first, stop = offsets[row], offsets[row + 1]
@@ -85,46 +127,23 @@ def find_candidates(
                 or words[word, COST] + _link(mecab, words, ids, first, stop, head) > UNSURE_COST
             ):
                 unsure = head
-            if unsure >= stop or unsure - head > REACH:
+            if unsure - head > REACH:
                 continue
             starts = words[word + 1, SOUND] - words[word, SOUND] if flags & m.KANA else 1
             for skipped in range(starts):
-                last, at, node = head, words[word, SOUND] + skipped, 0
-                while last < stop:
-                    end = words[ids[last] + 1, SOUND]
-                    if at < end and sounds[at] != _MIDDLE_DOT:
-                        node = _child(nodes, node, sounds[at])
-                        if not node:
-                            break
-                    elif not node:
-                        break
-                    at += 1
-                    ending = words[ids[last], FLAGS]
-                    if (
-                        last >= unsure
-                        and nodes[node, k.FORMS_END]
-                        and (at == end or ending & m.KANA)
-                        and sounds[at - 1] != _MIDDLE_DOT
-                    ):
+                at = words[word, SOUND] + skipped
+                node, last, at = _next_sound(table, nodes, ids, stop, 0, head, at)
+                while node:
+                    left_over = words[ids[last] + 1, SOUND] - at
+                    if last >= unsure and (not left_over or words[ids[last], FLAGS] & m.KANA):
                         for form in range(nodes[node, k.FORMS], nodes[node, k.FORMS_END]):
                             if count == len(found):
                                 return FULL
                             found[count, ROW], found[count, FORM] = row, form
                             found[count, HEAD], found[count, SKIPPED] = head, skipped
-                            found[count, LAST], found[count, LEFT_OVER] = last, end - at
-                            gain = _gain(mecab, words, ids, first, stop, found, count)
-                            if not skipped:
-                                right = words[ids[head - 1], RIGHT] if head > first else 0
-                                gain -= connection_cost(mecab, right, costs[form, 0])
-                            if at == end:
-                                left = words[ids[last + 1], LEFT] if last + 1 < stop else 0
-                                gain -= connection_cost(mecab, costs[form, 1], left)
-                            is_unknown = (flags | ending) & m.UNKNOWN_KATAKANA != 0
-                            count += is_unknown or gain > costs[form, 2]
-                    if at >= end:
-                        last += 1
-                        at = words[ids[last], SOUND] if last < stop else 0
+                            found[count, LAST], found[count, LEFT_OVER] = last, left_over
+                            count += _may_be_likelier(
+                                mecab, words, ids, first, stop, costs, found, count
+                            )
+                    node, last, at = _next_sound(table, nodes, ids, stop, node, last, at)
     return count
-
-
-_MIDDLE_DOT = ord("・")
