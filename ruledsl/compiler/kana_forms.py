@@ -19,7 +19,7 @@ MAX_SOUND = 32  # in kana. It bounds the work at each character of an utterance
 
 # How much cheaper than MeCab's reading a literal must be, by how many kana stand for its kanji
 # and katakana: a short sound is often another word. Lower finds more, rightly and wrongly.
-_MARGINS = (9000, 9000, 6500, 3500, 0, -2500)
+_MARGINS = (9000, 9000, 6500, 3000, -1500, -4500)
 _OWN_SPELLING_MARGIN = (
     3500  # of a literal in hiragana, which gains only where MeCab cuts through it
 )
@@ -90,6 +90,8 @@ def kana_forms(literal: str, words: Sequence[Morpheme]) -> list[KanaForm]:
             variants.append(form._replace(costs=Costs(left, right, _KNOWN_WORD_COST)))
         if words[0].flags & m.KATAKANA and len(form.sound) > 3:
             variants.append(form._replace(sound=without_small_kana(form.sound)))
+            if len(form.sound) > 5 and form.sound.endswith("ー"):
+                variants.append(form._replace(sound=form.sound[:-1]))  # コンピュータ
         for each in variants:
             key = each.sound, *each.costs[:2]
             forms[key] = min(each, forms.get(key, each), key=lambda form: form.costs.own)

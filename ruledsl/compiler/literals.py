@@ -8,7 +8,7 @@ from ruledsl.features.mecab import analyse, words_spelt
 from ruledsl.features.morpheme import ANY_FORM, NUMERAL, Morpheme
 from ruledsl.features.numbers import LARGE_UNITS
 from ruledsl.features.repairs import morphemes
-from ruledsl.features.scripts import is_hiragana, kanji_of, katakana, standard
+from ruledsl.features.scripts import hyphens_as_spaces, is_hiragana, kanji_of, katakana, standard
 
 _COUNTED_PEOPLE = ("一人", "二人")  # the lemmas of ひとり and ふたり
 
@@ -80,8 +80,8 @@ def texts_of(reading: Reading) -> list[str]:
     """The standard texts that spell a literal."""
     text = reading.text
     texts = [standard(text)]
-    if "－" in text and text[0] < "{":
-        texts.append(standard(text, " "))
+    if "－" in text:
+        texts.append(standard(hyphens_as_spaces(text)))
     if len(reading.words) > 1 and len(text) > 3 and is_hiragana(text):
         texts += [word.text for word in words_spelt(katakana(text)) if "普通名詞" in word.tags]
     if any(word.lemma in _COUNTED_PEOPLE for word in reading.words):

@@ -61,6 +61,7 @@ OWN_TAGS = (POTENTIAL, UNKNOWN, PUNCTUATION_TAG, ANYTHING, *_NUMBER_SHAPES)
 KANJI_NUMERALS = "〇一二三四五六七八九十百千万億兆"
 # Counters of time, people, money and things. 番, 部, 方 and the like mostly make other words.
 COUNTERS = "人日月時分秒年週晩泊回度名歳円個本枚台階件"
+FEELINGS = frozenset("汗泣涙怒照爆喜驚焦恥謝")  # in brackets, these are faces
 _FINAL_FORMS = ("終止形", "命令形", "意志推量形")
 _is_laugh = re.compile("笑+|苦笑|w+|orz").fullmatch
 _has_face_mark = re.compile("[_^*;；<>∀▽∇≧≦°ωд\u0301\u309a]").search
@@ -164,6 +165,8 @@ def make_morpheme(
             flags |= KANA | KATAKANA | UNKNOWN_KATAKANA * (extra_tag == UNKNOWN)
         elif text < "一" and is_kana(text):
             flags |= KANA
+        elif text in FEELINGS:
+            flags |= FACE
     if flags & KANA or not reading:
         reading = text
     base = base.casefold() if form and base else text

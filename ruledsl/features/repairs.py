@@ -25,9 +25,10 @@ from ruledsl.features.vocabulary import COST, FLAGS, LEFT, RIGHT, Vocabulary
 from ruledsl.jit import Kernel, inlined
 
 _LONE_KANA = m.KANA | m.LONE_CHARACTER
-_ARM = r"(?:(?<![a-z])[mvbdopq](?![a-z])|[\\/ヽノσφゞ゙〃ヾ∩⊃つ])"
+_ARM = r"(?:(?<![a-z])[mvbdopq](?![a-z])|[\\/ヽノσφゞ゙〃ヾ∩⊃つ人])"
 # Brackets around marks and lone letters, with arms on either side.
-_faces = re.compile(rf"{_ARM}{{0,2}}\((?:(?![a-z]{{2}})[^()0-9ぁ-ゔ一-龥]){{1,14}}\){_ARM}{{0,2}}")
+_FEATURE = rf"(?:(?![a-z]{{2}})[^()0-9ぁ-ゔ一-龥]|[{''.join(sorted(m.FEELINGS))}])"
+_faces = re.compile(rf"{_ARM}{{0,2}}\({_FEATURE}{{1,14}}\){_ARM}{{0,2}}")
 
 
 def _mark_faces(words: list[Morpheme]) -> list[Morpheme]:
@@ -110,7 +111,7 @@ def _suspicion(before: int, flags: int, after: int) -> int:
     if flags & (m.STRETCHED | m.KANA_COMPOUND | m.FACE | m.HOLDS_NUMBER) or before & m.NUMERAL:
         wanted |= _VOWELS * (flags & m.STRETCHED != 0 and may_hide_a_word(before, flags, after))
         wanted |= _COMPOUNDS * (flags & m.KANA_COMPOUND != 0)
-        wanted |= _FACES * (flags & m.FACE != 0)
+        wanted |= _FACES * (flags & m.FACE != 0 and (before | flags) & m.PUNCTUATION != 0)
         needs_numeral = flags & m.LONE_CHARACTER != 0 and not (before | after) & m.NUMERAL
         wanted |= _COUNTERS * (flags & m.HOLDS_NUMBER != 0 and not needs_numeral)
         if before & m.NUMERAL:

@@ -25,7 +25,8 @@ _A, _I, _U = (
 _E, _O = "えけげせぜてでねへべぺめれ", "おこごそぞとどのほぼぽもよょろを"
 # A small vowel stretches only its like: したぁい, but not ふぁいる.
 _stretches = re.compile(
-    f"(?<=[ぁ-ゔ])[ー〜]+|(?<=[{_A}])ぁ+|(?<=[{_I}])ぃ+|(?<=[{_U}])ぅ+|(?<=[{_E}])ぇ+|(?<=[{_O}])ぉ+"
+    "(?<=[ぁ-ゔ])[ー〜]+|(?<=[一-龥])[ー〜]+(?=[いすん])|"
+    f"(?<=[{_A}])ぁ+|(?<=[{_I}])ぃ+|(?<=[{_U}])ぅ+|(?<=[{_E}])ぇ+|(?<=[{_O}])ぉ+"
 ).finditer
 # The letter that a mark may stand for: おいしー, せんせー, おはよー.
 _LONG_VOWELS = {**dict.fromkeys(_I + _E, "い"), **dict.fromkeys(_O + _U, "う")}
@@ -96,7 +97,7 @@ def may_hide_a_word(before: int, flags: int, after: int) -> bool:
     """Not あー at the start of a clause or ねー at the end of one, which are meant as they are."""
     if flags & m.PUNCTUATION:  # a mark by itself goes with the word before it
         if not before & (m.KANA | m.STRETCHED):
-            return False
+            return runs_on(after) and not before & (m.NUMERAL | m.PUNCTUATION)
         is_settled = before & (m.FINAL | m.INTERJECTION) != 0
     elif flags & m.INTERJECTION:
         return not (before & m.PUNCTUATION or flags & m.AFTER_SPACE)

@@ -1,6 +1,7 @@
 """Kana and kanji, and the ways to write one word in them that a reader takes as the same."""
 
 import re
+from functools import partial
 
 SMALL_KANA = "ぁぃぅぇぉゃゅょっゎ"
 _TO_HIRAGANA = {code: code - 0x60 for code in range(ord("ァ"), ord("ヴ") + 1)}
@@ -27,7 +28,8 @@ _VARIANTS = (
 )
 _TO_STANDARD = str.maketrans(_VARIANTS[::2], _VARIANTS[1::2])
 is_unusual = re.compile(f"[・－{_VARIANTS[::2]}]").search  # else `standard` changes nothing
-_joiner = re.compile("(?<=[ァ-ヴー])・(?=[ァ-ヴ])|(?<=[a-z])－(?=[a-z])").sub
+_joiner = re.compile("(?<=[ァ-ヴー])・(?=[ァ-ヴ])|(?<=[a-z])－(?=[a-zァ-ヴ])").sub
+hyphens_as_spaces = partial(re.compile("(?<=[a-z])－(?=[a-z])").sub, " ")
 
 kanji_of = re.compile("[\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff]").findall
 is_kana = re.compile("[ぁ-ゔァ-ヴー]+").fullmatch
@@ -49,6 +51,6 @@ def without_small_kana(sound: str) -> str:
     return sound.translate(_TO_LARGE)
 
 
-def standard(text: str, joiner: str = "") -> str:
-    """Folded text in today's kanji, with `joiner` for the marks in クーリング・オフ and wi-fi."""
-    return _joiner(joiner, text).translate(_TO_STANDARD) if is_unusual(text) else text
+def standard(text: str) -> str:
+    """Folded text in today's kanji, without the marks in クーリング・オフ and wi-fi."""
+    return _joiner("", text).translate(_TO_STANDARD) if is_unusual(text) else text

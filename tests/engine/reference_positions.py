@@ -1,6 +1,7 @@
 """The specification of positions: sentences, anchors and numbers."""
 
 import re
+from itertools import pairwise
 
 from ruledsl.core.text import prepare
 from ruledsl.features import morpheme as m
@@ -57,7 +58,11 @@ def starts_sentence(words, first, at):
         return False
     is_final = {"終助詞", "終止形", "命令形", "意志推量形"} & set(words[last].tags)
     between = words[last + 1 : at + 1]
-    return bool(is_final) and any(w.flags & (m.DECORATION | m.AFTER_SPACE) for w in between)
+    return bool(is_final) and (
+        bool(words[last].flags & m.STRETCHED)
+        or any(each.flags & (m.DECORATION | m.AFTER_SPACE) for each in between)
+        or any(a.flags & b.flags & (m.COMMA | m.JOINER) for a, b in pairwise(between))
+    )
 
 
 def lay_out(words):

@@ -34,7 +34,7 @@ def add_long_literals(
     patterns: p.Patterns, entries: Entries, work: Work, count: int, start: int, stop: int
 ) -> int:
     """Literals that are guessed to start here, or whose text runs on from this position's."""
-    symbols, edges, rows, places = patterns.symbols, patterns.edges, entries.rows, work.places
+    rows, places = entries.rows, work.places
     entry = places[start, ENTRY]
     for guess in range(rows[entry, BASE_END], rows[entry, GUESSES_END], 2):
         end, pieces = start, entries.lists[guess + 1]
@@ -42,6 +42,24 @@ def add_long_literals(
             pieces -= not rows[places[end, ENTRY], ENTRY_FLAGS] & m.ANCHOR
             end += 1
         count = add_span(work.chart, work.latest, count, entries.lists[guess], start, end)
+    count, met_hyphen = _add_by_text(patterns, entries, work, count, start, stop, False)
+    if met_hyphen:  # check-in spells both "checkin" and "check in"
+        count, _ = _add_by_text(patterns, entries, work, count, start, stop, True)
+    return count
+
+
+@inlined
+def _add_by_text(
+    patterns: p.Patterns,
+    entries: Entries,
+    work: Work,
+    count: int,
+    start: int,
+    stop: int,
+    hyphen_is_space: bool,
+) -> tuple[int, bool]:
+    symbols, edges, rows, places = patterns.symbols, patterns.edges, entries.rows, work.places
+    entry, met_hyphen = places[start, ENTRY], False
     state, before = max(rows[entry, PREFIX], 0), rows[entry, ENTRY_FLAGS]
     for place in range(start + 1, stop):
         entry = places[place, ENTRY]
@@ -49,6 +67,9 @@ def add_long_literals(
         if flags & (m.ANCHOR | m.INSIDE):
             continue
         if flags & m.JOINER and _joins(entries, entry, before, places[place + 1, ENTRY]):
+            if rows[places[place + 1, ENTRY], ENTRY_FLAGS] & m.STARTS_LATIN:
+                met_hyphen = True
+                state = follow(edges, state, ~_SPACE) if hyphen_is_space else state
             continue
         if before & m.ENDS_LATIN and flags & m.STARTS_LATIN and flags & m.AFTER_SPACE:
             state = follow(edges, state, ~_SPACE)
@@ -63,15 +84,15 @@ def add_long_literals(
             count = add_span(work.chart, work.latest, count, by_base, start, end)
         if not symbols[state, p.FLAGS] & p.LONGER:
             break
-    return count
+    return count, met_hyphen
 
 
 @inlined
 def _joins(entries: Entries, joiner: int, before: int, following: int) -> bool:
-    """Whether this is a ・ between katakana, or a hyphen between Latin letters."""
+    """Whether this is a ・ between katakana, or a hyphen that joins a Latin word to another."""
     after = entries.rows[following, ENTRY_FLAGS]
     if (entries.rows[joiner, ENTRY_FLAGS] | after) & m.AFTER_SPACE:
         return False
     if entries.lists[entries.rows[joiner, TEXT]] == _MIDDLE_DOT:
         return bool(before & after & m.KATAKANA)
-    return bool(before & m.ENDS_LATIN) and bool(after & m.STARTS_LATIN)
+    return bool(before & m.ENDS_LATIN) and bool(after & (m.STARTS_LATIN | m.KATAKANA))

@@ -35,13 +35,14 @@ def lay_out_morphemes(
     place = _put(places, place, shift + SENTENCE_START, 0, 0)
     ended = False
     word = before = 0  # the flags of the last word, and of the last morpheme
-    paused = False  # a decoration or a space has come since that word
+    paused = False  # that word is stretched, or a decoration or a space has come since
     for number in range(last - first):
         entry = shift + ids[first + number]
         flags = rows[entry, ENTRY_FLAGS]
         # Marks after a full stop, as in 。」 or ！？, stay with the sentence that they close.
         closes = flags & (m.PUNCTUATION | m.OPENING_BRACKET) == m.PUNCTUATION
         paused |= bool(flags & (m.DECORATION | m.AFTER_SPACE))
+        paused |= bool(before & flags & (m.COMMA | m.JOINER))  # 、、、 and ・・・
         starts = not flags & (m.PUNCTUATION | m.DEPENDENT | m.INSIDE)
         if (
             (ended and not closes)
@@ -58,7 +59,7 @@ def lay_out_morphemes(
         if not flags & m.INSIDE:
             before = flags
             if not flags & m.PUNCTUATION:
-                word, paused = flags, False
+                word, paused = flags, bool(flags & m.STRETCHED)
         place = _put(places, place, entry, number, number + 1)
     place = _put(places, place, shift + SENTENCE_END, last - first, last - first)
     return _put(places, place, shift + UTTERANCE_END, last - first, last - first)
