@@ -19,7 +19,7 @@ MAX_SOUND = 32  # in kana. It bounds the work at each character of an utterance
 
 # How much cheaper than MeCab's reading a literal must be, by how many kana stand for its kanji
 # and katakana: a short sound is often another word. Lower finds more, rightly and wrongly.
-_MARGINS = (9000, 9000, 6500, 3000, -1500, -4500)
+_MARGINS = (9000, 9000, 6500, 3500, -1000, -4500)
 _OWN_SPELLING_MARGIN = (
     3500  # of a literal in hiragana, which gains only where MeCab cuts through it
 )

@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
-from itertools import repeat
+from functools import lru_cache, partial
 from unicodedata import combining, normalize
 
 MAX_CHARACTERS = 16_000  # MeCab counts bytes in 16 bits, and crashes or drops text past that
@@ -29,6 +28,7 @@ _DASHES = "－–—―─"
 _dash_for_long_vowel = re.compile(
     f"[{_DASHES}](?:(?<=[ァ-ヴ].)(?![{_DASHES}0-9A-Za-z])|(?<=[ぁ-ゔ].)(?=[いすん]))"
 ).sub
+_nfkc = partial(normalize, "NFKC")
 _idle_space = re.compile("(?<![a-z]) | (?![a-z])").sub
 _surrogate = re.compile("[\ud800-\udfff]").search
 
@@ -50,13 +50,13 @@ def _replace_marks(text: str) -> str:
 
 def prepare(text: str) -> str:
     """One width for each character, with spaces and line breaks as the only white space."""
-    return _replace_marks(normalize("NFKC", _before_nfkc(text)))
+    return _replace_marks(_nfkc(_before_nfkc(text)))
 
 
 def prepare_all(texts: Sequence[str]) -> list[str]:
     """As `prepare`, at half the cost. NFKC stays by line, so that one line cannot slow the rest."""
     lines = _before_nfkc(_SEPARATOR.join(texts)).split(_SEPARATOR)
-    lines = _replace_marks(_SEPARATOR.join(map(normalize, repeat("NFKC"), lines))).split(_SEPARATOR)
+    lines = _replace_marks(_SEPARATOR.join(map(_nfkc, lines))).split(_SEPARATOR)
     return lines if len(lines) == len(texts) else list(map(prepare, texts))
 
 

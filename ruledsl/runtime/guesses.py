@@ -18,7 +18,14 @@ from ruledsl.features import morpheme as m
 from ruledsl.features.libmecab import tagger
 from ruledsl.features.mecab import costs_at, path_cost, words_spelt, words_starting
 from ruledsl.features.morpheme import Costs, Morpheme
-from ruledsl.features.scripts import SMALL_KANA, hiragana, is_hiragana, kanji_of, standard
+from ruledsl.features.scripts import (
+    SMALL_KANA,
+    hiragana,
+    is_hiragana,
+    is_katakana,
+    kanji_of,
+    standard,
+)
 from ruledsl.features.tokens import TokenBatch
 from ruledsl.features.vocabulary import FLAGS
 from ruledsl.runtime.kernels.buffers import FULL
@@ -89,7 +96,7 @@ def is_likelier(
         is_unknown = all(word.flags & m.UNKNOWN_KATAKANA for word in cut)
         if is_unknown and inside == form.written:
             return _is_part_of_compound(typed, skipped, len(typed) - left_over)
-        if is_unknown or len(run) == 1:
+        if is_unknown or len(run) == 1 or not is_katakana(typed):
             return False
     outside = costs_at(words, head - 1), costs_at(words, last + 1)
     cost = min(
