@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from ruledsl.corpus.datasets import read_dataset as read_dataset
     from ruledsl.evaluation.evaluate import evaluate as evaluate
     from ruledsl.evaluation.marked_sample import evaluate_sample as evaluate_sample
+    from ruledsl.explore.report import report as report
     from ruledsl.induce.estimator import RuleClassifier as RuleClassifier
     from ruledsl.induce.learn import learn as learn
     from ruledsl.runtime.explain import Match as Match
@@ -32,6 +33,7 @@ _HOMES = {
     "RuleClassifier": "induce.estimator",
     "evaluate": "evaluation.evaluate",
     "evaluate_sample": "evaluation.marked_sample",
+    "report": "explore.report",
     "check": "analysis.lint.checking",
     "run_tests": "analysis.testing",
     "diff": "analysis.diff.difference",

@@ -26,6 +26,7 @@ COMMANDS = (
     "run",
     "segment",
     "serve",
+    "report",
     "compile",
     "induce",
     "eval",
