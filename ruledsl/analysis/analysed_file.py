@@ -69,6 +69,7 @@ def read_for(
     fields = tuple(dict.fromkeys(name for each in programs for name in each.fields))
     dataset = as_dataset(data, options._replace(expect_speakers=in_dialogue, fields=fields))
     if not dataset:
-        place = Span(fspath(data)) if isinstance(data, str | PathLike) else NOWHERE
+        first = data[0] if isinstance(data, tuple) and data else data
+        place = Span(fspath(first)) if isinstance(first, str | PathLike) else NOWHERE
         raise fault("no-data", "there are no rows", place)
     return dataset

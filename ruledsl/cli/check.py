@@ -19,7 +19,9 @@ from ruledsl.corpus.options import ReadOptions
     )
 )
 @click.argument("rules", type=options.RULES, nargs=-1)
-@click.option("--data", type=options.DATA, help="Also report what these utterances show.")
+@click.option(
+    "--data", type=options.DATA, multiple=True, help="Also report what these utterances show."
+)
 @click.option("--strict", is_flag=True, help="Exit with 1 on warnings too.")
 @click.option(
     "--format",
@@ -30,7 +32,7 @@ from ruledsl.corpus.options import ReadOptions
 )
 @options.reading_options
 def command(
-    rules: tuple[str, ...], data: Path | None, strict: bool, output: str, reading: ReadOptions
+    rules: tuple[str, ...], data: tuple[Path, ...], strict: bool, output: str, reading: ReadOptions
 ) -> None:
     """Find errors, and rules that can never fire.
 
@@ -43,14 +45,16 @@ def command(
         raise SystemExit(1)
 
 
-def _check(name: str, data: Path | None, reading: ReadOptions, output: str) -> list[Diagnostic]:
+def _check(
+    name: str, data: tuple[Path, ...], reading: ReadOptions, output: str
+) -> list[Diagnostic]:
     from ruledsl.analysis.analysed_file import AnalysedFile
     from ruledsl.analysis.lint.checking import check
 
     try:
         file = AnalysedFile(name)
         name, sources = file.source.name, file.linked.sources
-        found = check(file, data, reading)
+        found = check(file, data or None, reading)
     except RuledslError as error:
         found, sources = list(error.diagnostics), error.sources
     if output == "jsonl":

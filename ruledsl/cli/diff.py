@@ -20,7 +20,7 @@ SHOWN = 5  # changes of one cause, and examples of one change
 )
 @click.argument("old", type=options.RULES)
 @click.argument("new", type=options.RULES)
-@click.argument("data", type=options.DATA, required=False)
+@click.argument("data", type=options.DATA, nargs=-1)
 @click.option(
     "--all", "everything", is_flag=True, help=f"Show every example, not the first {SHOWN}."
 )
@@ -37,7 +37,7 @@ SHOWN = 5  # changes of one cause, and examples of one change
 def command(
     old: str,
     new: str,
-    data: Path | None,
+    data: tuple[Path, ...],
     everything: bool,
     exit_code: bool,
     steps: int | None,
@@ -54,14 +54,15 @@ def command(
     from ruledsl.cli.views.changes import print_changes, print_records, print_verdict
 
     files = AnalysedFile(old), AnalysedFile(new)
-    dataset = None if data is None else read_for(files, data, reading)
+    dataset = read_for(files, data, reading) if data else None
     with terminal.progress() as advance:
         advance("Comparing")
         difference = compare(*files, dataset, steps or STEPS)
     if output == "jsonl":
         print_records(difference)
     else:
-        print_changes(difference.changes, sys.maxsize if everything else SHOWN)
+        several = len(data) > 1 or any(map(Path.is_dir, data))
+        print_changes(difference.changes, sys.maxsize if everything else SHOWN, several)
         annotated = any(file.resolved.annotations for file in files)
         print_verdict(difference, None if dataset is None else len(dataset), annotated)
     if exit_code and difference.verdict != "equivalent":

@@ -210,3 +210,14 @@ def test_changes_in_data_are_printed(tmp_path, monkeypatch):
 )
 def test_a_text_for_a_regex(pattern, sample):
     assert regex_sample(pattern) == sample
+
+
+@pytest.mark.parametrize("shape", ['(# (optional "猫"))', "(many #)", "(and # #)"])
+def test_classes_that_double_at_each_level(shape):
+    classes = "".join(f"(class c{n + 1} {shape.replace('#', f'c{n}')})" for n in range(40))
+    text = f'(use words) (class c0 "犬") {classes} (tag t c40 (not ("馬"))) (slot s c40)'
+    assert find_warnings(resolved(text)) == []
+    assert diff(source(text), source(text)).verdict == "equivalent"
+    assert (
+        diff(source(text), source(text.replace("犬", "狼")), steps=20_000).verdict != "equivalent"
+    )

@@ -24,6 +24,7 @@ def run(tmp_path, monkeypatch):
     files["data.csv"] = "text,label\n予約を取り消す\x1b[31m,取消\n予約します,予約\n"
     files["features.jsonl"] = '\n{"features": ["無い", "文末"]}\n'
     files["empty.csv"] = "text,label\n"
+    files["more.csv"] = "text,label\n予約を取り消した,取消\n"
     for name, text in files.items():
         Path(name).write_text(text, "utf-8")
     return lambda line: ruledsl(*line.split())
@@ -49,6 +50,8 @@ def run(tmp_path, monkeypatch):
         ("diff good.rules hidden.rules --exit-code", 1, "different"),
         ("diff good.rules hidden.rules data.csv", 0, "broken      予約を取り消す"),
         ("diff good.rules good.rules data.csv", 0, "No label changes in the 2 utterances"),
+        ("diff good.rules hidden.rules data.csv more.csv", 0, "more.csv:2"),
+        ("check hidden.rules --data data.csv --data more.csv", 0, "`first` takes 2 utterances"),
         ("diff good.rules broken.rules", 1, "error[unknown-name]"),
         ("diff good.rules", 2, "Missing argument"),
     ],

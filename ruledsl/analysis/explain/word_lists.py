@@ -43,7 +43,10 @@ def word_lists(roots: Iterable[ir.Node]) -> Iterator[WordList]:
         if not isinstance(node, ir.Sequence):
             continue
         texts = [item.text for item in node.items if isinstance(item, ir.Literal)]
-        if 1 < len(set(texts)) == len(node.items) and all(map(_content_word, texts)):
+        # The shortest first: that is most often a particle, which has been read before.
+        if 1 < len(set(texts)) == len(node.items) and all(
+            map(_content_word, sorted(texts, key=len))
+        ):
             words = list(filter(None, map(_content_word, texts)))
             if len({word.tags[0] for word in words}) == 1:
                 yield WordList(node.syntax, texts, words)

@@ -15,6 +15,7 @@ from ruledsl.ir.items import NUMBER
 from ruledsl.ir.resolver import ResolvedFile
 
 LONGEST_RUN = 200  # items in a class's sequence; more proves more, but `and` can nest it to 2**n
+MOST_BRANCHES = 20_000  # ways for a class's sequences to go on; likewise
 MOST_INLINED = 200  # subformulas of a `tagged` clause; likewise
 
 
@@ -114,8 +115,10 @@ class FormulaBuilder:
         return self._shared[item]
 
     def _members(self, node: ir.Class) -> Alternatives:
-        members = union([self.item(each) for each in node.items])
-        return members if _longest(members) <= LONGEST_RUN else _one(Opaque(ir.Class, (), (node,)))
+        members = _interned(union([self.item(each) for each in node.items]))
+        if _longest(members) > LONGEST_RUN or _branches(members) - len(members) > MOST_BRANCHES:
+            return _one(Opaque(ir.Class, (), (members,)))
+        return members
 
     def _opaque(self, node: ir.Node) -> Opaque:
         """Nodes of one type whose fields mean the same are equal. Nothing else is assumed."""
@@ -156,6 +159,12 @@ def _one(symbol: logic.Symbol) -> Alternatives:
 
 
 @lru_cache(logic.CACHE_SIZE)
+def _interned(item: Alternatives) -> Alternatives:
+    """Equal classes of two files become one object, so that comparing them need not recurse."""
+    return item
+
+
+@lru_cache(logic.CACHE_SIZE)
 def _literal(text: str) -> Alternatives:
     """Literals that differ in width, case or spaces are one if they are cut into the same words."""
     folded = fold(text)
@@ -174,3 +183,8 @@ def _longest(item: Alternatives) -> int:
     runs = [choice for choice in item if isinstance(choice, tuple)]
     runs += [choice.parts[:1] for choice in item if isinstance(choice, Opaque)]
     return max([1, *(sum(map(_longest, run)) for run in runs)])
+
+
+@lru_cache(logic.CACHE_SIZE)
+def _branches(item: Alternatives) -> int:
+    return sum(_branches(choice[0]) if isinstance(choice, tuple) else 1 for choice in item)

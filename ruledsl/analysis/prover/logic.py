@@ -135,6 +135,7 @@ def is_feature(symbol: object) -> bool:
     )
 
 
+@lru_cache(CACHE_SIZE)
 def spelling(choice: Symbol | Run) -> tuple[int, str]:
     """A sort key, short things first, that keeps results free of the order of sets."""
     if isinstance(choice, str):
@@ -142,7 +143,10 @@ def spelling(choice: Symbol | Run) -> tuple[int, str]:
     if isinstance(choice, Gap):
         return 0, ""
     parts = choice if isinstance(choice, tuple) else choice.parts
-    return 2 + len(parts), " ".join(spelling(choices(part)[0])[1] for part in parts if part)
+    words = [spelling(choices(part)[0])[1] for part in parts]
+    if isinstance(choice, Opaque):
+        words += [str(each) for each in choice.settings if isinstance(each, str | int)]
+    return 2 + len(parts), " ".join(words)[:100]  # nested classes could double it at each level
 
 
 @lru_cache(CACHE_SIZE)

@@ -12,7 +12,7 @@ from ruledsl.core.diagnostics import counted
 COLOURS = {"fixed": "green", "broken": "red", "equivalent": "green", "unknown": "yellow"}
 
 
-def print_changes(changes: list[Change], limit: int) -> None:
+def print_changes(changes: list[Change], limit: int, with_files: bool) -> None:
     by_cause: dict[str, list[Change]] = {}
     for change in changes:
         by_cause.setdefault(change.cause, []).append(change)
@@ -22,7 +22,7 @@ def print_changes(changes: list[Change], limit: int) -> None:
             old, new = (_answer(change.kind, side) for side in (change.old, change.new))
             echo(f"  {old} → {new}", fg="cyan")
             for example in sorted(change.examples, key=lambda e: e.gold is None)[:limit]:
-                _print_example(change, example)
+                _print_example(change, example, with_files)
             _print_more(change.examples[limit:], "    ")
         _print_more(group[limit:], "  ")
         echo()
@@ -41,7 +41,7 @@ def _print_more(rest: list[Change] | list[Example], indent: str) -> None:
         echo(f"{indent}and {len(rest):,} more (--all shows them)", dim=True)
 
 
-def _print_example(change: Change, example: Example) -> None:
+def _print_example(change: Change, example: Example, with_file: bool) -> None:
     effect = change.effect(example)
     for row, turn in enumerate(example.turns):
         text = shown(turn) if turn.speaker is None else f"{turn.speaker}: {shown(turn)}"
@@ -51,7 +51,8 @@ def _print_example(change: Change, example: Example) -> None:
         if effect == "still wrong":
             text += f"  (labelled {example.gold})"
         if example.place.line:
-            text = f"line {example.place.line:<6} {f'{effect:<12}' if effect else ''}{text}"
+            place = f"{example.place.file}:" if with_file else "line "
+            text = f"{place}{example.place.line:<6} {f'{effect:<12}' if effect else ''}{text}"
         echo(f"    {text}", fg=COLOURS.get(effect or ""))
     if change.kind == "slot":
         old, new = (
@@ -118,6 +119,7 @@ def print_records(difference: Difference) -> None:
                 **turns[example.subject],
                 "before": turns[: example.subject],
                 "after": turns[example.subject + 1 :],
+                "file": example.place.file or None,
                 "line": example.place.line or None,
                 "kind": change.kind,
                 "old": old,
