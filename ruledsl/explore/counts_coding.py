@@ -68,7 +68,9 @@ class CodedRows(NamedTuple):
     uncovered_hashes: Array  # of the text of each uncovered row
     fields: list[str]
     files: set[str]
-    batch: bytes  # pickled, since most reports never read it
+    # Pickled, since most reports never read them. A turn is a plain tuple, which is much quicker.
+    turns: bytes
+    records: bytes  # with each row's file
     errors: list[tuple[Span, str]]
 
 
@@ -76,6 +78,7 @@ class CodingView:
     def __init__(self, rules: Rules, by: str | None) -> None:
         self._rules, self._by = rules, by
         self._numbers = {code: number for number, code in enumerate(list_codes(rules))}
+        self._uncovered = self._numbers[UNCOVERED]
 
     def header(self) -> bytes:
         return b""
@@ -87,12 +90,13 @@ class CodingView:
         if errors:
             good = [row for row in range(len(results)) if row not in errors]
             batch, results = batch.take(good), [results[row] for row in good]
-        codes, uncovered = self._codes(results), self._numbers[UNCOVERED]
+        codes, uncovered = self._codes(results), self._uncovered
         texts = (text for text, own in zip(batch.texts, codes, strict=True) if uncovered in own)
         hashes = b"".join([blake2b(text.encode(), digest_size=8).digest() for text in texts])
-        cuts = [result.label == BOUNDARY for result in results]
         if self._rules.topics:
             cuts = [result.boundary for result in results]
+        else:  # rules with no context see each row alone, and so give no boundaries
+            cuts = [result.label == BOUNDARY for result in results]
         groups = [record.get(self._by) for record in batch.records] if self._by else []
         return pickle.dumps(
             CodedRows(
@@ -105,30 +109,32 @@ class CodingView:
                 np.frombuffer(hashes, np.int64),
                 batch.fields,
                 set(batch.files or [batch.file]),
-                pickle.dumps(batch),
+                pickle.dumps(
+                    [(turn,) if isinstance(turn, str) else (*turn,) for turn in batch.turns]
+                ),
+                pickle.dumps((batch.records, batch.files or [batch.file] * len(batch))),
                 placed,
             )
         )
 
     def _codes(self, results: list[Result]) -> list[list[int]]:
-        """Most rows have the same answers as an earlier one, so each set is worked out once."""
-        known: dict[tuple[object, ...], list[int]] = {}
-        annotates, has_topics = bool(self._rules.annotations), bool(self._rules.topics)
+        rules, numbers = self._rules, self._numbers
+        labels, tags, topics = (
+            {c.name: n for c, n in numbers.items() if c.kind == k} for k in KINDS
+        )
+        # Most rows have the same statements as an earlier one, and so the same tags.
+        tags_given: dict[tuple[int, ...], list[int]] = {}
         codes = []
         for result in results:
-            key: tuple[object, ...] = (result.label, result.index)
-            if annotates:
-                key += (has_topics and result.topic, *result.annotations)
-            if (own := known.get(key)) is None:
-                own = known[key] = self._codes_of(result)
+            own = [labels[result.label]] if labels else []
+            statements = tuple(result.annotations) if rules.annotations else ()
+            if tags:
+                if statements not in tags_given:
+                    tags_given[statements] = [tags[tag] for tag in result.tags] or [tags[None]]
+                own += tags_given[statements]
+            if topics:
+                own.append(topics[result.topic])
+            if not (statements or is_covered(rules, result)):
+                own.append(self._uncovered)
             codes.append(own)
         return codes
-
-    def _codes_of(self, result: Result) -> list[int]:
-        tags: Iterable[str | None] = result.tags or [None]
-        codes = [Code("label", result.label), *(Code("tag", tag) for tag in tags)]
-        if self._rules.topics:
-            codes.append(Code("topic", result.topic))
-        if not is_covered(self._rules, result):
-            codes.append(UNCOVERED)
-        return sorted(self._numbers[code] for code in codes if code in self._numbers)

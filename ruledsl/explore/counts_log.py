@@ -4,13 +4,15 @@ import pickle
 import weakref
 from collections.abc import Iterable, Iterator
 from tempfile import TemporaryFile
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from ruledsl.core.arrays import Array
 from ruledsl.core.diagnostics import Span
-from ruledsl.corpus.batch import Batch
+from ruledsl.core.turn import Turn
+from ruledsl.corpus.batch import Record
 from ruledsl.explore.counts_coding import CodedRows, Numbered, list_codes
 from ruledsl.runtime.rules import Rules
 
@@ -26,14 +28,14 @@ class CodedLog:
         self.fields: dict[str, None] = {}
         self._spool = TemporaryFile()  # noqa: SIM115
         weakref.finalize(self, self._spool.close)
-        self._offsets = [0]  # in the spool, of each batch and of the end
+        self._offsets = []  # in the spool, of each part's turns and records
         kept = []
         for part in parts:
             self.errors += part.errors
             self.files |= part.files
             self.fields |= dict.fromkeys(part.fields)
-            self._offsets.append(self._offsets[-1] + self._spool.write(part.batch))
-            kept.append(part._replace(batch=b"", errors=[]))
+            self._offsets.append((self._store(part.turns), self._store(part.records)))
+            kept.append(part._replace(turns=b"", records=b"", errors=[]))
 
         self._first_rows = np.cumsum([0, *(len(part.cuts) for part in kept)])
         self.cuts = _joined(part.cuts for part in kept).astype(bool)
@@ -73,25 +75,29 @@ class CodedLog:
             found[self.rows_with(code)] = code
         return found
 
-    def batches(self) -> Iterator[tuple[range, Batch]]:
-        for number in range(len(self._offsets) - 1):
-            yield range(*self._first_rows[number : number + 2]), self._batch(number)
+    def batches(self) -> Iterator[tuple[slice, list[Record], list[str]]]:
+        """Some rows at a time, with the record and the file of each."""
+        for number, (_, offset) in enumerate(self._offsets):
+            yield slice(*self._first_rows[number : number + 2]), *self._load(offset)
 
-    def fetch(self, rows: Array) -> Batch:
-        """These rows, in this order."""
+    def turns(self, rows: Array) -> list[Turn]:
+        """Of these rows, in this order."""
         order = np.argsort(rows, kind="stable")
         shares = np.split(rows[order], np.searchsorted(rows[order], self._first_rows[1:-1]))
-        found = Batch.join(
-            self._batch(number).take((own - self._first_rows[number]).tolist())
-            for number, own in enumerate(shares)
-            if len(own)
-        )
-        return found.take(np.argsort(order).tolist())
+        found = []
+        for own, first, (offset, _) in zip(shares, self._first_rows, self._offsets, strict=False):
+            turns = self._load(offset) if len(own) else []
+            found += [Turn(*turns[row]) for row in (own - first).tolist()]
+        return [found[place] for place in np.argsort(order).tolist()]
 
-    def _batch(self, number: int) -> Batch:
-        self._spool.seek(self._offsets[number])
-        batch: Batch = pickle.load(self._spool)
-        return batch
+    def _store(self, pickled: bytes) -> int:
+        offset = self._spool.tell()
+        self._spool.write(pickled)
+        return offset
+
+    def _load(self, offset: int) -> Any:
+        self._spool.seek(offset)
+        return pickle.load(self._spool)
 
 
 def _joined(arrays: Iterable[Array]) -> Array:

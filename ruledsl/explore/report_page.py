@@ -10,7 +10,7 @@ from ruledsl.core.arrays import Array
 from ruledsl.core.turn import Turn
 from ruledsl.corpus.batch import Record
 from ruledsl.explore.counts import Counts, Pair
-from ruledsl.explore.report_tables import code_record, describe_data, turns_of
+from ruledsl.explore.report_tables import code_record, describe_data
 from ruledsl.induce.task import Progress
 from ruledsl.pages.marks import find_marks
 from ruledsl.pages.render import render_page
@@ -39,7 +39,7 @@ def build_page(counts: Counts, name: str, progress: Progress) -> bytes:
     rows = rows[np.argsort(log.dialogues.numbers[rows], kind="stable")]
     dialogues, starts = np.unique(log.dialogues.numbers[rows], return_index=True)
     progress("Gathering the page's utterances", 0, None)
-    turns = turns_of(log.fetch(rows))
+    turns = log.turns(rows)
     places = dict(zip(rows.tolist(), range(len(rows)), strict=True))
     codes = log.has[rows].tolil().rows.tolist()
     contents = {

@@ -9,18 +9,13 @@ import numpy as np
 
 from ruledsl.analysis.naming import shown
 from ruledsl.core.diagnostics import counted, did_you_mean, fault
-from ruledsl.core.turn import Turn
-from ruledsl.corpus.batch import Batch, Record
+from ruledsl.corpus.batch import Record
 from ruledsl.corpus.writers import kept_names
 from ruledsl.explore.counts import Counts, Tally
 
 MOST_UNCOVERED = 1000
 ROWS_AT_ONCE, CELLS_AT_ONCE = 20_000, 200_000  # more saves calls, and costs memory
 FIGURES = ("utterances", "utterance_share", "dialogues", "dialogue_share")
-
-
-def turns_of(batch: Batch) -> list[Turn]:
-    return [Turn(turn) if isinstance(turn, str) else turn for turn in batch.turns]
 
 
 def describe_data(counts: Counts) -> str:
@@ -89,7 +84,7 @@ def pairs(counts: Counts) -> Iterator[Record]:
 
 def uncovered(counts: Counts, most: int = MOST_UNCOVERED) -> Iterator[Record]:
     rows, sizes = counts.commonest_uncovered(most)
-    for turn, size in zip(turns_of(counts.log.fetch(rows)), sizes.tolist(), strict=True):
+    for turn, size in zip(counts.log.turns(rows), sizes.tolist(), strict=True):
         yield {"utterances": size, "text": shown(turn)}
 
 
@@ -148,7 +143,7 @@ def segments(counts: Counts) -> Iterator[Record]:
             *(c.tolist() for c in (*figures, log.lines[first_rows], log.lines[last_rows])),
             strict=True,
         )
-        for row, turn in zip(found, turns_of(log.fetch(naming_rows)), strict=True):
+        for row, turn in zip(found, log.turns(naming_rows), strict=True):
             dialogue, number, topic, size, first_line, last_line = row
             yield {
                 "dialogue": log.dialogues.values[dialogue],

@@ -1,6 +1,7 @@
 """The sheets of a report's workbook."""
 
 from collections.abc import Iterator
+from itertools import repeat
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from ruledsl.evaluation.marked_sample import MARK, RIGHT, SHEET, WRONG
 from ruledsl.explore import report_tables as tables
 from ruledsl.explore.counts import Counts
 from ruledsl.explore.counts_coding import KINDS, Code
-from ruledsl.explore.workbook_writer import Sheet, write_workbook
+from ruledsl.explore.workbook_writer import Sheet, storable, write_workbook
 from ruledsl.induce.task import Progress
 
 SEED = 0
@@ -32,7 +33,7 @@ def build_workbook(counts: Counts, sample: int, progress: Progress) -> bytes:
     sheets.append(Sheet("uncovered", uncovered, len(uncovered)))
     sheets.append(Sheet("dialogues", tables.dialogues(counts), counts.total.dialogues, frozen=1))
     sheets.append(Sheet("segments", tables.segments(counts), len(counts.segments.sizes)))
-    sheets.append(Sheet("utterances", _utterances(counts), len(log)))
+    sheets.append(Sheet("utterances", _utterances(counts), len(log), is_storable=True))
     marking = list(_sample(counts, sample))
     sheets.append(Sheet(SHEET, marking, len(marking), choices={MARK: [RIGHT, WRONG]}))
     errors = ({"file": at.file, "line": at.line, "error": error} for at, error in log.errors)
@@ -80,16 +81,16 @@ def _utterances(counts: Counts) -> Iterator[Record]:
     flagged = [*counts.ranked("tag"), counts.uncovered]
     header = [*place, *fields, *answers]
     header += tables.code_columns(counts, flagged, header)
-    flags = tables.dense_rows(log.has[:, flagged])
-    for rows, batch in log.batches():
+    flags = log.has[:, flagged]
+    for rows, records, files in log.batches():
         columns = [
-            *([batch.files or [batch.file] * len(batch)] if "file" in place else []),
-            batch.lines,
-            *([record.get(field) for record in batch.records] for field in log.fields),
-            *(column[rows.start : rows.stop].tolist() for column in answers.values()),
+            *([files] if "file" in place else []),
+            log.lines[rows].tolist(),
+            *(storable([record.get(field) for record in records]) for field in log.fields),
+            *(column[rows].tolist() for column in answers.values()),
+            *flags[rows].toarray().T.tolist(),
         ]
-        for cells, own in zip(zip(*columns, strict=True), flags, strict=False):
-            yield dict(zip(header, (*cells, *own), strict=True))
+        yield from map(dict, map(zip, repeat(header), zip(*columns, strict=True)))
 
 
 def _sample(counts: Counts, size: int) -> Iterator[Record]:
@@ -104,7 +105,7 @@ def _sample(counts: Counts, size: int) -> Iterator[Record]:
         drawn += [(code, row) for row in chosen.tolist()]
     rows = np.array([row for _, row in drawn], int)
     before = _previous_rows(log.dialogues.numbers)[rows]
-    turns = tables.turns_of(log.fetch(np.concatenate([rows, np.maximum(before, 0)])))
+    turns = log.turns(np.concatenate([rows, np.maximum(before, 0)]))
     for n, (code, row) in enumerate(drawn):
         record = log.codes[code]._asdict() | {
             MARK: None,

@@ -34,6 +34,7 @@ class Sheet(NamedTuple):
     name: str
     records: Iterable[Record]
     size: int
+    is_storable: bool = False  # its columns have been through `storable`
     frozen: int = 0  # columns that stay in view
     choices: Mapping[str, list[str]] = {}  # by column, for a drop-down list
     highlights: Mapping[str, dict[str, Any]] = {}  # by column, a conditional format
@@ -49,13 +50,15 @@ def write_workbook(sheets: list[Sheet], progress: Progress) -> bytes:
             if done % PROGRESS_EVERY == 0:
                 progress("Writing the workbook", done, total)
             done += 1
-            yield _storable(record)
+            yield record
         progress("Compressing the workbook", 0, None)
 
     parts: list[tuple[str, Any]] = []
     settings: dict[str, Any] = {}
     for sheet in (sheet for sheet in sheets if sheet.size):
         records = iter(sheet.records)
+        if not sheet.is_storable:
+            records = ({field: _cell(value) for field, value in each.items()} for each in records)
         head = list(islice(records, MEASURED_ROWS))
         records, layout = chain(head, records), _layout(sheet, head)
         for number, _ in enumerate(range(0, sheet.size, MOST_ROWS), 1):
@@ -96,24 +99,22 @@ def _layout(sheet: Sheet, head: list[Record]) -> dict[str, Any]:
     }
 
 
-def _storable(record: Record) -> Record:
-    for field, value in record.items():
-        kind = type(value)
-        if kind is int:
-            if -(10**MOST_DIGITS) < value < 10**MOST_DIGITS:
-                continue
-        elif value is None or (kind is str and len(value) < LONGEST_CELL // 2):
-            continue
-        record[field] = _cell(value)
-    return record
+def storable(column: list[Any]) -> list[Any]:
+    """A column at a time, since most have nothing to change."""
+    if set(map(type, column)) == {str} and max(map(len, column)) < LONGEST_CELL // 2:
+        return column
+    return list(map(_cell, column))
 
 
 def _cell(value: object) -> object:
     """A number that Excel would round, such as a long id, becomes text."""
+    if isinstance(value, str):
+        if len(value) < LONGEST_CELL // 2:
+            return value
+    elif value is None or (isinstance(value, int | float) and abs(value) < 10**MOST_DIGITS):
+        return value
     if isinstance(value, Decimal) and len(value.as_tuple().digits) <= MOST_DIGITS:
         return float(value)
-    if isinstance(value, bool | float):
-        return value
     if isinstance(value, list | tuple | dict):
         value = msgspec.json.Encoder(decimal_format="number", enc_hook=str).encode(value).decode()
     units = (text := str(value)).encode("utf_16_le")
