@@ -7,6 +7,8 @@ from ruledsl.core.turn import BOUNDARY, CONTINUATION
 from ruledsl.pages.marks import Mark, find_marks
 from ruledsl.runtime.result import Result
 
+MOST_HIGHLIGHTED = 4  # of a sum's rules: with more, a learned file lights up every word
+
 
 class Term(NamedTuple):
     rule: int
@@ -31,7 +33,8 @@ def explain(
         return [], []  # most gaps are rightly left uncut, and need no reason
     if result.label and (segments or result.label != gold) and result.contributions:
         sums = _weigh(results, row, (BOUNDARY, CONTINUATION) if segments else (result.label, gold))
-        return _favouring_marks(sums), sums
+        favouring = [term for term in sums[0].terms if term.weight > 0][:MOST_HIGHLIGHTED]
+        return [mark for term in favouring for mark in term.marks], sums
     return find_marks(results, row, result.index), []
 
 
@@ -46,15 +49,4 @@ def _weigh(results: Sequence[Result], row: int, labels: Sequence[str]) -> list[S
     return [
         Sum(label, sum(term.weight for term in own), sorted(own, key=lambda t: -abs(t.weight)))
         for label, own in terms.items()
-    ]
-
-
-def _favouring_marks(sums: Sequence[Sum]) -> list[Mark]:
-    """Of the rules that add to the first label, or take from another."""
-    return [
-        mark
-        for place, each in enumerate(sums)
-        for term in each.terms
-        if (term.weight > 0) == (place == 0)
-        for mark in term.marks
     ]

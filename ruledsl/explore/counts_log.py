@@ -78,7 +78,8 @@ class CodedLog:
     def batches(self) -> Iterator[tuple[slice, list[Record], list[str]]]:
         """Some rows at a time, with the record and the file of each."""
         for number, (_, offset) in enumerate(self._offsets):
-            yield slice(*self._first_rows[number : number + 2]), *self._load(offset)
+            records, files = self._load(offset)
+            yield slice(*self._first_rows[number : number + 2]), records, files
 
     def turns(self, rows: Array) -> list[Turn]:
         """Of these rows, in this order."""

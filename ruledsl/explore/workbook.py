@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import repeat
 
 import numpy as np
+from rustpy_xlsxwriter import Format
 
 from ruledsl.analysis.naming import shown
 from ruledsl.core.arrays import Array
@@ -17,17 +18,28 @@ from ruledsl.explore.workbook_writer import Sheet, storable, write_workbook
 from ruledsl.induce.task import Progress
 
 SEED = 0
-BAR = {"type": "data_bar", "color": "#9DB9F5"}
+SUMMARY_LAYOUT = {"conditional_formats": {"utterances": {"type": "data_bar", "color": "#9DB9F5"}}}
+HOW_TO_MARK = (
+    f"Put {RIGHT} where the name fits the text, and {WRONG} where it does not. "
+    "Save the workbook, and run: ruledsl eval FILE.xlsx"
+)
+SAMPLE_LAYOUT = {
+    "data_validations": {
+        MARK: {"type": "list", "values": [RIGHT, WRONG], "error_style": "warning"}
+    },
+    "notes": {MARK: HOW_TO_MARK},
+    "column_formats": {"text": Format().set_text_wrap()},
+}
 
 
 def build_workbook(counts: Counts, sample: int, progress: Progress) -> bytes:
     log = counts.log
     summary = list(_summary(counts))
-    sheets = [Sheet("summary", summary, len(summary), highlights={"utterances": BAR})]
+    sheets = [Sheet("summary", summary, len(summary), layout=SUMMARY_LAYOUT)]
     if counts.by:
         units = ("utterances", "dialogues") if log.has_dialogues else ("utterances",)
-        size = len(log.groups.values)
-        sheets += [Sheet(f"{unit} by", _cross(counts, unit), size, frozen=1) for unit in units]
+        cross = (record for unit in units for record in _cross(counts, unit))
+        sheets.append(Sheet("cross-table", cross, len(units) * len(log.groups.values), frozen=2))
     sheets.append(Sheet("pairs", tables.pairs(counts), len(counts.pairs)))
     uncovered = list(tables.uncovered(counts))
     sheets.append(Sheet("uncovered", uncovered, len(uncovered)))
@@ -35,7 +47,7 @@ def build_workbook(counts: Counts, sample: int, progress: Progress) -> bytes:
     sheets.append(Sheet("segments", tables.segments(counts), len(counts.segments.sizes)))
     sheets.append(Sheet("utterances", _utterances(counts), len(log), is_storable=True))
     marking = list(_sample(counts, sample))
-    sheets.append(Sheet(SHEET, marking, len(marking), choices={MARK: [RIGHT, WRONG]}))
+    sheets.append(Sheet(SHEET, marking, len(marking), layout=SAMPLE_LAYOUT))
     errors = ({"file": at.file, "line": at.line, "error": error} for at, error in log.errors)
     sheets.append(Sheet("errors", errors, len(log.errors)))
     return write_workbook(sheets, progress)
@@ -57,12 +69,12 @@ def _summary(counts: Counts) -> Iterator[Record]:
 def _cross(counts: Counts, unit: str) -> Iterator[Record]:
     """The values go down the sheet, where there is room for any number of them."""
     codes = [*counts.named, counts.uncovered]
-    own = [*kept_names([str(counts.by)], ["all"]), "all"]
+    own = ["counted", *kept_names([str(counts.by)], ["counted", "all"]), "all"]
     header = [*own, *tables.code_columns(counts, codes, own)]
     table, sizes = getattr(counts.cross, unit)[:, codes], getattr(counts.by_group, unit).tolist()
     groups = counts.largest_groups()
     for group, cells in zip(groups, tables.dense_rows(table[groups]), strict=True):
-        row = [counts.log.groups.values[group], sizes[group], *cells]
+        row = [unit, counts.log.groups.values[group], sizes[group], *cells]
         yield dict(zip(header, row, strict=True))
 
 

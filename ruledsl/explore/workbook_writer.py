@@ -36,8 +36,7 @@ class Sheet(NamedTuple):
     size: int
     is_storable: bool = False  # its columns have been through `storable`
     frozen: int = 0  # columns that stay in view
-    choices: Mapping[str, list[str]] = {}  # by column, for a drop-down list
-    highlights: Mapping[str, dict[str, Any]] = {}  # by column, a conditional format
+    layout: Mapping[str, Any] = {}  # more options of `write_worksheets`, for this sheet
 
 
 def write_workbook(sheets: list[Sheet], progress: Progress) -> bytes:
@@ -92,10 +91,7 @@ def _layout(sheet: Sheet, head: list[Record]) -> dict[str, Any]:
             for field in header.keys() & NUMBER_FORMATS
             if isinstance(header[field], float)
         },
-        "conditional_formats": dict(sheet.highlights),
-        "data_validations": {
-            field: {"type": "list", "values": values} for field, values in sheet.choices.items()
-        },
+        **sheet.layout,
     }
 
 

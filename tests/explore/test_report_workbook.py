@@ -44,7 +44,7 @@ def test_the_sheets():
     assert command(*REPORT, "--by", "month", "-o", "out.xlsx").exit_code == 0
     book = sheets()
     assert list(book) == [
-        *("summary", "utterances by", "dialogues by", "pairs", "uncovered"),
+        *("summary", "cross-table", "pairs", "uncovered"),
         *("dialogues", "segments", "utterances", "sample"),
     ]
     assert pick(book["summary"], "kind", "utterances")[-3:] == [
@@ -52,7 +52,7 @@ def test_the_sheets():
         ("uncovered", 3),
         ("all", 7),
     ]
-    assert pick(book["utterances by"], "month", "all", "料金") == [
+    assert pick(book["cross-table"][:3], "month", "all", "料金") == [
         ("9月", 2, 1),
         ("10月", 4, 1),
         ("", 1, 0),

@@ -50,11 +50,13 @@ function confusionsCard(pairs) {
     .filter(({ gold, predicted }) => gold !== predicted)
     .sort((a, b) => b.examples - a.examples);
   if (!confusions.length) return card("Commonest confusions", "There are no errors.");
-  const linked = ({ gold, predicted }, text) => link(toView("utterances", { gold, predicted }), text);
+  // A row is one tab stop.
+  const linked = (tabindex) => ({ gold, predicted }, text) =>
+    el("a", { href: toView("utterances", { gold, predicted }), tabindex }, text);
   const columns = [
-    { title: "gold", value: (each) => labelName(each.gold), draw: linked },
-    { title: "predicted", value: (each) => labelName(each.predicted) },
-    { title: "count", value: (each) => each.examples, format: count },
+    { title: "gold", value: (each) => labelName(each.gold), draw: linked(-1) },
+    { title: "predicted", value: (each) => labelName(each.predicted), draw: linked(-1) },
+    { title: "count", value: (each) => each.examples, format: count, draw: linked(0) },
   ];
   const paging = { id: "confusions", size: CONFUSIONS_A_PAGE, noun: "confusion" };
   return card("Commonest confusions", "", table("confusions", columns, confusions, { paging }));
