@@ -43,13 +43,7 @@ TABLES = ("summary", "by", "pairs", "uncovered", "dialogues", "segments")
 @click.option("--force", is_flag=True, help="Replace a workbook that has marks, or is no report.")
 @click.option("--show", type=click.Choice(TABLES), help="Print this one table, in full.")
 @options.format_option
-@click.option(
-    "-j",
-    "--jobs",
-    type=click.IntRange(min=1),
-    metavar="N",
-    help="Processes to use. Large inputs use the cores, unless given.",
-)
+@options.jobs_option
 @options.reading_options
 def command(
     data: tuple[Path, ...],
