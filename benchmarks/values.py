@@ -29,7 +29,7 @@ from ruledsl.syntax.spelling import quote
 KINDS = ("日付", "時刻", "期間", "金額", "人数", "電話番号", "郵便番号", "メール", "数値")
 SAMPLE = 200
 ROUNDS = 3
-COMMAND_LINES = 1_000_000
+COMMAND_LINES = (100_000, 1_000_000)  # past 100,000 the text repeats
 
 BOT = """
 (use values)
@@ -114,16 +114,16 @@ def in_python(title, texts):
     )
 
 
-def as_command(title, texts):
+def as_command(texts, lines):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "bot.rules").write_text(BOT, "utf-8")
-        path = write_input(folder, texts, COMMAND_LINES, "txt")
+        path = write_input(folder, texts, lines, "txt")
         run = [*labelling("run", path), "-r", str(folder / "bot.rules")]
         mecab = [sys.executable, "-c", MECAB, str(path)]
         rounds = [(measure(run).cpu, measure(mecab).cpu) for _ in range(ROUNDS)]
     ours, peer = map(min, zip(*rounds, strict=True))
-    print(f"run --jobs 1, {title}: {ours:.1f} s, {ours / peer:.2f} times MeCab")
+    print(f"run --jobs 1, {lines:,} lines: {ours:.1f} s, {ours / peer:.2f} times MeCab")
 
 
 def tag_rules(data, count):
@@ -168,7 +168,8 @@ def speed(data):
 
 
 def command(data):
-    as_command("chat", chat_lines(data))
+    for lines in COMMAND_LINES:
+        as_command(chat_lines(data), lines)
 
 
 PARTS = {part.__name__: part for part in (accuracy, speed, command, tags, sample)}

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property, lru_cache
-from itertools import pairwise
+from itertools import compress, count, groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -53,11 +54,12 @@ class DecidedBatch:
     def annotations(self) -> list[list[int]]:
         """The tag, topic and slot statements that hold of each row, in the file's order."""
         by_fact, (offsets, facts) = self.matcher.annotations_by_fact, self.decisions.facts
-        found = list(map(by_fact.get, facts.tolist()))
-        return [
-            sorted([number for numbers in found[start:stop] if numbers for number in numbers])
-            for start, stop in pairwise(offsets.tolist())
-        ]
+        found = list(compress(count(), map(by_fact.__contains__, facts.tolist())))
+        rows = (offsets.searchsorted(found, "right") - 1).tolist()
+        by_row: list[list[int]] = [[]] * (len(offsets) - 1)  # most rows share this empty list
+        for row, own in groupby(zip(rows, facts[found].tolist(), strict=True), itemgetter(0)):
+            by_row[row] = sorted([number for _, fact in own for number in by_fact[fact]])
+        return by_row
 
     def annotation(self, number: int) -> p.Annotation:
         program = self.decisions.program

@@ -2,14 +2,13 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import re2
 
 from ruledsl.compiler.program import Regex
-from ruledsl.core.arrays import Array
+from ruledsl.core.arrays import Array, Ragged
 from ruledsl.core.diagnostics import Diagnostic, UtteranceError
 from ruledsl.features.plain_text import BYTES, SPACE_BYTES, plain_texts
 from ruledsl.features.tokens import TokenBatch
@@ -17,6 +16,7 @@ from ruledsl.ir.regexes import options, without_assertions
 from ruledsl.runtime.kernels.buffers import RUN_COLUMNS
 
 MAX_RUNS = 1 << 20  # that one regex may have to try in one utterance
+BLOCK_ROWS = 16  # searched in one call. More saves calls, but a block with a match is read twice
 
 
 class RegexSet:
@@ -37,23 +37,29 @@ class RegexSet:
     def find(self, tokens: TokenBatch) -> Array:
         """Rows of (first, stop, symbol), by first, which count all of the batch's morphemes."""
         table = plain_texts(tokens.vocabulary)
-        texts = list(map(table.texts.__getitem__, tokens.ids.tolist()))
-        sizes = table.sizes[tokens.ids]
-        edges = np.zeros(len(texts) + 1, np.int64)
-        sizes[:, BYTES].cumsum(out=edges[1:])
-        data = b"".join(texts)
-        rows = [data[start:end] for start, end in pairwise(edges[tokens.offsets].tolist())]
         runs: list[tuple[int, ...]] = []
-        for row, numbers in enumerate(map(self._set.Match, rows)):
-            if numbers:
-                first, stop = tokens.offsets[row : row + 2].tolist()
-                bounds = edges[first : stop + 1] - edges[first]
-                starts = (bounds[:-1] + sizes[first:stop, SPACE_BYTES]).tolist()
-                for number in numbers:
-                    symbol = self._regexes[number].symbol
-                    found = self._runs(number, rows[row], starts, bounds[1:].tolist(), row)
-                    runs += [(first + a, first + b, symbol, 0, 0) for a, b in found]
+        for row, text, numbers in self._rows_with_matches(*table.join(Ragged(*tokens[:2]))):
+            first, stop = tokens.offsets[row : row + 2].tolist()
+            sizes = table.sizes[tokens.ids[first:stop]]
+            ends = sizes[:, BYTES].cumsum()
+            starts = (ends - sizes[:, BYTES] + sizes[:, SPACE_BYTES]).tolist()
+            for number in numbers:
+                symbol = self._regexes[number].symbol
+                found = self._runs(number, text, starts, ends.tolist(), row)
+                runs += [(first + a, first + b, symbol, 0, 0) for a, b in found]
         return np.array(sorted(runs), np.int32).reshape(-1, RUN_COLUMNS)
+
+    def _rows_with_matches(
+        self, data: bytes, offsets: list[int]
+    ) -> Iterator[tuple[int, bytes, list[int]]]:
+        """Each with its text and its patterns' numbers. Most blocks of rows have none."""
+        match, count = self._set.Match, len(offsets) - 1
+        for first in range(0, count, BLOCK_ROWS):
+            stop = min(first + BLOCK_ROWS, count)
+            if stop - first == 1 or match(data[offsets[first] : offsets[stop]]):
+                for row in range(first, stop):
+                    if numbers := match(text := data[offsets[row] : offsets[row + 1]]):
+                        yield row, text, numbers
 
     def _runs(
         self, number: int, text: bytes, starts: list[int], ends: list[int], row: int
