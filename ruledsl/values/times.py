@@ -13,6 +13,7 @@ _PARTS = {
     AS: "given",
     "時間帯": "earliest",
     "values:英語の時間帯": "earliest",
+    "values:範囲の終わり": "earliest",
     "values:時": "hour",
     "values:分": "minute",
     "values:半": "minute",

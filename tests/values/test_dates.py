@@ -94,13 +94,17 @@ def test_a_full_or_impossible_date_needs_no_now(slots, text, value, now):
 NO_DATES = """
 3日間 3日かかります 3日で届く 週に2日 2、3日 3日目 3日に1回 1日の終わり 1/2カップ
 3-1で勝った 銀座1-2-30に 0.5 出発の3日前 注文から3日後 三日月 10年前 2日でも
-45日です 3日も
+45日です 3日も 8/10点
 """
 
 
 @pytest.mark.parametrize("text", NO_DATES.split())
 def test_lengths_fractions_and_addresses_are_no_dates(slots, text):
     assert slots("日付", text, NOW) == []
+
+
+def test_a_day_that_ends_a_range_is_not_counted_from_now(slots):
+    assert slots("日付 期間", "8月3日から5日まで", NOW) == [("8月3日", "2024-08-03")]
 
 
 def test_neighbours_stay_apart(slots):

@@ -14,7 +14,8 @@ DURATIONS = {
     "2時間半": "PT2H30M", "三日間": "P3D", "1.5時間": "PT1H30M", "90分": "PT90M", "30秒": "PT30S",
     "0.5秒": "PT0.5S", "1時間20分": "PT1H20M", "2週間": "P2W", "1週間と3日": "P10D", "3ヶ月": "P3M",
     "3か月間": "P3M", "ひと月": "P1M", "1年半": "P1Y6M", "2年3カ月": "P2Y3M", "半年": "P6M",
-    "半日": "PT12H", "1日と2時間": "P1DT2H", "0分": "P0D", "二泊": "P2D", "2泊3日": "P2D",
+    "半日": "PT12H", "1日と2時間": "P1DT2H", "0分": "P0D", "二泊": "P2D",
+    "3連泊": "P3D", "2泊3日": "P2D",
 }
 # fmt: on
 
@@ -22,6 +23,21 @@ DURATIONS = {
 @pytest.mark.parametrize(("text", "value"), TIMES.items())
 def test_a_time(slots, text, value):
     assert slots("時刻", f"明日、{text}に着きます") == [(text, value)]
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("午後3時から5時半まで", ["15:00", "17:30"]),
+        ("午後1時〜2時", ["13:00", "14:00"]),
+        ("夜の7時から9時", ["19:00", "21:00"]),
+        ("午後11時から1時まで", ["23:00", "01:00"]),
+        ("午後10時から朝6時まで", ["22:00", "06:00"]),
+        ("9時から11時", ["09:00", "11:00"]),
+    ],
+)
+def test_the_end_of_a_range_follows_its_start(slots, text, values):
+    assert [value for _, value in slots("時刻", text)] == values
 
 
 def test_a_time_from_now(slots):
