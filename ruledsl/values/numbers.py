@@ -9,7 +9,18 @@ from ruledsl.values.parts import AS, find_parts, first_part
 from ruledsl.values.phrase import Phrase, Value
 
 MAX_NUMERAL = 40  # characters. Anything longer is a code, not a quantity
-NUMERALS = ("values:数", "数", "算用数字", "漢数字", "仮名数字", "1桁", "2桁", "3桁", "4桁")
+NUMERALS = (
+    "values:数",
+    "values:長い数詞",
+    "数",
+    "算用数字",
+    "漢数字",
+    "仮名数字",
+    "1桁",
+    "2桁",
+    "3桁",
+    "4桁",
+)
 
 _PARTS = {AS, *NUMERALS, "values:負号", "values:整数部", "values:分母"}
 _UNITS = [("兆", 10**12), ("億", 10**8), ("万", 10**4), ("千", 1000), ("百", 100), ("十", 10)]

@@ -15,7 +15,8 @@ NUMBERS = {
 }
 AMOUNTS = {
     "1万5千円": 15000, "¥980": 980, "￥1,200": 1200, "3.5万円": 35000, "百円": 100, "$9.99": 9.99,
-    "1万 5000円": 15000, "20ドル": 20, "0円": 0, "マイナス300円": -300,
+    "1万 5000円": 15000, "ごひゃくえん": 500,
+    "20ドル": 20, "0円": 0, "マイナス300円": -300,
 }
 PEOPLE = {"4名": 4, "４名様": 4, "ふたり": 2, "ひとり": 1, "二人": 2, "十二人": 12, "1,200人": 1200}
 # fmt: on
@@ -90,3 +91,7 @@ def test_any_number_is_read_back(number):
 def test_a_malformed_numeral_is_refused(text):
     with pytest.raises(ValueError):
         parse_numeral(text)
+
+
+def test_a_long_run_of_numerals_is_not_refused(slots):
+    assert slots("人数 数値", "に" * 15_000 + "。4名") == [("4名", 4)]
