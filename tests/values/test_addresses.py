@@ -1,5 +1,7 @@
 import pytest
 
+from ruledsl import Rules
+
 KINDS = "電話番号 郵便番号 メール"
 
 
@@ -43,3 +45,9 @@ def test_a_bare_postcode_needs_its_name(slots):
 
 def test_a_phone_number_ends_with_its_last_digit(slots):
     assert slots(KINDS, "03-1234-5678 2名") == [("03-1234-5678", "0312345678")]
+
+
+def test_each_row_of_a_batch_is_searched_by_itself():
+    texts = ["はい", "", "03-1234", "-5678", "", "番号は 03-1234-5678", *["いいえ"] * 17] * 3
+    results = Rules.from_text("(use values) (slot 電話 電話番号)").classify_many(texts)
+    assert [row for row, result in enumerate(results) if result.slots] == [5, 28, 51]
