@@ -1,6 +1,7 @@
 """Mends MeCab's reading where people's typing misleads it. No rule file has a say in this."""
 
 import re
+from bisect import bisect_left
 from functools import reduce
 from itertools import accumulate
 from operator import or_
@@ -35,7 +36,7 @@ def _mark_faces(words: list[Morpheme]) -> list[Morpheme]:
     edges = [*accumulate((len(word.text) for word in words), initial=0)]
     words = list(words)
     for face in _faces.finditer("".join(word.text for word in words)):
-        inside = [at for at in range(len(words)) if face.start() <= edges[at] < face.end()]
+        inside = range(bisect_left(edges, face.start()), bisect_left(edges, face.end()))
         if any(words[at].flags & m.FACE for at in inside):
             for at in inside:
                 if edges[at + 1] <= face.end():

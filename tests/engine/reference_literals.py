@@ -7,7 +7,7 @@ from ruledsl.compiler.literals import Spelling, chains_of, read_literal, texts_o
 from ruledsl.core.text import fold
 from ruledsl.features import morpheme as m
 from ruledsl.features.mecab import costs_at, is_unsure, path_cost
-from ruledsl.features.scripts import has_katakana, hiragana, hyphens_as_spaces, standard
+from ruledsl.features.scripts import has_katakana, hiragana, standard
 from ruledsl.runtime.guesses import is_likelier
 from ruledsl.runtime.kernels.guesses import LEAST_REST_COST, REACH
 
@@ -53,8 +53,7 @@ def texts_of_run(run):
     finals = [last.text] + [last.base] * bool(last.flags & m.MATCHES_BY_BASE)
     spaces = [" " * bool(word.flags & m.AFTER_SPACE) for word in run]
     typed = "".join(space + word.text for space, word in zip(spaces, head, strict=False))
-    texts = [fold(typed + spaces[-1] + final) for final in finals]
-    return {*map(standard, [*texts, *map(hyphens_as_spaces, texts)])}
+    return {standard(fold(typed + spaces[-1] + final)) for final in finals}
 
 
 def places_of_sound(sound, words):

@@ -34,7 +34,7 @@ def add_long_literals(
     patterns: p.Patterns, entries: Entries, work: Work, count: int, start: int, stop: int
 ) -> int:
     """Literals that are guessed to start here, or whose text runs on from this position's."""
-    rows, places = entries.rows, work.places
+    symbols, edges, rows, places = patterns.symbols, patterns.edges, entries.rows, work.places
     entry = places[start, ENTRY]
     for guess in range(rows[entry, BASE_END], rows[entry, GUESSES_END], 2):
         end, pieces = start, entries.lists[guess + 1]
@@ -42,24 +42,6 @@ def add_long_literals(
             pieces -= not rows[places[end, ENTRY], ENTRY_FLAGS] & m.ANCHOR
             end += 1
         count = add_span(work.chart, work.latest, count, entries.lists[guess], start, end)
-    count, met_hyphen = _add_by_text(patterns, entries, work, count, start, stop, False)
-    if met_hyphen:  # check-in spells both "checkin" and "check in"
-        count, _ = _add_by_text(patterns, entries, work, count, start, stop, True)
-    return count
-
-
-@inlined
-def _add_by_text(
-    patterns: p.Patterns,
-    entries: Entries,
-    work: Work,
-    count: int,
-    start: int,
-    stop: int,
-    hyphen_is_space: bool,
-) -> tuple[int, bool]:
-    symbols, edges, rows, places = patterns.symbols, patterns.edges, entries.rows, work.places
-    entry, met_hyphen = places[start, ENTRY], False
     state, before = max(rows[entry, PREFIX], 0), rows[entry, ENTRY_FLAGS]
     for place in range(start + 1, stop):
         entry = places[place, ENTRY]
@@ -67,9 +49,6 @@ def _add_by_text(
         if flags & (m.ANCHOR | m.INSIDE):
             continue
         if flags & m.JOINER and _joins(entries, entry, before, places[place + 1, ENTRY]):
-            if rows[places[place + 1, ENTRY], ENTRY_FLAGS] & m.STARTS_LATIN:
-                met_hyphen = True
-                state = follow(edges, state, ~_SPACE) if hyphen_is_space else state
             continue
         if before & m.ENDS_LATIN and flags & m.STARTS_LATIN and flags & m.AFTER_SPACE:
             state = follow(edges, state, ~_SPACE)
@@ -84,7 +63,7 @@ def _add_by_text(
             count = add_span(work.chart, work.latest, count, by_base, start, end)
         if not symbols[state, p.FLAGS] & p.LONGER:
             break
-    return count, met_hyphen
+    return count
 
 
 @inlined
