@@ -1,6 +1,8 @@
 """Numbers for the distinct morphemes, so that work is done once for each."""
 
 from collections.abc import Iterable
+from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 from zlib import crc32
@@ -20,7 +22,7 @@ from ruledsl.features.libmecab import (
 )
 from ruledsl.features.mecab import SPACES, read_entry
 from ruledsl.features.morpheme import ANCHOR, Costs, Morpheme
-from ruledsl.features.scripts import hiragana
+from ruledsl.features.scripts import hiragana_codes
 from ruledsl.jit import Kernel, inlined
 
 UTTERANCE_START, SENTENCE_START, SENTENCE_END, UTTERANCE_END = range(4)  # the ids of ANCHORS
@@ -34,6 +36,10 @@ _KEY, _TEXT, _SAME_BUCKET, _LEFT, _RIGHT, _COST = range(6)
 
 # Columns of `WordTable.rows`. A word's sound runs up to that of the next row.
 FLAGS, LEFT, RIGHT, COST, LENGTH, LEMMA, SOUND = range(7)
+
+
+_costs = partial(tuple.__new__, Costs)  # as `Costs._make`, without its Python frame
+_numbers = partial(np.fromiter, dtype=np.int32)
 
 
 def lemma_codes(lemmas: Iterable[str]) -> Array:
@@ -128,10 +134,11 @@ class Vocabulary:
 
     def number(self, morpheme: Morpheme) -> int:
         """The id of a morpheme that comes from elsewhere than MeCab."""
-        if morpheme not in self._given:
+        number = self._given.get(morpheme)
+        if number is None:
             self.morphemes.append(morpheme)
-            self._given[morpheme] = len(self.morphemes) - 1
-        return self._given[morpheme]
+            number = self._given[morpheme] = len(self.morphemes) - 1
+        return number
 
     def replace_rows(self, tokens: Ragged, rows: dict[int, list[Morpheme]]) -> Ragged:
         """`tokens`, with these rows, which are in order, in place of its own."""
@@ -139,29 +146,33 @@ class Vocabulary:
         parts: list[Array | list[int]] = []
         growth, done = np.zeros(len(offsets), np.int32), 0
         for row, words in rows.items():
-            start, stop = offsets[row : row + 2].tolist()
-            old = {id(self.morphemes[number]): number for number in ids[start:stop].tolist()}
+            start, stop = offsets.item(row), offsets.item(row + 1)
+            numbers = ids[start:stop].tolist()
+            old = dict(zip(map(id, map(self.morphemes.__getitem__, numbers)), numbers, strict=True))
             parts += ids[done:start], [old.get(id(word)) or self.number(word) for word in words]
-            growth[row + 1], done = len(words) - (stop - start), stop
+            growth[row + 1], done = len(words) - len(numbers), stop
         values = np.concatenate([*parts, ids[done:]], dtype=np.int32)
         return Ragged(offsets + growth.cumsum(dtype=np.int32), values)
 
     def words(self, tokens: Ragged, row: int) -> list[Morpheme]:
-        return [*map(self.morphemes.__getitem__, tokens.row(row).tolist())]
+        offsets, ids = tokens
+        return [
+            *map(self.morphemes.__getitem__, ids.data[offsets.item(row) : offsets.item(row + 1)])
+        ]
 
     def table(self) -> WordTable:
         first, stop = self._tabled, len(self.morphemes)
         if first < stop:
             new = self.morphemes[first:]
             surfaces, _, _, lemmas, _, _, flags, readings, costs, _, _ = zip(*new, strict=True)
-            sounds = np.frombuffer(hiragana("".join(readings)).encode("utf-32-le"), np.uint32)
+            sounds = hiragana_codes("".join(readings))
             used = self._table.rows[first, SOUND]
             rows, heard = map(with_room, self._table, (stop + 1, used + len(sounds)))
             rows[first:stop, FLAGS] = flags
-            rows[first:stop, LEFT:LENGTH].T[:] = [*zip(*costs, strict=True)]
-            rows[first:stop, LENGTH] = [*map(len, surfaces)]
+            rows[first:stop, LEFT:LENGTH] = _numbers(chain.from_iterable(costs)).reshape(-1, 3)
+            rows[first:stop, LENGTH] = _numbers(map(len, surfaces))
             rows[first:stop, LEMMA] = lemma_codes(lemmas)
-            rows[first + 1 : stop + 1, SOUND] = used + np.cumsum([*map(len, readings)])
+            rows[first + 1 : stop + 1, SOUND] = used + _numbers(map(len, readings)).cumsum()
             heard[used : used + len(sounds)] = sounds
             self._table, self._tabled = WordTable(rows, heard), stop
         return self._table
@@ -187,7 +198,7 @@ class Vocabulary:
             self._text_size = int(rows[count, _TEXT])
             surfaces = text[used : self._text_size].tobytes().decode().split("\0")
             new = rows[known:count]
-            keys, costs = new[:, _KEY].tolist(), map(Costs._make, new[:, _LEFT:].tolist())
+            keys, costs = new[:, _KEY].tolist(), map(_costs, new[:, _LEFT:].tolist())
             self.morphemes += [
                 read_entry(surface, entry_at(key >> 2), SPACES[key & 3], each)
                 for surface, key, each in zip(surfaces, keys, costs, strict=False)

@@ -22,10 +22,12 @@ ROW, FORM, HEAD, SKIPPED, LAST, LEFT_OVER = range(6)
 
 @inlined
 def _count_bits(bits: int) -> int:
+    """Of a 48-bit number."""
     bits -= bits >> 1 & 0x555555555555
     bits = (bits & 0x333333333333) + (bits >> 2 & 0x333333333333)
     bits = (bits + (bits >> 4)) & 0x0F0F0F0F0F0F
-    return bits % 255
+    bits += bits >> 24
+    return (bits + (bits >> 8) + (bits >> 16)) & 0xFF
 
 
 @inlined
