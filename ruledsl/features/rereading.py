@@ -102,7 +102,9 @@ def may_hide_a_word(before: int, flags: int, after: int) -> bool:
     elif flags & m.INTERJECTION:
         return not (before & m.PUNCTUATION or flags & m.AFTER_SPACE)
     else:
-        is_settled = before & flags & m.FINAL != 0
+        is_settled = (
+            before & flags & m.FINAL != 0 or before & (m.PUNCTUATION | m.STRETCHED) == m.PUNCTUATION
+        )
     return not is_settled or runs_on(after)
 
 
