@@ -100,6 +100,9 @@ jobs_option = click.option(
     metavar="N",
     help="Processes to use. Large inputs use the cores, unless given.",
 )
+bom_option = click.option(
+    "--bom", is_flag=True, help="Start CSV with the mark by which Excel knows UTF-8."
+)
 format_option = click.option(
     "--format",
     type=click.Choice(["table", "jsonl", "csv"]),
@@ -116,9 +119,7 @@ def labelling_options(command: Command) -> Command:
         rules_option,
         format_option,
         now_option,
-        click.option(
-            "--bom", is_flag=True, help="Start CSV with the mark by which Excel knows UTF-8."
-        ),
+        bom_option,
         click.option(
             "--trace", is_flag=True, help="Show the rule, its matches, and what the rules saw."
         ),

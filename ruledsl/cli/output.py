@@ -37,13 +37,13 @@ class Output:
         if report.problems:
             terminal.report(report.problems)
 
-    def finish(self, rules: Rules) -> None:
+    def finish(self, rules: Rules | None) -> None:
         """Exits with status 1 if any row was bad."""
-        if not rules.statement_names:
+        if rules and not rules.statement_names:
             message, place = "this file has no rules", Span(next(iter(rules.sources)))
             hint = "a file of definitions is for (use NAME), which takes in no rules"
             terminal.report([Diagnostic("no-rules", message, place, hint, "warning")])
-        if self.rows and (silent := sorted(set(rules.speakers) - self._speakers)):
+        if rules and self.rows and (silent := sorted(set(rules.speakers) - self._speakers)):
             from ruledsl.analysis.lint.speakers import unknown_speaker
 
             terminal.report(map(unknown_speaker, silent))

@@ -17,6 +17,7 @@ from ruledsl.values.readers import READERS
 NUMBER, SOME_FORM = "数", "活用形"
 MAX_LITERAL_CHARACTERS = 500
 MAX_CLASS_WIDTH = 64  # the chart's work grows with its square
+_VALUE_CLASS_WIDTH = 4
 MAX_DEPTH = 128  # every pass over the IR recurses this deep
 _MAX_HINTS = 50  # each compares the name with all that are known
 
@@ -258,6 +259,8 @@ class ItemResolver:
                 message = f"{name} expands to more than {MAX_CLASS_WIDTH} items in a row"
                 items, width = (self.refuse("class-too-long", message, definition.name),), 0
             shipped = self._linked.is_shipped(definition)
+            if shipped and name in READERS:  # long, but few of its stretches start at one place
+                width = min(width, _VALUE_CLASS_WIDTH)
             self.classes[id(definition)] = ir.Class(
                 definition,
                 name,

@@ -189,3 +189,9 @@ def test_many_classes_on_one_word_pair_only_as_written():
     classes = "".join(f'(class c{n} 名詞 "語{n}")' for n in range(40))
     rules = "".join(f"(tag t{n} (c{n} c{(n + 1) % 40}))" for n in range(40))
     assert words(classes + rules).classify("東京大阪").tags == [f"t{n}" for n in range(40)]
+
+
+def test_a_class_may_hold_several_values_in_a_row():
+    rules = '(use values)(class 範囲 (日付 時刻 "から" 日付 時刻 期間))(slot a 範囲)'
+    (slot,) = ruledsl.Rules.from_text(rules).classify("5月1日9時から5月2日9時24時間").slots
+    assert (slot.text, slot.value) == ("5月1日9時から5月2日9時24時間", "XXXX-05-01")
