@@ -87,5 +87,9 @@ def is_guessed(form, words, head, skipped, last, left_over):
 
 
 def may_be_misread(words, at):
-    is_kana = words[at].flags & m.KANA and "感動詞" not in words[at].tags
-    return is_kana and (words[at].flags & m.UNKNOWN_KATAKANA or is_unsure(words, at))
+    word = words[at]
+    if not word.flags & m.KANA:
+        return False
+    if "感動詞" in word.tags:
+        return at > 0 and "句読点" not in words[at - 1].tags and not word.flags & m.AFTER_SPACE
+    return word.flags & m.UNKNOWN_KATAKANA or is_unsure(words, at)

@@ -50,6 +50,18 @@ def _link(mecab: Tagger, words: Array, ids: Array, first: int, stop: int, token:
 
 
 @inlined
+def _may_be_misread(
+    mecab: Tagger, words: Array, ids: Array, first: int, stop: int, token: int
+) -> bool:
+    flags = words[ids[token], FLAGS]
+    if flags & m.INTERJECTION:  # natural where a clause opens, and odd inside one: へ, ん, こう
+        is_inside = token > first and not words[ids[token - 1], FLAGS] & m.PUNCTUATION
+        return is_inside and not flags & m.AFTER_SPACE
+    cost = words[ids[token], COST] + _link(mecab, words, ids, first, stop, token)
+    return bool(flags & m.UNKNOWN_KATAKANA) or bool(cost > UNSURE_COST)
+
+
+@inlined
 def _may_be_likelier(
     mecab: Tagger,
     words: Array,
@@ -124,10 +136,7 @@ def find_candidates(
         for head in range(stop - 1, first - 1, -1):
             word = ids[head]
             flags = words[word, FLAGS]
-            if flags & (m.KANA | m.INTERJECTION) == m.KANA and (
-                flags & m.UNKNOWN_KATAKANA
-                or words[word, COST] + _link(mecab, words, ids, first, stop, head) > UNSURE_COST
-            ):
+            if flags & m.KANA and _may_be_misread(mecab, words, ids, first, stop, head):
                 unsure = head
             if unsure - head > REACH:
                 continue
