@@ -192,6 +192,6 @@ def test_many_classes_on_one_word_pair_only_as_written():
 
 
 def test_a_class_may_hold_several_values_in_a_row():
-    rules = '(use values)(class 範囲 (日付 時刻 "から" 日付 時刻 期間))(slot a 範囲)'
-    (slot,) = ruledsl.Rules.from_text(rules).classify("5月1日9時から5月2日9時24時間").slots
-    assert (slot.text, slot.value) == ("5月1日9時から5月2日9時24時間", "XXXX-05-01")
+    rules = '(use values)(class 範囲 (日付 時刻 "から" 期間 "と" 期間))(slot a 範囲)'
+    (slot,) = ruledsl.Rules.from_text(rules).classify("5月1日9時から2日間と3時間").slots
+    assert (slot.text, slot.value) == ("5月1日9時から2日間と3時間", "XXXX-05-01")
