@@ -66,7 +66,7 @@ class SlotFiller:
         """Each slot with its row and statement, in order. All arguments cover the whole batch."""
         tokens, first_row = chart.tokens, chart.first_row
         stop_row = first_row + len(tokens.offsets) - 1
-        candidates = self._candidates(chart, facts.rows(first_row, stop_row))
+        candidates = self.candidates(chart, facts.rows(first_row, stop_row))
         if not len(candidates):
             return
         with LOCK:
@@ -94,7 +94,7 @@ class SlotFiller:
             text = _stretch(turns[row], start, end)
             yield first_row + row, statement, Slot(self._names[statement], start, end, text, value)
 
-    def _candidates(self, chart: SlotChart, facts: Ragged) -> Array:
+    def candidates(self, chart: SlotChart, facts: Ragged) -> Array:
         slots, room = self._program.slots, len(chart.spans.values)
         while True:
             out = np.empty((room, k.CANDIDATE_COLUMNS), np.int32)
