@@ -143,7 +143,7 @@ class Counts:
         (firsts,) = begins.nonzero()
         sizes = np.diff(firsts, append=len(log))
         lasts, owners = firsts + sizes - 1, dialogues[firsts]
-        of_row = np.empty(len(log), np.int64)
+        of_row = np.empty(len(log), np.int32)
         of_row[order] = begins.cumsum() - 1
         # Only a segment's first rows can lack its topic.
         unnamed = np.bincount(of_row[order], topics < 0).astype(int) % sizes
@@ -154,8 +154,8 @@ class Counts:
 
 def _members(owners: Array, count: int) -> Any:
     """A sparse table with a row for each owner, and 1 in the columns that it owns."""
-    ones, columns = np.ones(len(owners), np.int32), np.arange(len(owners))
-    return sparse.csr_array((ones, (owners, columns)), shape=(count, len(owners)))
+    ones, columns = np.ones(len(owners), np.int32), np.arange(len(owners), dtype=np.int32)
+    return sparse.csr_array((ones, (owners.astype(np.int32), columns)), shape=(count, len(owners)))
 
 
 def _natural(value: str) -> tuple[bool, list[Any]]:

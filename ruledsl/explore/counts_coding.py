@@ -103,7 +103,7 @@ class CodingView:
                 np.fromiter(chain.from_iterable(codes), np.int32),
                 np.fromiter(map(len, codes), np.int32),
                 np.array(cuts, bool),
-                np.array(batch.lines, np.int64),
+                np.array(batch.lines, np.int32),
                 Numbered.of(batch.dialogues),
                 Numbered.of(map(str.strip, map(field_text, groups))),
                 np.frombuffer(hashes, np.int64),

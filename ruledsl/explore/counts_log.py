@@ -44,7 +44,8 @@ class CodedLog:
         self.groups = _merged(part.groups for part in kept)
         self.uncovered_hashes = _joined(part.uncovered_hashes for part in kept)
         codes = _joined(part.codes for part in kept)
-        edges = np.concatenate([[0], _joined(part.code_counts for part in kept).cumsum()])
+        edges = np.insert(_joined(part.code_counts for part in kept), 0, 0).cumsum(dtype=np.int32)
+        del kept
         # 1 where a row has a code.
         self.has = sparse.csr_array(
             (np.ones_like(codes), codes, edges), shape=(len(self), len(self.codes))
@@ -56,7 +57,7 @@ class CodedLog:
 
     @property
     def has_dialogues(self) -> bool:
-        return len(self.dialogues.values) > 1 or any(self.dialogues.values)
+        return len(self.dialogues.values) > 1
 
     def codes_of(self, kind: str) -> list[int]:
         """Those that have a name."""

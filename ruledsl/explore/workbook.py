@@ -124,8 +124,8 @@ def _sample(counts: Counts, size: int) -> Iterator[Record]:
             "text": shown(turns[n]),
             "speaker": turns[n].speaker,
         }
+        record["previous"] = shown(turns[len(rows) + n]) if before[n] >= 0 else None
         if log.has_dialogues:
-            record["previous"] = shown(turns[len(rows) + n]) if before[n] >= 0 else None
             record["dialogue"] = log.dialogues.values[log.dialogues.numbers[row]]
         yield record | {"line": int(log.lines[row])}
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal
-from io import BytesIO
 from itertools import chain, islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 import msgspec
@@ -65,8 +66,9 @@ def write_workbook(sheets: list[Sheet], progress: Progress) -> bytes:
             parts.append((name, counted(islice(records, MOST_ROWS))))
             for setting, value in layout.items():
                 settings.setdefault(setting, {})[name] = value
-    write_worksheets(parts, file := BytesIO(), **settings)
-    return file.getvalue()
+    with TemporaryDirectory() as folder:  # given a buffer, the library makes copies of it
+        write_worksheets(parts, draft := Path(folder) / "report.xlsx", **settings)
+        return draft.read_bytes()
 
 
 def _layout(sheet: Sheet, head: list[Record]) -> dict[str, Any]:

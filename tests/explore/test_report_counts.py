@@ -12,7 +12,7 @@ import pytest
 import ruledsl
 from ruledsl.cli.report import TABLES
 from ruledsl.explore.report import report
-from tests.cli.support import jsonl, rows_of
+from tests.cli.support import jsonl, on_terminal, read_until, rows_of
 from tests.cli.support import ruledsl as command
 
 RULES = """\
@@ -191,6 +191,16 @@ def test_a_bad_row_is_reported_and_not_counted():
     assert result.stdout.startswith("7 utterances")
     with pytest.raises(ruledsl.RuledslError, match=r"calls\.jsonl:8"):
         report("calls.jsonl", "calls.rules")
+
+
+def test_a_pipe_gives_the_same_counts():
+    piped = command("report", "-r", "calls.rules", "-", input=jsonl(CALLS))
+    assert piped.stdout == command(*REPORT).stdout
+
+
+def test_progress_is_shown_on_a_terminal():
+    with on_terminal(*REPORT, "-o", "out.xlsx", streams=["stderr"]) as (_, terminal):
+        assert "7 rows" in read_until(terminal, "the workbook", "Wrote out.xlsx")
 
 
 def test_users_text_stays_text_in_the_terminal():

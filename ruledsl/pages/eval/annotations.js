@@ -34,7 +34,8 @@ function annotatedUtterances(system) {
   const isFound = searchTest();
   const showsAll = [name, outcome, rule].every((field) => field === undefined);
   const rows = rowNumbers.filter(
-    (row) => system.judgements[row] && (showsAll || system.judgements[row].some(isWanted)) && isFound(row),
+    (row) =>
+      system.judgements[row] && (showsAll || system.judgements[row].some(isWanted)) && isFound(row),
   );
   const filters = [
     menu("Name", "name", [["", "any"], ...system.names.map((score) => [score.name, score.name])]),
@@ -45,7 +46,10 @@ function annotatedUtterances(system) {
     ]),
   ];
   const columns = [
-    { title: "utterance", draw: (row) => inContext(row, system.marks[row] ?? [], annotated(system, row)) },
+    {
+      title: "utterance",
+      draw: (row) => inContext(row, system.marks[row] ?? [], annotated(system, row)),
+    },
     { title: system.task, draw: (row) => verdicts(system, row) },
   ];
   return utteranceList(system, filters, columns, rows);
@@ -63,7 +67,10 @@ function annotated(system, row) {
     marksOf("missed").some(([from, to]) => from < end && start < to),
   );
   if (!overlaps) return utterance(row, marksOf("right", "false", "missed"));
-  return [utterance(row, marksOf("right", "false")), utterance(row, marksOf("right", "missed"), "again")];
+  return [
+    utterance(row, marksOf("right", "false")),
+    utterance(row, marksOf("right", "missed"), "again"),
+  ];
 }
 
 const VERDICTS = { right: "✓ ", false: "✗ false: ", missed: "missed: " };

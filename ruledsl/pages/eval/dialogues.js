@@ -4,7 +4,8 @@ const TURN_PAGING = { size: 300, noun: "utterance" };
 
 function dialogues(system) {
   const { only, target } = state();
-  const has = (row) => (only === "errors" ? isWrong(system, row) : outcomes(system, row).includes(only));
+  const has = (row) =>
+    only === "errors" ? isWrong(system, row) : outcomes(system, row).includes(only);
   const rows = rowNumbers.filter(only ? dialogueTest(has) : dialogueTest());
 
   const listing = (page) => {
@@ -32,7 +33,14 @@ function dialogues(system) {
     searchBox("text or dialogue name"),
   );
   const [gold, predicted] = ["gold", "predicted"].map((side) => el(`b.${side}`, side));
-  const hint = el("p.hint", "The ", gold, " and the ", predicted, " segments are the bars on the left.");
+  const hint = el(
+    "p.hint",
+    "The ",
+    gold,
+    " and the ",
+    predicted,
+    " segments are the bars on the left.",
+  );
   return el("section.card", filters, report.segments && hint, paged(rows, listing, TURN_PAGING));
 }
 
@@ -66,7 +74,8 @@ function cut(system, row) {
 }
 
 function answered(system, row) {
-  if (system.judgements) return [el("div", annotated(system, row)), el("div.verdicts", verdicts(system, row))];
+  if (system.judgements)
+    return [el("div", annotated(system, row)), el("div.verdicts", verdicts(system, row))];
   const gold = isWrong(system, row) && el("span.label", "gold: ", labelName(report.gold[row]));
   return [
     utterance(row, marksIn(row, system.marks[row] ?? [])),

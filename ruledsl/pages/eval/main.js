@@ -53,7 +53,9 @@ function columnsOf(titles, records, cells = {}) {
       (COUNTS.has(field) ? count : (score) => score.toFixed(3)),
     draw: cells[field],
   });
-  return Object.entries(titles).filter(([field]) => field in (records[0] ?? {})).map(column);
+  return Object.entries(titles)
+    .filter(([field]) => field in (records[0] ?? {}))
+    .map(column);
 }
 
 const withBar = (field) => (record, text) => [bar(record[field]), text];

@@ -26,8 +26,14 @@ function scoresCard(chosen) {
   };
   const cells = { system: name, accuracy: withBar("accuracy"), f1: withBar("f1") };
   const columns = columnsOf({ ...report.titles.scores, system: "system" }, report.scores, cells);
-  const attributes = (record) => ({ class: record.system === chosen.name ? "chosen" : record.kind });
-  return card("Scores", report.notes.join(" "), table("scores", columns, report.scores, { attributes }));
+  const attributes = (record) => ({
+    class: record.system === chosen.name ? "chosen" : record.kind,
+  });
+  return card(
+    "Scores",
+    report.notes.join(" "),
+    table("scores", columns, report.scores, { attributes }),
+  );
 }
 
 // By gold label, then by predicted label.
@@ -51,8 +57,10 @@ function confusionsCard(pairs) {
     .sort((a, b) => b.examples - a.examples);
   if (!confusions.length) return card("Commonest confusions", "There are no errors.");
   // A row is one tab stop.
-  const linked = (tabindex) => ({ gold, predicted }, text) =>
-    el("a", { href: toView("utterances", { gold, predicted }), tabindex }, text);
+  const linked =
+    (tabindex) =>
+    ({ gold, predicted }, text) =>
+      el("a", { href: toView("utterances", { gold, predicted }), tabindex }, text);
   const columns = [
     { title: "gold", value: (each) => labelName(each.gold), draw: linked(-1) },
     { title: "predicted", value: (each) => labelName(each.predicted), draw: linked(-1) },
@@ -80,7 +88,10 @@ function matrixCard(system, pairs) {
   if ([...pairs.values()].some((counts) => counts.has(-1))) columns.push(heading("predicted", -1));
 
   const cell = (gold, predicted) => {
-    const [number, isRight] = [pairs.get(gold.number).get(predicted.number), gold.number === predicted.number];
+    const [number, isRight] = [
+      pairs.get(gold.number).get(predicted.number),
+      gold.number === predicted.number,
+    ];
     if (!number) return { kind: isRight ? "diagonal" : "" };
     return {
       kind: isRight ? "right" : "wrong",

@@ -10,7 +10,11 @@ const marksIn = (row, marks) => marks.filter(([at]) => at === row).map((mark) =>
 
 function reason(system, row) {
   const sides = system.weighings[row];
-  if (sides) return el("div.weighing", sides.map((side) => sum(system, row, side)));
+  if (sides)
+    return el(
+      "div.weighing",
+      sides.map((side) => sum(system, row, side)),
+    );
   return el("div.reason", ruleLink(system, system.winners[row]), words(row, system.marks[row]));
 }
 
@@ -18,7 +22,12 @@ function words(row, marks = []) {
   const place = (distance) =>
     `${Math.abs(distance) > 1 ? `${Math.abs(distance)} ` : ""}${distance < 0 ? "before" : "after"}: `;
   return marks.map(([at, start, end, name]) =>
-    el("bdi.word", { title: name }, at !== row && place(at - row), `「${stretchOf(at, start, end)}」`),
+    el(
+      "bdi.word",
+      { title: name },
+      at !== row && place(at - row),
+      `「${stretchOf(at, start, end)}」`,
+    ),
   );
 }
 
@@ -34,7 +43,11 @@ function sum(system, row, { label, sum, terms }) {
       "div.terms",
       terms.length ? terms.slice(0, TERMS_SHOWN).map(term) : el("span.off", "no rule adds to it"),
       rest.length > 0 &&
-        el("details", el("summary", `${signed(restSum)} from ${count(rest.length)} more`), rest.map(term)),
+        el(
+          "details",
+          el("summary", `${signed(restSum)} from ${count(rest.length)} more`),
+          rest.map(term),
+        ),
     ),
   ];
 }

@@ -11,7 +11,8 @@ function rules(system) {
   const textOf = (rule) => [rule.name, ...rule.lines.slice(rule.line - 1, rule.end)].join("\n");
   let shown = own.filter((rule) => !sought || folded(textOf(rule)).includes(sought));
   if (only === "idle") shown = shown.filter((rule) => rule.idle);
-  if (only === "errors") shown = shown.filter((rule) => rule.errors).sort((a, b) => b.errors - a.errors);
+  if (only === "errors")
+    shown = shown.filter((rule) => rule.errors).sort((a, b) => b.errors - a.errors);
   const whole = !only && !sought;
   const most = own.reduce((most, rule) => Math.max(most, rule.hits), 1);
 
@@ -32,7 +33,12 @@ function rules(system) {
   };
   const filters = el(
     "div.filters",
-    file.fold && menu("Fold", "fold", system.files.map((each) => [each.fold, each.fold])),
+    file.fold &&
+      menu(
+        "Fold",
+        "fold",
+        system.files.map((each) => [each.fold, each.fold]),
+      ),
     menu("Show", "only", [
       ["", "the whole file"],
       ["errors", "rules with errors, most first"],

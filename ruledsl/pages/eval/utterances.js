@@ -19,7 +19,11 @@ function utterances(system) {
   const filters = [
     menu("Gold", "gold", labels),
     menu("Predicted", "predicted", [...labels, [-1, labelName(-1)]]),
-    menu("Outcome", "outcome", [["", "any"], ["wrong", "wrong"], ["right", "right"]]),
+    menu("Outcome", "outcome", [
+      ["", "any"],
+      ["wrong", "wrong"],
+      ["right", "right"],
+    ]),
   ];
   const columns = [
     {
@@ -54,7 +58,8 @@ function utteranceList(system, filters, columns, rows) {
     title: "line",
     value: (row) => report.lines[row],
     format: String,
-    draw: (target, text) => (report.starts.length ? link(toView("dialogues", { target }), text) : text),
+    draw: (target, text) =>
+      report.starts.length ? link(toView("dialogues", { target }), text) : text,
   };
   return el(
     "section.card",

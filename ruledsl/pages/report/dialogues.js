@@ -2,9 +2,12 @@
 
 const DIALOGUE_PAGING = { size: 50, noun: "dialogue" };
 const TURN_PAGING = { size: 300, noun: "utterance" };
+const MOST_IN_STRIP = 300; // segments; more would be too thin to see, so some are skipped
 
 const rowsOf = (number) => rowNumbers.slice(report.starts[number], report.starts[number + 1]);
-const isWhole = (number) => (report.starts[number + 1] ?? report.texts.length) - report.starts[number] === report.sizes[number];
+const isWhole = (number) =>
+  (report.starts[number + 1] ?? report.texts.length) - report.starts[number] ===
+  report.sizes[number];
 const wholeDialoguesFirst = (numbers) => numbers.toSorted((a, b) => isWhole(b) - isWhole(a));
 const dialogueName = (number) => report.dialogues[number] || "(no name)";
 const toDialogue = (dialogue, target) => toView("dialogues", { dialogue, target });
@@ -18,13 +21,17 @@ function dialogues() {
   const { dialogue } = state();
   if (report.sizes[dialogue]) return transcript(+dialogue);
   const isKept = dialogueTest(codeTest("code"), codeTest("also"));
-  const shown = wholeDialoguesFirst([...report.starts.keys()].filter((n) => isKept(report.starts[n])));
+  const shown = wholeDialoguesFirst(
+    [...report.starts.keys()].filter((n) => isKept(report.starts[n])),
+  );
   const columns = [
     { title: "dialogue", value: dialogueName, draw: dialogueLink },
     { title: "utterances", value: (number) => report.sizes[number], format: count, draw: sizeOf },
     report.isSegmented && { title: ranked.topic ? "topics" : "segments", draw: strip },
     ranked.tag && { title: "tags", draw: (number) => codesIn(number, "tag") },
-    !ranked.tag && ranked.label && !report.isSegmented && { title: "labels", draw: (number) => codesIn(number, "label") },
+    !ranked.tag &&
+      ranked.label &&
+      !report.isSegmented && { title: "labels", draw: (number) => codesIn(number, "label") },
   ];
   return [
     sampleNote(),
@@ -49,14 +56,21 @@ function codesIn(number, kind) {
 
 function legend() {
   const key = (code) => el("span.key", { "--fill": code.colour }, el("bdi", code.name));
-  return ranked.topic?.filter((code) => code.utterances).slice(0, 2 * PALETTE.length).map(key);
+  return ranked.topic
+    ?.filter((code) => code.utterances)
+    .slice(0, 2 * PALETTE.length)
+    .map(key);
 }
 
 // Rows that stand together, in one segment and with one topic.
 function runsOf(rows) {
   const runs = [];
   for (const row of rows) {
-    const [segment, [topic], last] = [report.rowSegments[row], namedCodesOf(row, "topic"), runs.at(-1)];
+    const [segment, [topic], last] = [
+      report.rowSegments[row],
+      namedCodesOf(row, "topic"),
+      runs.at(-1),
+    ];
     if (last?.segment === segment && last.topic === topic) last.size++;
     else runs.push({ row, size: 1, segment, topic, isCut: last && last.segment !== segment });
   }
@@ -70,12 +84,13 @@ function strip(number) {
     const title = `${topic?.name ?? `Segment ${segment}`}: ${counted(size, "utterance")}`;
     const attributes = { href: toDialogue(number, row), title, tabindex: -1 };
     return el(
-      `a.${isCut && runs.length < 100 ? "cut" : ""}.${topic || !ranked.topic ? "" : "unnamed"}`,
+      `a.${isCut && runs.length < MOST_IN_STRIP / 3 ? "cut" : ""}.${topic || !ranked.topic ? "" : "unnamed"}`,
       { ...attributes, "--size": size, "--fill": topic?.colour },
       el("bdi", topic?.name),
     );
   };
-  return el("div.strip", runs.map(piece));
+  const step = Math.ceil(runs.length / MOST_IN_STRIP);
+  return el("div.strip", runs.filter((_, n) => n % step === 0).map(piece));
 }
 
 function transcript(number) {

@@ -29,7 +29,9 @@ const codeName = (code) => code.name ?? (code === uncovered ? "(uncovered)" : `(
 const groupName = (group) => group.value || "(empty)";
 const percent = (share) => `${(100 * share).toFixed(1)}%`;
 const namedCodesOf = (row, kind) =>
-  report.rowCodes[row].map((n) => codes[n]).filter((code) => code.kind === kind && code.name !== null);
+  report.rowCodes[row]
+    .map((n) => codes[n])
+    .filter((code) => code.kind === kind && code.name !== null);
 
 // Tableau 10, but for its grey, which would look like no topic. Rarer topics get paler colours.
 const PALETTE = "4e79a7 f28e2b 76b7b2 e15759 edc948 b07aa1 59a14f ff9da7 9c755f".split(" ");
@@ -68,7 +70,10 @@ function codeFilters() {
   const options = KINDS.flatMap((kind) => codes.filter((code) => code.kind === kind))
     .concat(uncovered)
     .filter((code) => code.utterances)
-    .map((code) => [code.number, code.name === null ? codeName(code) : `${code.kind}: ${code.name}`]);
+    .map((code) => [
+      code.number,
+      code.name === null ? codeName(code) : `${code.kind}: ${code.name}`,
+    ]);
   const groups = report.cross?.groups.map((group) => [group.number, groupName(group)]);
   return [
     menu("With", "code", [["", "anything"], ...options]),

@@ -48,13 +48,20 @@ function codesCard(kind) {
     attributes: (code) => ({ class: code === without && "off" }),
   };
   const title = `${kind[0].toUpperCase()}${kind.slice(1)}s`;
-  return card(title, "", el("div.chart", table(kind, columns, ranked[kind].concat(without ?? []), options)));
+  return card(
+    title,
+    "",
+    el("div.chart", table(kind, columns, ranked[kind].concat(without ?? []), options)),
+  );
 }
 
 function stripsCard() {
   const shown = wholeDialoguesFirst([...report.starts.keys()]).slice(0, FIRST_STRIPS);
   const line = (number) => [dialogueLink(number), strip(number)];
-  const more = link(toView("dialogues"), isSample ? "More dialogues" : `All ${counted(report.starts.length, "dialogue")}`);
+  const more = link(
+    toView("dialogues"),
+    isSample ? "More dialogues" : `All ${counted(report.starts.length, "dialogue")}`,
+  );
   return card(
     `${ranked.topic ? "Topics" : "Segments"} through each dialogue`,
     "",
@@ -71,7 +78,11 @@ function pairsCard() {
       format: count,
       draw: ([code, also, both]) => countLink(unit, both[n], { code, also }),
     },
-    { title: "Jaccard", value: ([, , , jaccard]) => jaccard[n], format: (index) => index.toFixed(2) },
+    {
+      title: "Jaccard",
+      value: ([, , , jaccard]) => jaccard[n],
+      format: (index) => index.toFixed(2),
+    },
   ];
   const columns = [
     { title: "tag", value: ([code]) => codes[code].name },
@@ -91,7 +102,7 @@ function uncoveredCard() {
   const { utterances: size, number: code } = uncovered;
   if (!size) return card("Uncovered", "The rules have something to say of every utterance.");
   const hint = [
-    "No rule matches ",
+    "The rules find nothing in ",
     countLink("utterances", size, { code }, counted(size, "utterance")),
     ` (${percent(size / report.total.utterances)})`,
     ranked.label && ", catch-alls aside",
@@ -114,7 +125,9 @@ function uncoveredCard() {
 function crossCard() {
   const { column, groups, allGroups } = report.cross;
   const unit = UNITS.includes(state().unit) ? state().unit : UNITS[0];
-  const shown = KINDS.flatMap((kind) => ranked[kind]).concat(uncovered).filter((code) => code.utterances);
+  const shown = KINDS.flatMap((kind) => ranked[kind])
+    .concat(uncovered)
+    .filter((code) => code.utterances);
   const rows = shown.map((code) => ({
     text: code === uncovered || KINDS.length < 2 ? codeName(code) : `${code.kind}: ${code.name}`,
     href: toView(unit, { code: code.number, of: code[unit] }),
@@ -139,9 +152,15 @@ function crossCard() {
   };
   const hint = [
     "Shares are of the column, and the darker cells have more than the row's usual share.",
-    allGroups > groups.length && ` These are the commonest ${groups.length} of ${count(allGroups)} values.`,
+    allGroups > groups.length &&
+      ` These are the commonest ${groups.length} of ${count(allGroups)} values.`,
   ];
   const units = UNITS.map((each, n) => [n ? each : "", each]);
   const control = units.length > 1 && el("div.filters", menu("Count", "unit", units));
-  return card(["By ", el("bdi", column)], hint, control, matrix("roomy.cross", rows, columns, cell));
+  return card(
+    ["By ", el("bdi", column)],
+    hint,
+    control,
+    matrix("roomy.cross", rows, columns, cell),
+  );
 }

@@ -116,7 +116,13 @@ function switchSystem(system) {
   go(rearranged({ system, rule: "", fold: "", ...(first && { near, page: "" }) }), true);
   if (!first) return;
   const rows = all("[data-row]");
-  const same = rows[nearestIndex(rows.map((node) => +node.dataset.row), +near)];
+  const same =
+    rows[
+      nearestIndex(
+        rows.map((node) => +node.dataset.row),
+        +near,
+      )
+    ];
   if (same) scrollBy(0, top(same) - offset);
 }
 

@@ -29,11 +29,20 @@ function table(id, columns, records, { attributes = () => ({}), paging } = {}) {
     const text = column.format ? column.format(value) : value;
     return el(`td.${kind(column)}`, column.draw ? column.draw(record, text) : el("bdi", text));
   };
-  const row = (record) => el("tr", attributes(record), columns.map((each) => cell(record, each)));
+  const row = (record) =>
+    el(
+      "tr",
+      attributes(record),
+      columns.map((each) => cell(record, each)),
+    );
   const draw = (shown) =>
     el(
       "div.scroll",
-      el(`table.list.${id}`, el("thead", el("tr", columns.map(heading))), el("tbody", shown.map(row))),
+      el(
+        `table.list.${id}`,
+        el("thead", el("tr", columns.map(heading))),
+        el("tbody", shown.map(row)),
+      ),
     );
   const sorted = columns[chosen]?.value ? sortedBy(records, columns[chosen], descending) : records;
   return paging ? paged(sorted, draw, paging) : draw(sorted);
@@ -62,7 +71,13 @@ function matrix(kind, rows, columns, cell) {
     el("thead", el("tr", el("td"), columns.map(heading))),
     el(
       "tbody",
-      rows.map((row) => el("tr", heading(row), columns.map((column) => drawn(cell(row, column))))),
+      rows.map((row) =>
+        el(
+          "tr",
+          heading(row),
+          columns.map((column) => drawn(cell(row, column))),
+        ),
+      ),
     ),
   );
   node.querySelector("tbody td a")?.setAttribute("tabindex", 0);
@@ -85,7 +100,8 @@ function moveInMatrix(event) {
   event.preventDefault();
   const [[down, right], { rows }] = [ARROWS[event.key], cell.closest("table")];
   for (let steps = 1; ; steps++) {
-    const next = rows[cell.parentNode.rowIndex + steps * down]?.cells[cell.cellIndex + steps * right];
+    const next =
+      rows[cell.parentNode.rowIndex + steps * down]?.cells[cell.cellIndex + steps * right];
     if (!next || next.firstChild) return next?.firstChild.focus();
   }
 }

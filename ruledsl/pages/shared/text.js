@@ -57,7 +57,8 @@ function marked(text, marks = [], tag = "mark") {
   const plain = (start, end) => characters.slice(start, end).join("");
   const hit = (start, end) => el("mark.found", plain(start, end));
   const searched = (start, end) => divided(start, end, hits, plain, hit);
-  const mark = (start, end, title, kind = "") => el(`${tag}.${kind}`, { title }, searched(start, end));
+  const mark = (start, end, title, kind = "") =>
+    el(`${tag}.${kind}`, { title }, searched(start, end));
   const inOrder = marks.toSorted((a, b) => a[0] - b[0] || b[1] - a[1]);
   return divided(0, characters.length, inOrder, searched, mark);
 }
