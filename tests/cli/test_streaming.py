@@ -125,7 +125,10 @@ def test_a_file_from_python(folder, small_chunks, monkeypatch, count):
     found = []
     with pytest.raises(api.RuledslError, match="jsonl:6"):
         found.extend(label_file("looks_ahead.rules", "log.jsonl", segments=True, jobs=count))
-    assert found == expected("looks_ahead.rules", rows)
+    assert "not JSON" in found.pop(5)["error"]
+    blank = {**rows[4], "text": ""}  # a bad row stays in its dialogue, and matches nothing
+    answers = expected("looks_ahead.rules", [*rows[:5], blank, *rows[5:]])
+    assert found == answers[:5] + answers[6:]
     assert not list(temporary.iterdir())
 
 
