@@ -16,7 +16,10 @@ if TYPE_CHECKING:
     from ruledsl.corpus.datasets import read_dataset as read_dataset
     from ruledsl.evaluation.evaluate import evaluate as evaluate
     from ruledsl.evaluation.marked_sample import evaluate_sample as evaluate_sample
+    from ruledsl.explore.discover import discover as discover
+    from ruledsl.explore.find import find as find
     from ruledsl.explore.report import report as report
+    from ruledsl.explore.words import words as words
     from ruledsl.induce.estimator import RuleClassifier as RuleClassifier
     from ruledsl.induce.learn import learn as learn
     from ruledsl.runtime.explain import Match as Match
@@ -33,6 +36,9 @@ _HOMES = {
     "RuleClassifier": "induce.estimator",
     "evaluate": "evaluation.evaluate",
     "evaluate_sample": "evaluation.marked_sample",
+    "words": "explore.words",
+    "find": "explore.find",
+    "discover": "explore.discover",
     "report": "explore.report",
     "check": "analysis.lint.checking",
     "run_tests": "analysis.testing",
