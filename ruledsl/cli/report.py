@@ -64,14 +64,15 @@ def command(
         raise click.UsageError("--sample is for the workbook: add -o FILE.xlsx")
 
     from ruledsl.cli.views.counts import format_report
-    from ruledsl.explore.report import SAMPLE_SIZE, count_input, require_output
+    from ruledsl.explore.reading import Reading
+    from ruledsl.explore.report import SAMPLE_SIZE, count_codes, require_output
 
     for path in outputs:
         require_output(path, data, force)
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     loaded, output = ruledsl.load(options.choose_rules(rules)), Output(format)
     with terminal.progress() as advance:
-        made = count_input(data, loaded, reading, by, jobs, output.record, advance)
+        made = count_codes(data, Reading(reading, jobs, output.record, advance), loaded, by)
     try:
         output.write(format_report(made.counts, show, format))
     finally:  # `| head` must not cost the files

@@ -1,27 +1,20 @@
 """Counting the labels, tags and topics in a log of any size."""
 
 import os
-import pickle
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ruledsl.batch.chunks import ReadReport
-from ruledsl.batch.jobs import Jobs
 from ruledsl.batch.labeller import Labeller
-from ruledsl.batch.pipeline import Pipeline
-from ruledsl.core.diagnostics import Diagnostic, Span, counted, did_you_mean, fault
+from ruledsl.core.diagnostics import Span, fault
 from ruledsl.core.files import write_atomically
 from ruledsl.corpus.batch import Record
-from ruledsl.corpus.columns import column_named
-from ruledsl.corpus.datasets import MAX_PROBLEMS, raise_problems
-from ruledsl.corpus.options import ReadOptions
-from ruledsl.corpus.reader import Input, open_input
 from ruledsl.evaluation.request import require_report_path
 from ruledsl.explore.counts import Counts
 from ruledsl.explore.counts_coding import CodingView
 from ruledsl.explore.counts_log import CodedLog
+from ruledsl.explore.reading import Reading, open_log, strict_reading
 from ruledsl.explore.report_tables import build_table, describe_data
 from ruledsl.induce.task import Progress, quietly
 from ruledsl.runtime.rules import Rules, load
@@ -83,63 +76,21 @@ def report(
     `by` names a column to cross the counts with. `jobs` is the number of processes; None chooses
     it by the input's size. `reading` takes the options of `read_dataset`. Bad rows are an error.
     """
-    problems: list[Diagnostic] = []
-
-    def on_read(read: ReadReport) -> None:
-        problems.extend(read.problems)
-        if len(problems) > MAX_PROBLEMS:
-            raise_problems(problems, problems[0].span.file)
-
     loaded = rules if isinstance(rules, Rules) else load(rules)
-    made = count_input(data, loaded, ReadOptions(**reading), by, jobs, on_read, progress or quietly)
-    raise_problems(problems, made.name)
-    return made
+    with strict_reading(jobs, progress, **reading) as strictly:
+        return count_codes(data, strictly, loaded, by)
 
 
-def count_input(
-    data: Any,
-    rules: Rules,
-    reading: ReadOptions,
-    by: str | None,
-    jobs: int | None,
-    on_read: Callable[[ReadReport], None],
-    progress: Progress,
-) -> Report:
-    """Bad rows go to `on_read`, and are not counted."""
-    labeller, rows = Labeller(rules), 0
-    # Counts by dialogue need the dialogues, whatever the rules need.
-    reading = reading._replace(expect_speakers=True, fields=tuple(rules.fields))
-    with open_input(data, reading) as source, Jobs(jobs, source) as workers:
-
-        def advance(read: ReadReport) -> None:
-            nonlocal rows
-            rows += read.rows
-            on_read(read)
-            progress(counted(rows, "row"), source.position, source.size)
-
-        by = None if by is None else _find_column(by, source)
-        outputs = Pipeline(labeller, CodingView(rules, by), workers.map, advance).run(source)
-        log = CodedLog(rules, map(pickle.loads, filter(None, outputs)))
-    if not len(log):
-        raise fault("no-data", "there are no rows to count", Span(source.name))
+def count_codes(data: Any, reading: Reading, rules: Rules, by: str | None) -> Report:
+    """Bad rows go to `reading.on_read`, and are not counted."""
+    with open_log(data, reading, rules) as log:
+        by = None if by is None else log.find_column(by)
+        coded = CodedLog(rules, log.labelled(Labeller(rules), CodingView(rules, by)))
+    if not len(coded):
+        raise fault("no-data", "there are no rows to count", Span(log.source.name))
     if by is not None:
-        _require_column(by, list(log.fields), source)
-    return Report(Counts(log, by), source.name)
-
-
-def _find_column(wanted: str, source: Input) -> str:
-    """By its name, or by its role: `speaker` finds 話者."""
-    reader = source.reader
-    found = column_named(wanted, reader.fields) or reader.columns.roles().get(wanted, wanted)
-    if reader.fields and not reader.more_fields:
-        _require_column(found, list(reader.fields), source)
-    return found
-
-
-def _require_column(name: str, fields: list[str], source: Input) -> None:
-    if name not in fields:
-        message = f'no column "{name}" among: {", ".join(fields)}'
-        raise fault("missing-column", message, Span(source.name), did_you_mean(name, fields))
+        log.require_column(by, coded.fields)
+    return Report(Counts(coded, by), log.source.name)
 
 
 def _is_workbook(path: Path) -> bool:

@@ -4,7 +4,7 @@ from pytest import approx
 
 import ruledsl
 from ruledsl.evaluation.folds import split
-from ruledsl.features import tokens
+from ruledsl.features.vocabulary import Vocabulary
 from tests.cli.support import WEIGHTED
 from tests.evaluation.samples import ORDERS, TALKS
 
@@ -93,8 +93,10 @@ def test_segments_beside_every_gap_and_no_gap(rules):
 
 
 def test_the_shipped_segmenters_share_one_tokenisation(monkeypatch):
-    parsed, prepare = [], tokens.prepare
-    monkeypatch.setattr(tokens, "prepare", lambda text: parsed.append(text) or prepare(text))
+    parsed, tokenise = [], Vocabulary.tokenise
+    monkeypatch.setattr(
+        Vocabulary, "tokenise", lambda self, lines: parsed.extend(lines) or tokenise(self, lines)
+    )
     names = {system.name for system in ruledsl.evaluate(TALKS, segments=True).systems}
     assert {"topics", "kim2", "texttiling-blocks", "tagged-markers", "no gap"} <= names
     assert not names & {"fig2", "cues", "ogura-features"}

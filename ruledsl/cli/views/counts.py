@@ -95,7 +95,8 @@ class _View:
         size, share = counted(record["utterances"], "utterance"), record["utterance_share"]
         heading = f"Uncovered: {size} ({Share(share)})"
         if commonest := list(tables.uncovered(self.counts, MOST_UNCOVERED)):
-            return self._section(f"{heading}, most often", self.rows(commonest)[1:])
+            hint = self.screen.paint("`ruledsl words --uncovered` lists their words.", "quiet")
+            return self._section(f"{heading}, most often", [*self.rows(commonest)[1:], hint])
         return self._section(heading, [])
 
 
