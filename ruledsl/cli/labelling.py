@@ -18,6 +18,7 @@ from ruledsl.cli.output import Output
 from ruledsl.cli.prompt import prompt
 from ruledsl.cli.request import Request
 from ruledsl.core.diagnostics import counted
+from ruledsl.core.fields import NOW
 from ruledsl.corpus.batch import Batch
 from ruledsl.corpus.columns import Columns
 from ruledsl.corpus.reader import Survey, open_input
@@ -45,6 +46,9 @@ def _label_texts(request: Request, texts: Sequence[str]) -> None:
     answers = labeller.answer(batch.turns)
     output.record(ReadReport(len(batch), batch.problems + refusals(batch, answers)))
     output.write(view.header() + view.format(batch, answers))
+    slots = [slot for result, _ in answers for slot in result.slots]
+    if NOW in labeller.rules.fields and not request.now and any(s.value is None for s in slots):
+        terminal.note("A date such as 明日 has a value only with --now DATE or --now today.")
     output.finish(labeller.rules)
 
 

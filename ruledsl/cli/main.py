@@ -138,7 +138,7 @@ def discard_output() -> None:
 )
 @click.version_option(__version__, message="ruledsl %(version)s")
 def cli() -> None:
-    """Label utterances and cut dialogues into topics, with rules that people can read."""
+    """Label utterances, pull out values and cut dialogues into topics, by readable rules."""
 
 
 def with_files_expanded(arguments: list[str]) -> list[str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from datetime import datetime
 from functools import reduce, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -69,6 +70,10 @@ def text(argument: str) -> str:
     return argument.encode(errors="surrogateescape").decode(errors="surrogateescape")
 
 
+def _moment(text: str) -> datetime:
+    return datetime.now() if text in ("today", "now") else parse_now(text)
+
+
 def _only_one(ctx: click.Context, param: click.Parameter, files: tuple[str, ...]) -> str | None:
     if len(files) > 1:
         raise click.BadParameter("give one rule file. It can take in others with (include NAME).")
@@ -89,9 +94,9 @@ rules_option = click.option(
 )
 now_option = click.option(
     "--now",
-    type=parse_now,
+    type=_moment,
     metavar="DATE",
-    help="When the rows were said, for dates such as 明日, unless they have a now column.",
+    help="A date, or today, from which to count 明日 in rows that have no now column.",
 )
 jobs_option = click.option(
     "-j",

@@ -46,7 +46,12 @@ def _test(name: str) -> bool:
     if report.untested:
         noun = "rule" if all(isinstance(each, Rule) for each in report.untested) else "statement"
         terminal.echo(f"{counted(len(report.untested), noun)} with no test:", fg="yellow")
-        names = [each.name or f"{each.span.file}:{each.span.line}" for each in report.untested]
+        names = [
+            each.name
+            or f"{each.span.file}:{each.span.line}"
+            + ("" if isinstance(each, Rule) else f" ({each.label})")
+            for each in report.untested
+        ]
         for line in wrap(", ".join(names), 76, break_on_hyphens=False, break_long_words=False):
             terminal.echo(f"  {line}")
     failed, total = len(report.failures), len(report.outcomes)

@@ -14,6 +14,8 @@ from ruledsl.values.phrase import Phrase, Value
 
 LAST = -1  # as a day of the month, or as the ordinal of a weekday
 CENTURY_PIVOT = 69  # a year of two digits is 19xx from here on, as in POSIX
+# Further back, a weekday that does not fit its date is more likely a slip than a past day.
+_DAYS_TO_LOOK_BACK = 14
 _LEAP_YEAR = 2000
 _YEARS_TO_SEARCH = 40  # the longest wait for a fifth Monday in February
 
@@ -133,13 +135,14 @@ def _day_of(year: int, month: int, said: Said) -> date:
 
 
 def _next_such_day(said: Said, today: date) -> date:
-    """From today on. But 15日の金曜日 is the last 15th, if only that one is a Friday."""
+    """From today on. But 15日の金曜日 is a 15th just past, if only that one is a Friday."""
     coming = _first(day for day in _such_days(said, today, 1) if day >= today)
     weekday = said.get("weekday", coming.isoweekday())
     if weekday == coming.isoweekday():
         return coming
     past = _first(day for day in _such_days(said, today, -1) if day < today)
-    return past if weekday == past.isoweekday() else coming
+    is_recent = (today - past).days <= _DAYS_TO_LOOK_BACK
+    return past if is_recent and weekday == past.isoweekday() else coming
 
 
 def _such_days(said: Said, today: date, direction: int) -> Iterator[date]:

@@ -20,7 +20,9 @@ def unknown_speakers(named: Iterable[tuple[str, Span]], dataset: Dataset) -> Ite
 
 
 def unknown_speaker(name: str, place: Span = NOWHERE, heard: Sequence[str] = ()) -> Diagnostic:
-    hint = "check the spelling, or name the speakers' column with --speaker-column"
+    hint = (
+        "check the spelling, name a column with --speaker-column, or write lines such as 客: はい"
+    )
     if heard:
         hint = did_you_mean(name, heard) or f"its speakers are {listed(heard)}"
     message = f"the data has no speaker {quote(name)}"
