@@ -17,7 +17,7 @@ from ruledsl.core.turn import BOUNDARY
 from ruledsl.corpus.datasets import Answer, as_dataset
 from ruledsl.corpus.options import DEFAULT_OPTIONS, ReadOptions
 from ruledsl.evaluation.folds import FOLDS, Fold, Folds, split
-from ruledsl.evaluation.mismatches import find_mismatches
+from ruledsl.evaluation.mismatches import dates_without_now, find_mismatches
 from ruledsl.evaluation.page_contents import gather_contents
 from ruledsl.evaluation.request import (
     Task,
@@ -112,6 +112,7 @@ def evaluate(
     systems = list(_named_apart([*systems, *scorer.baselines()]))
 
     warnings = [each for _, file in files for each in find_mismatches(file, dataset, tasks)]
+    warnings += dates_without_now(systems) if slots and now is None else []
     read = {name for system in systems for file in system.files for name in file.rules.sources}
     read |= {place.file for place in dataset.places}
     inputs = [Path(name).absolute() for name in sorted(read)]

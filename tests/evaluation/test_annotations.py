@@ -103,6 +103,21 @@ def test_topics_are_scored_as_segments():
     )
 
 
+@pytest.mark.parametrize("text", ["明日", "4月2日"])
+def test_dates_need_to_know_when_they_were_said(text):
+    rules = ruledsl.Rules.from_text("(use values) (slot 日 日付)")
+    slot = {"name": "日", "start": 0, "end": len(text), "value": "2024-04-02"}
+    rows = [{"text": text, "slots": [slot]}] * 2
+
+    def outcome(rows, **options):
+        evaluation = ruledsl.evaluate(rows, rules, slots=True, **options)
+        return evaluation.systems[0].scores.f1, [each.code for each in evaluation.warnings]
+
+    assert outcome(rows) == (0, ["no-now"])
+    assert outcome(rows, now="2024-04-01") == (1, [])
+    assert outcome([row | {"now": "2024-04-01"} for row in rows]) == (1, [])
+
+
 def test_a_name_that_the_data_lacks_is_warned_of():
     rules = ruledsl.Rules.from_text('(use words) (tag 苦情等 "遅い")')
     (warning,) = ruledsl.evaluate(CODED, rules, tags=True).warnings
