@@ -90,4 +90,7 @@ def command(
     if inside := tally.sums["inside"]:
         more = counted(inside, "more utterance")
         terminal.note(f"It is part of a longer word in {more}: '(contains {word})' finds it there.")
+    elif query.word and not tally.sums["hits"] and not query.word.isalnum():
+        others = """'"A" "B"' finds either of two words, and '(regex "…")' an expression"""
+        terminal.note(f"It was read as plain text, marks and all. {others}.")
     output.finish(query.rules)

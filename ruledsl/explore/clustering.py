@@ -19,10 +19,10 @@ FIRST_ROUNDS, LATER_ROUNDS = (
 )  # of k-means; more gives slightly tighter clusters, and is slower
 
 
-def clusterings(vectors: Vectors, sizes: Sequence[int]) -> Iterator[Array]:
+def clusterings(vectors: Vectors, sizes: Sequence[int], seed: int = 0) -> Iterator[Array]:
     """Each document's cluster, for each number of clusters. `sizes` must fall."""
     count = vectors[0].shape[0]
-    clusters = np.random.default_rng(0).permutation(count) % (OVERCLUSTERING * sizes[0])
+    clusters = np.random.default_rng(seed).permutation(count) % (OVERCLUSTERING * sizes[0])
     clusters = _k_means(vectors, clusters, FIRST_ROUNDS)
     for size in sizes:
         clusters = _k_means(vectors, _merged(vectors, clusters, size), LATER_ROUNDS)

@@ -112,7 +112,7 @@ class _HitView:
     """It also counts the rows with no hit that have a plain word's characters "inside" others."""
 
     def __init__(self, query: Query, format: HitFormat | None) -> None:
-        self._word, self._format = query.word, format
+        self._word, self._format = query.word and query.word.lower(), format
         self._tag = None if query.rules.slots else len(query.rules.statement_names) - 1
 
     def header(self) -> bytes:
@@ -128,7 +128,8 @@ class _HitView:
         rows = [row for row in with_hits for _ in found[row]]
         sums = Counter(hits=len(rows), utterances=len(with_hits), rows=len(batch))
         if word := self._word:
-            sums["inside"] = sum(not found[row] for row, text in enumerate(texts) if word in text)
+            folded = map(str.lower, texts) if word != word.upper() else texts
+            sums["inside"] = sum(not found[row] for row, text in enumerate(folded) if word in text)
         tally = Tally(sums, set(batch.dialogues), {batch.dialogues[row] for row in with_hits})
         if not (rows and self._format):
             return pickle.dumps((b"", tally))

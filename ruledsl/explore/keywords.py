@@ -32,6 +32,11 @@ class Candidates(NamedTuple):
     anywhere: Any  # also inside a compound, as a literal finds it
     whole: Any
 
+    def only(self, is_kept: Array) -> "Candidates":
+        """The other words keep their numbers, and occur nowhere."""
+        mask = sparse.diags_array(is_kept.astype(np.float32))
+        return self._replace(anywhere=self.anywhere @ mask, whole=self.whole @ mask)
+
 
 def find_candidates(tokens: TokenBatch, is_private: Array, is_wanted: Array) -> Candidates:
     """`is_private` has a value for each token, and `is_wanted` for each row."""

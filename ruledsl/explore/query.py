@@ -131,7 +131,7 @@ def _in_pattern(error: RuledslError, pattern: str) -> RuledslError:
         span = Span(NAME, line - 1, column, max(end_line - 1, 0), end_column)
         is_inside = 1 <= span.line <= pattern.count("\n") + 1
         hint = each.hint
-        if each.code == "unknown-name":
+        if each.code == "unknown-name" and "quotes" not in (hint or ""):
             hint = "; ".join(filter(None, [hint, "a word to find goes in double quotes"]))
         return each._replace(span=span if is_inside else Span(NAME), hint=hint)
 

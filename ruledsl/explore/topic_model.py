@@ -18,11 +18,15 @@ MOST_TOPICS = 40  # unless more are asked for; more tells finer subjects apart, 
 TOPICS_PER_ROOT = 0.9  # times the root of the number of documents, in a smaller log; the same trade
 COARSER = 0.8  # the ratio of each number of topics tried to the last; nearer 1 is slower
 LIST_TRIES = 6  # numbers of topics. The coarsest always fit well, and say little
+RESTARTS = 3  # of a list's clustering, when the number is given; more depends less on chance
 TOLERANCE = 0.06  # the finest draft this near the best score is taken; higher gives more topics
 WORDS_BESIDE_TEACHER = 0.6  # their weight; higher gives clusters that words can describe better
 # Of a word's utterances, the share in its topic's cluster. Higher covers fewer rows, with fewer
-# mistakes. In a dialogue a mistake costs more, since the wrong topic lasts.
-PRECISION_IN_LIST, PRECISION_IN_DIALOGUE = 0.45, 0.65
+# mistakes.
+PRECISION_IN_LIST = 0.45
+# In a dialogue a mistake costs more, since the wrong topic lasts. So a word needs this many
+# segments and this precision, which few words of a small log could show.
+EVIDENCE, EVIDENCE_IN_SMALL_LOG, SMALL_LOG = (4, 0.72), (1, 0.65), 200  # the last is in segments
 # A segment's subject is named at its start, and details that all subjects share come later. Each
 # row counts this much of the one before it. Lower trusts the cuts more, and has less text to go by.
 DECAY = 0.8
@@ -41,26 +45,29 @@ def topics_of_list(candidates: Candidates, meanings: Array | None, count: int | 
     Where a subject is split among clusters, its rows match several topics, or none. So the number
     is that at which the most rows match just one.
     """
-    table = candidates.anywhere
+    table, by_company = candidates.anywhere, meanings is None
+    vectors = _vectors(table, candidates.weights, meanings)
     sizes = _sizes(table.shape[0], count)[:LIST_TRIES]
-    drafts, scores = [], []
-    for clusters in clusterings(_vectors(table, candidates.weights, meanings), sizes):
-        by_company = meanings is None
-        drafts.append(
-            choose_words(candidates, clusters, PRECISION_IN_LIST, bool(count), by_company)
-        )
-        scores.append(np.mean(np.diff(_matches(drafts[-1], table).indptr) == 1))
-    return _finest(drafts, scores, TOLERANCE)
+    drafts = [
+        choose_words(candidates, clusters, PRECISION_IN_LIST, bool(count), by_company)
+        for seed in range(RESTARTS if count else 1)
+        for clusters in clusterings(vectors, sizes, seed)
+    ]
+    scores = [np.mean(np.diff(_matches(each, table).indptr) == 1) for each in drafts]
+    return _finest(drafts, scores, 0 if count else TOLERANCE)
 
 
 def topics_of_dialogues(
     candidates: Candidates, meanings: Array | None, count: int | None, cues: Segmented
 ) -> Topics:
     """The number is that at which the topics change most nearly where the cues say."""
-    table, starts = candidates.anywhere, cues.opens | cues.cuts
+    starts = cues.opens | cues.cuts
     segments = starts.cumsum() - 1
     places = np.arange(len(starts)) - np.flatnonzero(starts)[segments]
     by_segment = members(segments)
+    least, precision = EVIDENCE if starts.sum() > SMALL_LOG else EVIDENCE_IN_SMALL_LOG
+    candidates = candidates.only((by_segment @ candidates.anywhere).sign().sum(axis=0) >= least)
+    table = candidates.anywhere
     weighted = by_segment @ sparse.diags_array((DECAY**places).astype(np.float32))
     weights = candidates.weights * _locality((by_segment @ table).sign(), cues.cuts[starts])
     if meanings is not None:
@@ -69,10 +76,10 @@ def topics_of_dialogues(
     sizes = _sizes(by_segment.shape[0], count)
     for of_segment in clusterings(_vectors(weighted @ table, weights, meanings), sizes):
         clusters = of_segment[segments]
-        topics = choose_words(candidates, clusters, PRECISION_IN_DIALOGUE, bool(count), False)
+        topics = choose_words(candidates, clusters, precision, bool(count), False)
         # The worst words go first, since they make the others look wrong.
-        for least in (0.4, PRECISION_IN_DIALOGUE):
-            topics = _pruned(topics, table, cues.opens, clusters, least)
+        for share in (0.4, precision):
+            topics = _pruned(topics, table, cues.opens, clusters, share)
         rows, _, replaces = _changes(topics, table, cues.opens)
         drafts.append(topics)
         scores.append(2 * cues.cuts[rows[replaces]].sum() / (replaces.sum() + cues.cuts.sum() + 1))

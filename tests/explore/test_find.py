@@ -98,6 +98,8 @@ def test_a_bare_word_says_what_it_leaves_out():
     assert (
         "1 more utterance: '(contains \"京都\")'" in command("find", "京都", "calls.jsonl").stderr
     )
+    assert "either of two" in command("find", "京都|東京", "calls.jsonl").stderr
+    assert "1 more utterance" in command("find", "CRED", "calls.jsonl").stderr
     assert "read as a class" in command("find", "金額", "calls.jsonl").stderr
 
 
