@@ -7,7 +7,7 @@ from typing import NamedTuple
 import ruledsl
 from ruledsl.batch.chunks import View
 from ruledsl.batch.labeller import Labeller
-from ruledsl.batch.records import RecordView
+from ruledsl.batch.records import RecordView, answer_fields
 from ruledsl.corpus.batch import Batch
 from ruledsl.corpus.columns import Columns
 from ruledsl.corpus.options import ReadOptions
@@ -58,7 +58,13 @@ class Request(NamedTuple):
         shown_apart = {roles.text, roles.features, *([roles.dialogue] if self.segments else [])}
         # A dialogue of speakers and their words alone explains itself.
         is_plain = self.segments and set().union(*sample.records) <= {*shown_apart, roles.speaker}
-        columns = InputColumns(sample, shown_apart, screen, titled=not is_plain)
+        columns = InputColumns(
+            sample,
+            shown_apart,
+            answer_fields(labeller.rules, self.segments),
+            screen,
+            titled=not is_plain,
+        )
         if self.segments:
             return SegmentView(labeller.rules, columns, screen, tracer if self.trace else None)
         if self.trace:

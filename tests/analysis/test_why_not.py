@@ -73,3 +73,9 @@ def test_a_sequence_written_for_or_gets_a_hint():
         '(or "犬" "猫")' in str(each.details) for each in why.explain_all(["猫です", "馬です"])
     ]
     assert hinted == [True, False]
+
+
+def test_a_potential_verb_is_named_as_the_reason():
+    rules = source('(use words) move: ((("ずらす")) 変更)')
+    (explanation,) = WhyNot(rules, "move").explain_all(["予約をずらせますか"])
+    assert any('list "ずらせる" too' in line for line in explanation.details)

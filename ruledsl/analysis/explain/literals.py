@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import accumulate, chain, pairwise
 
@@ -13,7 +13,7 @@ from ruledsl.core.arrays import Ragged
 from ruledsl.core.text import fold
 from ruledsl.core.turn import Turn
 from ruledsl.features.morpheme import ANY_FORM, NUMERAL, POTENTIAL, UNKNOWN
-from ruledsl.features.tokens import TokenBatch
+from ruledsl.features.tokens import TokenBatch, morphemes
 from ruledsl.ir import nodes as ir
 from ruledsl.runtime.probe import find_items
 from ruledsl.syntax.spelling import quote
@@ -39,6 +39,15 @@ def describe_literal(text: str) -> str:
             notes.append("in any form" if spelling.form == ANY_FORM else f"only in {spelling.form}")
         words.append(f"{word.text} ({', '.join(notes)})")
     return f"{quote(text)} is read as {' + '.join(words) or 'nothing'}"
+
+
+def find_potential_verbs(literals: Iterable[str], text: str) -> Iterator[tuple[str, str]]:
+    """Each literal whose last verb the text has as a potential verb, and that verb."""
+    potentials = {word.lemma: word.base for word in morphemes(text) if POTENTIAL in word.tags}
+    for literal in literals if potentials else ():
+        for word in read_literal(literal).words[-1:]:
+            if verb := potentials.get(f"{word.lemma}-可能"):
+                yield literal, verb
 
 
 def find_longer_words(

@@ -6,7 +6,11 @@ from typing import NamedTuple
 
 from ruledsl.analysis.analysed_file import AnalysedFile, RulesName, analysed
 from ruledsl.analysis.explain.failures import FailureFinder, Probes
-from ruledsl.analysis.explain.literals import describe_literal, find_longer_words
+from ruledsl.analysis.explain.literals import (
+    describe_literal,
+    find_longer_words,
+    find_potential_verbs,
+)
 from ruledsl.analysis.explain.word_lists import found_only_apart, or_hint, word_lists
 from ruledsl.analysis.naming import listed, shown_slot
 from ruledsl.analysis.queries import own_literals, with_features
@@ -137,6 +141,8 @@ class WhyNot:
             yield f"{format_node(each.syntax)} is a sequence: {or_hint(each.texts)}"
         for text, words in find_longer_words(self._roots, turns, tokens).items():
             yield f"{quote(text)} does not match inside {listed(list(words), 'or')}"
+        for text, verb in find_potential_verbs(own_literals(self._roots), result.turn.text):
+            yield f"{quote(text)} does not match the potential verb {verb}: list {quote(verb)} too"
 
     @cached_property
     def _readings(self) -> list[str]:

@@ -1,7 +1,7 @@
 """The input's own fields as table columns, sized once so that rows can stream."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from rich.cells import cell_len
 
@@ -37,10 +37,16 @@ class InputColumns:
     """The fields of the first rows, but for those that the table shows in another way."""
 
     def __init__(
-        self, sample: Batch, omitted: set[str], screen: Screen, titled: bool = True
+        self,
+        sample: Batch,
+        omitted: set[str],
+        added: Collection[str],
+        screen: Screen,
+        titled: bool = True,
     ) -> None:
         records = sample.records[:SAMPLE_ROWS]
         names = dict.fromkeys(name for record in records for name in record)
+        self._added = set(added)
         self._screen = screen
         self._known = omitted | names.keys()
         self.titled = titled
@@ -74,8 +80,4 @@ class InputColumns:
     def _title(self, name: str) -> str:
         if not self.titled:
             return ""
-        return safe(
-            f"input_{name}"
-            if name in ("predicted", "rule", "segment", "tags", "topic", "slots")
-            else name
-        )
+        return safe(f"input_{name}" if name in self._added else name)
