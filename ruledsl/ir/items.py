@@ -285,6 +285,6 @@ def _width(item: ir.Item) -> int:
             return max(map(_width, item.items), default=1)
         case ir.AllOf():
             return min(map(_width, item.items))
-        case ir.Except() | ir.Lookaround() | ir.Many():
+        case ir.Wrapper():
             return _width(item.item)
     return 1

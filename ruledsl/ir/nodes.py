@@ -91,33 +91,37 @@ class AllOf(Node):
 
 
 @dataclass(slots=True, eq=False)
-class Except(Node):
+class Wrapper(Node):
+    """An item that is built around one other, and always takes in a stretch of it."""
+
     item: Item
+
+
+@dataclass(slots=True, eq=False)
+class Except(Wrapper):
     excluded: Item
 
 
 @dataclass(slots=True, eq=False)
-class Lookaround(Node):
+class Lookaround(Wrapper):
     """The stretches of `item` that `context` follows or, if `behind`, comes just before."""
 
-    item: Item
     context: Item
     negated: bool
     behind: bool
 
 
 @dataclass(slots=True, eq=False)
-class Optional(Node):
+class Optional(Wrapper):
     """`item`, alone or with `optional` beside it. So no item matches an empty stretch."""
 
-    item: Item
     optional: Item
     leading: bool
 
 
 @dataclass(slots=True, eq=False)
-class Many(Node):
-    item: Item
+class Many(Wrapper):
+    """One or more, side by side."""
 
 
 @dataclass(slots=True, eq=False)

@@ -257,7 +257,7 @@ def _may_be_only_anchors(node: ir.Node, recurse: Callable[[ir.Node], bool]) -> b
             return any(map(recurse, node.items))
         case ir.Sequence() | ir.AllOf():
             return all(map(recurse, node.items))
-        case ir.Except() | ir.Lookaround() | ir.Optional() | ir.Many():
+        case ir.Wrapper():
             return recurse(node.item)
     return isinstance(node, ir.Anchor) or (
         isinstance(node, ir.Feature) and node.name in (START, END)

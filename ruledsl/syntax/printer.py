@@ -17,7 +17,8 @@ from ruledsl.syntax.layout import (
 )
 from ruledsl.syntax.spelling import occurrence_keys, quote, spell, spell_value
 
-_STANDS_ALONE = tree.Optional | tree.Many | tree.Regex | tree.Contains | tree.Lookbehind | tree.As
+# As a pattern of one item, these keep the pattern's brackets. Any other form stands alone.
+_BRACKETED = tree.Name | tree.Literal | tree.Group
 
 
 def format_node(node: tree.Node) -> str:
@@ -219,7 +220,7 @@ class _FormBuilder:
         for pattern in patterns:
             part = self.of(pattern)
             assert isinstance(part, Form)
-            lone = len(part.parts) == 1 and isinstance(pattern.items[0], _STANDS_ALONE)
+            lone = len(part.parts) == 1 and not isinstance(pattern.items[0], _BRACKETED)
             parts.append(part.parts[0] if lone else part)
         return parts
 
