@@ -26,7 +26,6 @@ from ruledsl.core.turn import BOUNDARY
 from ruledsl.evaluation.folds import split
 from ruledsl.evaluation.segment_scores import score_segments
 from ruledsl.induce.candidates.context import in_scope
-from ruledsl.induce.context import dialogue_numbers
 from ruledsl.induce.task import Task
 from ruledsl.ir.sources import shipped_files
 
@@ -52,7 +51,7 @@ def trials(corpus):
     train = ruledsl.read_dataset(corpus / "train.jsonl")
     if (corpus / "dev.jsonl").exists():
         return [(train, ruledsl.read_dataset(corpus / "dev.jsonl"))]
-    numbers, dialogues = dialogue_numbers(train), train.dialogues
+    numbers, dialogues = np.array(train.dialogue_numbers), train.dialogues
     return [
         (fold.training, train.select(dialogues[n] for n in np.unique(numbers[fold.held_out])))
         for fold in split(train, segments=True).folds

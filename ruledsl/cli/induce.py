@@ -7,21 +7,22 @@ from pathlib import Path
 import click
 
 from ruledsl.cli import options, terminal
-from ruledsl.cli.learning import as_wrong_usage, learning_options
+from ruledsl.cli.learning import as_wrong_usage, learning_options, read_log
 from ruledsl.core.diagnostics import counted
 from ruledsl.corpus.options import ReadOptions
-from ruledsl.induce.methods import METHODS, choose_method
+from ruledsl.induce.methods import METHODS, check_label_options, choose_method
 
 
 @click.command(
     epilog=options.examples(
         "ruledsl induce data.csv -o my.rules",
+        "ruledsl induce few.csv -o my.rules --unlabelled log.txt --fallback その他",
         "ruledsl induce data.xlsx -o short.rules --max-rules 50 --label-column 意図",
         "ruledsl induce data.csv -o types.rules --method paper --use my-words.rules",
         "ruledsl induce dialogues.jsonl -o cuts.rules --segments",
     )
 )
-@click.argument("data", type=options.DATA)
+@click.argument("data", type=options.DATA, nargs=-1, required=True)
 @click.option(
     "-o",
     "--output",
@@ -38,13 +39,16 @@ from ruledsl.induce.methods import METHODS, choose_method
 @click.option("--force", is_flag=True, help="Overwrite the output file if it exists.")
 @options.reading_options
 def command(
-    data: Path,
+    data: tuple[Path, ...],
     output: Path,
     method: str | None,
     segments: bool,
     use: str | None,
     max_rules: int | None,
     unigrams: bool,
+    fallback: str | None,
+    unlabelled: tuple[Path, ...],
+    teacher: str | None,
     no_examples: bool,
     force: bool,
     reading: ReadOptions,
@@ -52,7 +56,9 @@ def command(
     """Learn a rule file from labelled utterances."""
     with as_wrong_usage():
         choose_method(method, segments=segments, unigrams=unigrams)
-    if output.resolve() == data.resolve():
+        log = unlabelled or None
+        check_label_options(segments=segments, fallback=fallback, unlabelled=log, teacher=teacher)
+    if output.resolve() in [path.resolve() for path in (*data, *unlabelled)]:
         raise click.UsageError("the output would replace the data")
 
     from ruledsl.corpus.datasets import read_dataset
@@ -69,6 +75,9 @@ def command(
             use=use,
             max_rules=max_rules,
             unigrams=unigrams,
+            fallback=fallback,
+            unlabelled=read_log(unlabelled, reading),
+            teacher=teacher,
             examples=not no_examples,
             output=output,
             progress=advance,
@@ -79,5 +88,8 @@ def command(
     rules = counted(len(learned.tree.rules), "rule")
     terminal.echo(f"Wrote {rules} to {output}", stderr=True, bold=True)
     terminal.note(f"Right on {learned.score} training examples; `ruledsl eval` scores new ones.")
+    if not segments and learned.default_label is not None:
+        advice = "; --fallback gives it a label of its own" if fallback is None else ""
+        terminal.note(f"Unknown text will get the label {learned.default_label}{advice}.")
     if not no_examples:
         terminal.note("The file quotes the data in its tests; --no-examples leaves them out.")

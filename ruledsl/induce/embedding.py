@@ -9,7 +9,6 @@ from contextlib import closing, suppress
 from functools import lru_cache
 from hashlib import sha256
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +16,7 @@ import numpy as np
 
 from ruledsl.core.arrays import Array
 from ruledsl.core.diagnostics import fault
+from ruledsl.core.extras import require_extra
 from ruledsl.induce.task import Progress, quietly
 from ruledsl.jit.cache import cache_folder
 
@@ -31,11 +31,7 @@ def embed(texts: Sequence[str], model: str | Path, progress: Progress = quietly)
     `model` is a folder, or a name on the Hugging Face Hub, which is downloaded if it is not here
     yet. Code that comes with a model is never run. If all vectors are cached, it is not loaded.
     """
-    source = require_model(model)
-    if not _folder_of(source):
-        progress(f"Downloading {source}", 0, None)
-        _load(source, None)
-    version = _version_of(source)
+    source, version = _fetch(model, progress)
     keys = {text: sha256(text.encode()).digest()[:16] for text in texts}
     vectors = _read_cache(version, keys.values())
     # Texts of like length need little padding.
@@ -54,11 +50,25 @@ def embed(texts: Sequence[str], model: str | Path, progress: Progress = quietly)
     return joined.reshape(len(texts), -1 if texts else 0).astype(np.float32)
 
 
+def vocabulary_of(model: str | Path) -> list[str]:
+    """The words and pieces of words that the model knows, as a rule the commonest first."""
+    tokenizer = _load(*_fetch(model, quietly)).tokenizer
+    numbers: dict[str, int] = tokenizer.get_vocab() if hasattr(tokenizer, "get_vocab") else {}
+    return [piece.lstrip("▁Ġ") for piece in sorted(numbers, key=numbers.__getitem__)]
+
+
+def _fetch(model: str | Path, progress: Progress) -> tuple[Path | str, str]:
+    """The model's source, and its version."""
+    source = require_model(model)
+    if not _folder_of(source):
+        progress(f"Downloading {source}", 0, None)
+        _load(source, None)
+    return source, _version_of(source)
+
+
 def require_model(model: str | Path) -> Path | str:
     """The folder, or the name. A mistyped path is refused here, and never sent to the Hub."""
-    if not find_spec("sentence_transformers"):
-        message = "a teacher needs sentence-transformers, which is not installed"
-        raise fault("missing-extra", message, hint="pip install 'ruledsl[teacher]'")
+    require_extra("teacher", "sentence_transformers")
     path = Path(model).expanduser()
     if str(model) and path.is_dir():
         return path.resolve()

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
+from numbers import Integral, Real
+from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
@@ -15,8 +18,20 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
 
 from ruledsl.core.dataset import Dataset
+from ruledsl.core.diagnostics import RuledslError
 from ruledsl.corpus.datasets import as_dataset
 from ruledsl.induce.learn import learn
+
+_PARAMETER_TYPES: dict[str, Any] = {
+    "method": str,
+    "use": str | PathLike | None,
+    "max_rules": Integral | None,
+    "unigrams": bool | np.bool_,
+    "fallback": str | Real | None,
+    "unlabelled": PathLike | Dataset | Iterable | None,
+    "teacher": str | PathLike | None,
+    "examples": bool | np.bool_,
+}
 
 
 class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -24,6 +39,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     `X` is texts (a list, an array, a Series or one column), or rows with the usual columns
     (a DataFrame or mappings). After `fit`, `learned_` has the file, and can save it.
+    A `fallback` is one of `classes_`, and has the type of the other labels.
     """
 
     def __init__(
@@ -33,23 +49,43 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         use: str | Path | None = None,
         max_rules: int | None = None,
         unigrams: bool = False,
+        fallback: Any = None,
+        unlabelled: Any = None,
+        teacher: str | Path | None = None,
         examples: bool = True,
     ) -> None:
         self.method = method
         self.use = use
         self.max_rules = max_rules
         self.unigrams = unigrams
+        self.fallback = fallback
+        self.unlabelled = unlabelled
+        self.teacher = teacher
         self.examples = examples
 
     def fit(self, X: Any, y: Any) -> Self:
+        self._check_parameters()
         dataset, order = _read(X)
         y = column_or_1d(y, warn=True)
         check_consistent_length(order, y)
         check_classification_targets(y)
-        self.classes_, classes = np.unique(y, return_inverse=True)
+        extra = [] if self.fallback is None else [self.fallback]
+        if extra and len(y) and isinstance(self.fallback, str) != isinstance(y[0], str):
+            raise ValueError(f"fallback must be of the labels' type, not {self.fallback!r}")
+        self.classes_, classes = np.unique(np.append(y, extra) if extra else y, return_inverse=True)
         labels: list[str | None] = [str(label) for label in self.classes_[classes[order]]]
-        self.learned_ = learn(replace(dataset, labels=labels), **self.get_params())
+        options = self.get_params() | {
+            "fallback": str(self.classes_[classes[-1]]) if extra else None
+        }
+        with _as_value_error():
+            self.learned_ = learn(replace(dataset, labels=labels), **options)
         return self
+
+    def _check_parameters(self) -> None:
+        """Their types. `learn` checks their values."""
+        for name, kind in _PARAMETER_TYPES.items():
+            if not isinstance(value := getattr(self, name), kind):
+                raise ValueError(f"the {name!r} parameter of RuleClassifier cannot be {value!r}")
 
     def predict(self, X: Any) -> NDArray[Any]:
         decisions, rows, classes = self._decide(X)
@@ -77,16 +113,29 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.string = tags.input_tags.dict = tags.input_tags.one_d_array = True
+        tags.input_tags.two_d_array = False  # which would mean a matrix of numbers
         return tags
+
+
+@contextmanager
+def _as_value_error() -> Iterator[None]:
+    """scikit-learn's tools expect it for a bad parameter or bad data."""
+    try:
+        yield
+    except RuledslError as error:
+        raise ValueError(str(error)) from error
 
 
 def _read(X: Any) -> tuple[Dataset, NDArray[np.intp]]:
     """The rows grouped by dialogue, and where in `X` each came from."""
-    if isinstance(X, str):
-        raise ValueError("X must be a sequence of texts, not one text")
+    if isinstance(X, str) or not isinstance(X, Iterable):
+        raise ValueError(f"X must be a sequence of texts or of rows, not {type(X).__name__}")
     columns = list(getattr(X, "columns", ()))
     if len(columns) < 2 and columns != ["features"]:
         cells = column_or_1d(np.array(X if hasattr(X, "shape") else list(X), dtype=object))
+        if any(cell is None for cell in cells):
+            raise ValueError("X has None in the place of a text")
         X = [cell if isinstance(cell, Mapping) else {"text": cell} for cell in cells]
-    dataset = as_dataset(X)
+    with _as_value_error():
+        dataset = as_dataset(X)
     return dataset, np.array([place.line - 1 for place in dataset.places], np.intp)

@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Mapping
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from ruledsl.core.dataset import Dataset
 from ruledsl.core.diagnostics import Span, UtteranceError, fault
 from ruledsl.corpus.datasets import as_dataset, placed_in_data
+from ruledsl.features.tokens import refuse_unreadable
+from ruledsl.induce.embedding import require_model
 from ruledsl.induce.feature_sets import find_origins, require_usable_from, use_from
 from ruledsl.induce.finishing.finish import finish
-from ruledsl.induce.learned import Learned
-from ruledsl.induce.methods import Method, choose_method
-from ruledsl.induce.task import ALWAYS, Progress, Task, quietly
-from ruledsl.syntax.tree import Rule, RuleFile
+from ruledsl.induce.learned import Learned, too_few_examples
+from ruledsl.induce.methods import Method, check_label_options, choose_method
+from ruledsl.induce.methods.one_label import one_label
+from ruledsl.induce.task import Progress, Task, quietly
+from ruledsl.syntax.tree import RuleFile
 
 
 def learn(
@@ -24,6 +29,9 @@ def learn(
     use: str | Path | None = None,
     max_rules: int | None = None,
     unigrams: bool = False,
+    fallback: str | None = None,
+    unlabelled: Any = None,
+    teacher: str | Path | None = None,
     examples: bool = True,
     output: str | Path | None = None,
     progress: Progress | None = None,
@@ -32,8 +40,15 @@ def learn(
 
     `use` is a shipped feature set's name or a rule file's path. `output` is where the result
     is meant to be saved, which decides what a name means. Nothing is written there yet.
+    `fallback` is the label for text that is like no example. `unlabelled` is a log, in any form
+    that `data` may have. `teacher` is a sentence-transformers model's name or folder.
     """
     chosen = choose_method(method, segments=segments, max_rules=max_rules, unigrams=unigrams)
+    check_label_options(
+        segments=segments, fallback=fallback, unlabelled=unlabelled, teacher=teacher
+    )
+    if teacher is not None:
+        require_model(teacher)
     dataset = as_dataset(data, need="boundary" if segments else "label")
     path = Path(output or "learned.rules").absolute()
     has_text = all(turn.features is None for turn in dataset.turns)
@@ -42,11 +57,34 @@ def learn(
         require_usable_from(path, origins)
     uses = tuple(use_from(path.parent, origin) for origin in origins)
     folder = path.parent if any(isinstance(origin, Path) for origin in origins) else None
-    task = Task(dataset, segments, uses, folder, max_rules, unigrams, progress or quietly)
+    task = Task(dataset, segments, uses, folder, max_rules, unigrams, progress or quietly, fallback)
     _require_answers(task)
     _require_known_features(task)
+    advice = tuple(too_few_examples(task))
+    if unlabelled is not None or teacher is not None:
+        from ruledsl.induce.guessing.extension import with_guesses  # scikit-learn is slow to import
+
+        task = with_guesses(task, _read_log(unlabelled), teacher)
     tree, score = finish(_draft(task, chosen), task, method=chosen.name, examples=examples)
-    return Learned(tree, score, folder, origins)
+    return Learned(tree, score, folder, origins, advice)
+
+
+def _read_log(data: Any) -> Dataset | None:
+    """Texts may stand for rows, since a log needs no other column."""
+    if data is None:
+        return None
+    if (
+        isinstance(data, Iterable)
+        and not isinstance(data, str | Mapping)
+        and not hasattr(data, "columns")
+    ):
+        data = [{"text": row} if isinstance(row, str) else row for row in data]
+    log = as_dataset(data)
+    try:
+        refuse_unreadable(log.turns)
+    except UtteranceError as error:
+        raise placed_in_data(error, log) from None
+    return log
 
 
 def _require_answers(task: Task) -> None:
@@ -73,6 +111,6 @@ def _require_known_features(task: Task) -> None:
 
 def _draft(task: Task, method: Method) -> RuleFile:
     if len(task.labels) == 1:
-        return RuleFile((Rule(None, ALWAYS, task.labels[0]),))
+        return one_label(task)
     draft: RuleFile = import_module(f"ruledsl.induce.methods.{method.module}").induce(task)
     return draft

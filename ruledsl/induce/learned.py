@@ -3,18 +3,25 @@
 from __future__ import annotations
 
 import os
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from statistics import median_low
 from typing import NamedTuple
 
 from ruledsl.analysis.lint.warnings import similar_labels
-from ruledsl.core.diagnostics import Diagnostic, Span, fault
+from ruledsl.core.diagnostics import Diagnostic, Span, counted, fault
 from ruledsl.core.files import write_atomically
 from ruledsl.induce.feature_sets import Origin, require_usable_from, use_from
+from ruledsl.induce.finishing.naming import favoured_label
+from ruledsl.induce.task import ALWAYS, Task
 from ruledsl.runtime.rules import Rules
 from ruledsl.syntax.printer import format_file
 from ruledsl.syntax.tree import RuleFile
+
+ENOUGH_EXAMPLES = 20  # of the median label; higher warns of data that gives fair rules too
 
 
 class Score(NamedTuple):
@@ -35,6 +42,7 @@ class Learned:
     score: Score
     folder: Path | None
     origins: tuple[Origin, ...]  # of the file's first statements, which are its `use`s
+    advice: tuple[Diagnostic, ...] = ()  # warnings about the data
 
     def __repr__(self) -> str:
         return f"<Learned: {len(self.tree.rules):,} rules, right on {self.score}>"
@@ -49,8 +57,14 @@ class Learned:
 
     @property
     def warnings(self) -> list[Diagnostic]:
-        """The one warning that the data can force on a file: labels that look like each other."""
-        return list(similar_labels(self.tree.rules))
+        """Of too little data, and of labels that look like each other."""
+        return [*self.advice, *similar_labels(self.tree.rules)]
+
+    @property
+    def default_label(self) -> str | None:
+        """The label of text in which the rules know no word."""
+        always = [rule for rule in self.tree.rules if rule.condition == ALWAYS]
+        return favoured_label(always[0]) if always else None
 
     def save(self, path: str | Path, force: bool = False) -> None:
         """Write the file, naming its feature set as seen from `path`."""
@@ -60,6 +74,16 @@ class Learned:
         uses = tuple(use_from(path.parent, origin) for origin in self.origins)
         moved = replace(self.tree, statements=uses + self.tree.statements[len(uses) :])
         write_atomically(path, format_file(moved).encode())
+
+
+def too_few_examples(task: Task) -> Iterator[Diagnostic]:
+    usual = median_low(Counter(task.answers.values()).values())
+    if usual < ENOUGH_EXAMPLES:
+        labels = "the rarer answer has" if task.segments else "half of the labels have"
+        message = f"{labels} at most {counted(usual, 'example')}, too few to trust the rules"
+        hint = f"label {ENOUGH_EXAMPLES} or more of each, and measure with `ruledsl eval --method`"
+        place = Span(task.dataset.places[0].file)
+        yield Diagnostic("too-few-examples", message, place, hint, "warning")
 
 
 def require_writable(path: Path, *, force: bool) -> None:

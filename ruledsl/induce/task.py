@@ -15,6 +15,8 @@ from ruledsl.core.dataset import Dataset
 from ruledsl.core.dialogue import dialogue_table, scope_ranges
 from ruledsl.features.tokens import TokenBatch, encode
 from ruledsl.induce.privacy import Private, find_private, private_speakers
+from ruledsl.ir.linker import Linked, link
+from ruledsl.ir.sources import Source
 from ruledsl.runtime.probe import Occurrences, find_items
 from ruledsl.runtime.rules import Rules
 from ruledsl.syntax.tree import CATCH_ALL_BODY, Condition, Item, RuleFile, Statement, Use
@@ -40,6 +42,8 @@ class Task:
     max_rules: int | None = None
     unigrams: bool = False
     progress: Progress = quietly
+    fallback: str | None = None  # the label for text that is like no example
+    first_guess: int | None = None  # from this row on, the labels are not the user's but guesses
 
     @cached_property
     def targets(self) -> list[str | None]:
@@ -65,9 +69,16 @@ class Task:
         ids = {label: number for number, label in enumerate(self.labels)}
         return np.array([ids[label] for label in self.answers.values()])
 
+    @cached_property
+    def is_given(self) -> Array:
+        """For each example, whether its label is the user's."""
+        return self.rows < (len(self.dataset) if self.first_guess is None else self.first_guess)
+
     @property
-    def commonest(self) -> str:
-        return Counter(self.answers.values()).most_common(1)[0][0]
+    def default_label(self) -> str:
+        """The best answer of a file that has only a catch-all."""
+        commonest = Counter(self.answers.values()).most_common(1)[0][0]
+        return commonest if self.fallback is None else self.fallback
 
     @property
     def context(self) -> bool:
@@ -102,6 +113,10 @@ class Task:
     def feature_set(self) -> Rules:
         """The definitions alone. Its `feature_names` is empty where positions are morphemes."""
         return self.compile(())
+
+    @cached_property
+    def linked(self) -> Linked:
+        return link(Source("<learned>", "", self.folder, False), self.file_of(()))
 
     @cached_property
     def feature_lists(self) -> list[list[str]]:

@@ -19,7 +19,7 @@ def model(tmp_path, monkeypatch):
         asked.extend(texts)
         return [[len(text), 1] for text in texts]
 
-    monkeypatch.setattr(embedding, "find_spec", lambda name: True)
+    monkeypatch.setattr(embedding, "require_extra", lambda *names: None)
     monkeypatch.setattr(embedding, "_load", lambda *_: SimpleNamespace(encode=encode))
     return folder, asked
 
@@ -51,5 +51,5 @@ def test_a_mistyped_folder_is_not_taken_for_a_name_to_download(name, model, monk
 
 def test_without_the_extra_the_message_names_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "sentence_transformers", None)
-    with pytest.raises(RuledslError, match=r"ruledsl\[teacher\]"):
+    with pytest.raises(RuledslError, match=r"\[teacher\]"):
         embedding.embed(["a"], "any")

@@ -8,6 +8,8 @@ from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
+from sklearn.utils import get_tags
+from sklearn.utils.estimator_checks import check_estimator
 
 from ruledsl.induce.estimator import RuleClassifier
 
@@ -87,3 +89,24 @@ def test_only_maxent_has_probabilities():
 def test_bad_input(texts, labels):
     with pytest.raises(ValueError):
         RuleClassifier().fit(texts, labels)
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
+def test_scikit_learn_s_own_checks():
+    check_estimator(RuleClassifier())
+    assert get_tags(RuleClassifier()).input_tags.string
+
+
+@pytest.mark.parametrize(
+    "parameters",
+    [{"method": "c4.5"}, {"method": 1}, {"max_rules": 0}, {"max_rules": "2"}, {"examples": "no"}],
+)
+def test_a_bad_parameter_is_a_value_error(parameters):
+    with pytest.raises(ValueError):
+        RuleClassifier(**parameters).fit(TEXTS, list("abc") * 4)
+
+
+@pytest.mark.parametrize("texts", [None, [None], ["はい", None]])
+def test_none_is_no_text(texts):
+    with pytest.raises(ValueError, match="None"):
+        RuleClassifier("paper").fit(TEXTS, list("abc") * 4).predict(texts)

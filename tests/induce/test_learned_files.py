@@ -14,6 +14,7 @@ from ruledsl.analysis.testing import run_tests
 from ruledsl.core.diagnostics import RuledslError
 from ruledsl.corpus.datasets import as_dataset, read_dataset
 from ruledsl.induce.finishing.finish import finish
+from ruledsl.induce.finishing.tally import UNSEEN
 from ruledsl.induce.learn import learn
 from ruledsl.induce.methods import METHODS
 from ruledsl.induce.task import Task
@@ -47,8 +48,8 @@ def keeps_promises(learned, data, folder, segments=False):
             counts = f" {outcomes[rule.name, True]} right, {outcomes[rule.name, False]} wrong"
             assert rule.comments[-1] == counts
     said = {(turn.text, turn.features) for turn in task.dataset.turns}
-    # Only a rule whose examples are all private goes without a test.
-    untested = sum(not rule.tests for rule in tree.rules[:-1])
+    # Only a rule whose examples are all private, or that has none, goes without a test.
+    untested = sum(not (rule.tests or UNSEEN in rule.comments) for rule in tree.rules[:-1])
     assert untested <= len(tree.rules) / 5 * task.private.rows.any()
     quoted = (turn for rule in tree.rules for test in rule.tests for turn in test.turns)
     assert all((turn.text, turn.features) in said for turn in quoted)
@@ -145,7 +146,7 @@ def test_dead_rules_and_their_classes_go_and_a_catch_all_comes():
         (((犬類)) a) ((("犬" "だ")) b) (((動物)) c)"""
     tree = finished(draft, rows(("犬だ", "a"), ("鳥", "z"), ("魚", "z")))
     expected = """(use words) (class 犬類 "犬")
-        rule-1: (((犬類)) a (test "犬だ")) rule-2: (((文末)) z (test "鳥"))"""
+        a-1: (((犬類)) a (test "犬だ")) z-1: (((文末)) z (test "鳥"))"""
     assert tree == parse(expected, "expected")
 
 

@@ -1,5 +1,5 @@
 import random
-from itertools import product
+from itertools import groupby, product
 
 import numpy as np
 import pytest
@@ -7,10 +7,14 @@ import pytest
 from ruledsl.core.diagnostics import RuledslError
 from ruledsl.core.turn import Turn
 from ruledsl.corpus.datasets import as_dataset
+from ruledsl.induce.finishing.naming import as_name
 from ruledsl.induce.learn import learn
 from ruledsl.induce.methods.decision_list import kernels, thinning
+from ruledsl.induce.methods.decision_list.classes import name_sets
 from ruledsl.induce.methods.decision_list.learner import MAX_LABELS
 from ruledsl.induce.task import Task
+from ruledsl.syntax.tree import Literal, Name
+from ruledsl.syntax.walk import walk
 
 
 def rows_of(pairs):
@@ -142,3 +146,52 @@ def test_each_row_is_decided_by_the_first_rule_that_matches_it():
         winners = [max([0, *(each for each in present if row in rows[each])]) for row in range(64)]
         assert (top_key >> kernels.LEVEL_SHIFT).tolist() == winners
         assert (top_key & kernels.REWARD_MASK == reward[winners, range(64)]).all()
+
+
+def test_word_order_counts():
+    choose = random.Random(0).choice
+    fillers = ["the", "small", "my", "old", "some", "new", "money", "move"]
+    ways = {"out": ("savings", "wallet"), "in": ("wallet", "savings")}
+    pairs = [
+        (f"{choose(fillers)} {first} {choose(fillers)} {second} {choose(fillers)}", label)
+        for label, (first, second) in [*ways.items()] * 40
+    ]
+    texts = ["so savings go into wallet now", "so wallet goes into savings now"]
+    assert labels(learn(rows_of(pairs)), texts) == ["out", "in"]
+
+
+@pytest.mark.parametrize("method", ["list", "maxent"])
+def test_an_english_word_counts_in_every_form(method):
+    verbs = {"a": "cancel", "b": "charge", "c": "verify"}
+    pairs = [(f"{verb} {it}", label) for label, verb in verbs.items() for it in ("it", "this")]
+    texts = ["you cancelled it", "it is charging", "verified"]
+    assert labels(learn(rows_of(pairs * 3), method=method), texts) == list(verbs)
+
+
+def test_no_entry_is_a_piece_of_a_word():
+    things = {"a": "ポッドキャスト", "b": "掃除機", "c": "don't"}
+    pairs = [(thing + end, label) for label, thing in things.items() for end in ("", "を", "です")]
+    tree = learn(rows_of(pairs * 3), fallback="z", examples=False).tree
+    words = {node.text for node in walk(tree) if isinstance(node, Literal)}
+    assert "ポッドキャスト" in words
+    assert not words & {"ポッド", "キャスト", "機", "don", "t"}
+
+
+def test_rules_are_named_after_their_labels_and_stand_together(helpdesk):
+    rules = learn(helpdesk).tree.rules
+    assert all(rule.name.startswith(f"{as_name(rule.label)}-") for rule in rules)
+    assert len(list(groupby(rule.label for rule in rules))) < 0.8 * len(rules)
+
+
+def test_a_set_that_recurs_gets_a_name():
+    a, b, c, d, e = map(Literal, "犬猫鳥魚虫")
+    classes, sets = name_sets([[a, b, c, d], [e, c, b, a], [d, e], [e, d], [a, e]], {"犬類"})
+    defined = {each.name: each.items for each in classes}
+    assert defined == {Name("犬類-2"): (a, b, c), Name("魚類"): (d, e)}
+    assert sets == [
+        [Name("犬類-2"), d],
+        [e, Name("犬類-2")],
+        [Name("魚類")],
+        [Name("魚類")],
+        [a, e],
+    ]

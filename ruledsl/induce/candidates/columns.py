@@ -64,24 +64,36 @@ class Candidates:
     columns: list[Candidate]
     matrix: csr_array
     terms: Terms
+    pairs: dict[int, tuple[int, int]]  # each gapped pair's column, and those of its words
 
 
 _Block = tuple[list[Candidate], csr_array]
 
 
 def find_candidates(
-    task: Task, *, terms: int, pairs: int = 0, context: int, scopes: Sequence[Scope] = SCOPES
+    task: Task,
+    *,
+    terms: int,
+    pairs: int = 0,
+    context: int,
+    scopes: Sequence[Scope] = SCOPES,
+    fragments: bool = True,
+    only_ordered: bool = False,
 ) -> Candidates:
-    """At most that many gapped `pairs`, and `context` columns for each scope."""
+    """At most that many gapped `pairs`, and `context` columns for each scope.
+
+    With `only_ordered`, a pair counts only if its words tell of other labels in the other order.
+    """
     rows = task.rows
-    found = find_terms(task, terms)
+    found = find_terms(task, terms, fragments=fragments)
     own = [
         Candidate("self", (item,), length=length)
         for item, length in zip(found.items, found.lengths.tolist(), strict=True)
     ]
     blocks = [(own, presence(found.matrix[rows]))]
+    members: list[tuple[int, int]] = []
     if pairs:
-        members, matrix = find_pairs(found, rows, task.label_ids, pairs)
+        members, matrix = find_pairs(found, rows, task.label_ids, pairs, only_ordered=only_ordered)
         gapped = [Candidate("self", (found.items[a], found.items[b]), length=2) for a, b in members]
         blocks.append((gapped, matrix))
     if task.context:
@@ -94,7 +106,7 @@ def find_candidates(
         blocks.append(([speakers[each] for each in chosen], matrix[:, chosen]))
     columns = [candidate for candidates, _ in blocks for candidate in candidates]
     matrix = hstack([matrix for _, matrix in blocks], format="csr", dtype=np.float32)
-    return Candidates(rows, columns, matrix, found)
+    return Candidates(rows, columns, matrix, found, dict(enumerate(members, len(own))))
 
 
 def _scoped(task: Task, terms: Terms, scope: Scope, limit: int) -> tuple[Array, csr_array]:

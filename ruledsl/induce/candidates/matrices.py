@@ -52,9 +52,9 @@ def information(matrix: csr_array, targets: Array) -> Array:
     size = len(targets)
     joint = sum_by_group(presence(matrix), targets).tocoo()
     totals = np.bincount(targets)[joint.row]
-    by_label = _x_log_x(joint.data) + _x_log_x(totals - joint.data) - _x_log_x(totals)
+    by_label = x_log_x(joint.data) + x_log_x(totals - joint.data) - x_log_x(totals)
     counts = row_counts(matrix)
-    overall = _x_log_x(counts) + _x_log_x(size - counts) - _x_log_x(np.array(size))
+    overall = x_log_x(counts) + x_log_x(size - counts) - x_log_x(np.array(size))
     # Rounded, so that a column that says nothing scores exactly 0.
     scores: Array = np.round(np.bincount(joint.col, by_label, len(counts)) - overall, 6)
     return scores
@@ -66,6 +66,6 @@ def highest(scores: Array, limit: int) -> Array:
     return np.sort(best[scores[best] > 0])
 
 
-def _x_log_x(counts: Array) -> Array:
+def x_log_x(counts: Array) -> Array:
     product: Array = counts * np.log(np.maximum(counts, 1), dtype=np.float64)
     return product

@@ -4,10 +4,18 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ruledsl.core.arrays import Array, Ragged
-from ruledsl.induce.candidates.matrices import highest, information, row_counts
+from ruledsl.induce.candidates.matrices import (
+    highest,
+    information,
+    row_counts,
+    sum_by_group,
+    x_log_x,
+)
 from ruledsl.induce.candidates.terms import Terms
 
 WORDS = 400  # the most informative are paired; time and memory grow with its square
+ORDERED_WORDS = 150  # the same where only order counts; these are the commonest
+MIN_ORDER_EVIDENCE = 3  # in nats; lower finds subtler effects of order, and more chance ones
 MIN_ROWS = 3  # lower finds rarer pairs, and more that are there by chance
 MAX_PAIRINGS = 6_000_000  # over all rows; past that, fewer words are paired, to bound memory
 SHRINK = 0.75  # of the words, kept each time; higher stops nearer that bound, in more steps
@@ -15,12 +23,17 @@ WORD_DISCOUNT = 0.5  # of its better word's information; higher favours pairs th
 
 
 def find_pairs(
-    terms: Terms, rows: Array, targets: Array, limit: int
+    terms: Terms, rows: Array, targets: Array, limit: int, *, only_ordered: bool
 ) -> tuple[list[tuple[int, int]], csr_array]:
     """The pairs of terms that add most to the better of the two, and the `rows` that have each."""
     own = terms.matrix[rows]
-    scores = information(own, targets) * (terms.lengths == 1)
-    words = highest(scores, WORDS)
+    # A word that every label has, such as "to", may still tell them apart by its place.
+    scores = (row_counts(own) if only_ordered else information(own, targets)) * (terms.lengths == 1)
+    words = (
+        highest(scores * ~terms.is_inflected, ORDERED_WORDS)
+        if only_ordered
+        else highest(scores, WORDS)
+    )
     while (np.diff(own[:, words].indptr).astype(np.int64) ** 2).sum() > MAX_PAIRINGS:
         words = highest(scores, int(len(words) * SHRINK))
     if not len(words):
@@ -28,11 +41,30 @@ def find_pairs(
 
     matrix = _ordered_pairs(terms, words, rows)
     common = np.flatnonzero(row_counts(matrix) >= MIN_ROWS)
-    matrix = matrix[:, common]
-    left, right = words[common // len(words)], words[common % len(words)]
-    added = information(matrix, targets) - np.maximum(scores[left], scores[right]) * WORD_DISCOUNT
+    first, second = np.divmod(common, len(words))
+    left, right = words[first], words[second]
+    if only_ordered:
+        added = _order_evidence(matrix[:, common], matrix[:, second * len(words) + first], targets)
+        matrix = matrix[:, common]
+    else:
+        matrix = matrix[:, common]
+        better = np.maximum(scores[left], scores[right])
+        added = information(matrix, targets) - better * WORD_DISCOUNT
     chosen = highest(added, limit)
     return list(zip(left[chosen].tolist(), right[chosen].tolist(), strict=True)), matrix[:, chosen]
+
+
+def _order_evidence(forward: csr_array, backward: csr_array, targets: Array) -> Array:
+    """The mutual information of order and label, times the rows, less what chance would give."""
+    a, b = (sum_by_group(each, targets).toarray() for each in (forward, backward))
+
+    def disorder(a: Array, b: Array) -> Array:
+        found: Array = x_log_x(a + b) - x_log_x(a) - x_log_x(b)
+        return found
+
+    gained = disorder(a.sum(axis=0), b.sum(axis=0)) - disorder(a, b).sum(axis=0)
+    evidence: Array = gained - np.count_nonzero(a + b, axis=0) - MIN_ORDER_EVIDENCE
+    return evidence
 
 
 def _ordered_pairs(terms: Terms, words: Array, rows: Array) -> csr_array:

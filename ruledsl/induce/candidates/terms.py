@@ -9,11 +9,9 @@ from scipy.sparse import csr_array
 
 from ruledsl.core.arrays import Array
 from ruledsl.core.turn import END
-from ruledsl.induce.candidates.matrices import distinct_columns, information
+from ruledsl.induce.candidates.matrices import distinct_columns, information, row_counts
 from ruledsl.induce.candidates.proposals import Proposal, propose
 from ruledsl.induce.task import Task
-from ruledsl.ir.linker import link
-from ruledsl.ir.sources import Source
 from ruledsl.runtime.probe import Occurrences
 from ruledsl.syntax.tree import Item, Name
 
@@ -39,23 +37,29 @@ class Terms:
     items: list[Item]
     lengths: Array
     is_inflected: Array
+    has_content: Array
     matrix: csr_array
     occurrences: Occurrences
     numbers: Array  # each term's number in `occurrences.item`
 
 
-def find_terms(task: Task, limit: int) -> Terms:
-    """About `limit` terms, of which no two start in just the same places."""
+def find_terms(task: Task, limit: int, *, fragments: bool = True) -> Terms:
+    """About `limit` terms, of which no two start in just the same places.
+
+    `fragments` lets in the pieces of words, which carry evidence but read badly.
+    """
     # A term may tell of the label of a neighbouring row, and not of its own.
     shifts = (0, -1, 1) if task.segments else (0, -1) if task.context else (0,)
     views = [(task.rows + shift).clip(0, len(task.dataset) - 1) for shift in shifts]
 
     def merit(matrix: csr_array) -> Array:
+        if len(task.labels) == 1:
+            return row_counts(matrix[task.rows])
         best: Array = np.max([information(matrix[view], task.label_ids) for view in views], axis=0)
         return best
 
     own_classes, built_in = _classes(task)
-    proposals = [*own_classes[:limit], *propose(task, limit, merit), *built_in]
+    proposals = [*own_classes[:limit], *propose(task, limit, merit, fragments=fragments), *built_in]
     items = [proposal.item for proposal in proposals]
     found = task.find(items)
     matrix = _first_occurrences(found, len(items))
@@ -63,20 +67,22 @@ def find_terms(task: Task, limit: int) -> Terms:
     starts = (found.start[matrix.data - 1] + 1.0, matrix.indices, matrix.indptr)
     kept = distinct_columns(csr_array(starts, matrix.shape))
     is_inflected = np.array([proposals[index].is_inflected for index in kept], bool)
+    has_content = np.array([proposals[index].has_content for index in kept], bool)
     items = [items[index] for index in kept]
-    return Terms(items, lengths[kept], is_inflected, matrix[:, kept], found, kept)
+    return Terms(items, lengths[kept], is_inflected, has_content, matrix[:, kept], found, kept)
 
 
 def _classes(task: Task) -> tuple[list[Proposal], list[Proposal]]:
     """The user's own, and those that come with the feature set."""
-    linked = link(Source("<learned>", "", task.folder, False), task.file_of(()))
+    linked = task.linked
     own = [name for name, each in linked.definitions.items() if not linked.is_shipped(each)]
     given = [name for name in task.feature_set.semantic_words if name not in (END, *own)]
-    if task.feature_set.feature_names:
+    if has_features := bool(task.feature_set.feature_names):
         own = [name for name in own if name in task.feature_set.feature_names]
     else:
         given += [*SUBJECT_CLASSES, *ACT_CLASSES, *({NEGATION} & linked.definitions.keys())]
-    return [Proposal(Name(name), 1) for name in own], [Proposal(Name(name), 1) for name in given]
+    built_in = [Proposal(Name(name), 1, has_content=has_features) for name in given]
+    return [Proposal(Name(name), 1) for name in own], built_in
 
 
 def _first_occurrences(found: Occurrences, item_count: int) -> csr_array:

@@ -5,15 +5,16 @@ Counts and examples come from the production matcher, never from a learner's own
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import json
+from bisect import bisect
 from dataclasses import replace
-from itertools import count
 
 import numpy as np
 
 from ruledsl.analysis.lint.warnings import find_warnings
+from ruledsl.induce.finishing.naming import named
 from ruledsl.induce.finishing.quoting import quote_examples
-from ruledsl.induce.finishing.tally import Tally
+from ruledsl.induce.finishing.tally import UNSEEN, Tally
 from ruledsl.induce.finishing.trimming import trim
 from ruledsl.induce.learned import Score
 from ruledsl.induce.task import ALWAYS, Task
@@ -32,15 +33,13 @@ def finish(draft: RuleFile, task: Task, *, method: str, examples: bool) -> tuple
     tally = Tally(task, definitions, _with_catch_all(draft.rules, task))
     if task.max_rules is not None and len(tally.kept) > task.max_rules:
         tally = Tally(task, definitions, trim(tally, task.max_rules))
-    if _catch_all_is_hidden(tally):
-        *earlier, last, _ = (tally.rules[index] for index in tally.kept)
-        tally = Tally(task, definitions, [*earlier, replace(last, condition=ALWAYS)])
+    tally = _without_shadowed(tally)
 
     rules = [_with_counts(tally, index) for index in tally.kept]
     if examples:
         rules = quote_examples(tally, rules)
-    tree = task.file_of([*_needed(task, definitions, rules), *_named(rules)])
-    score = Score(int(np.count_nonzero(tally.right)), len(tally.rows))
+    tree = task.file_of([*_needed(task, definitions, rules), *named(rules)])
+    score = Score(int(np.count_nonzero(tally.right[task.is_given])), int(task.is_given.sum()))
     heading = _heading(task, method, score, weighted=tally.weighted, examples=examples)
     return replace(tree, comments=(*heading, *draft.comments)), score
 
@@ -48,29 +47,39 @@ def finish(draft: RuleFile, task: Task, *, method: str, examples: bool) -> tuple
 def _with_catch_all(rules: list[Rule], task: Task) -> list[Rule]:
     if any(rule.weights for rule in rules):
         return rules
-    for index, rule in enumerate(rules):
-        if rule.condition == ALWAYS:
-            return rules[: index + 1]
-    return [*rules, Rule(None, ALWAYS, task.commonest)]
+    end = next((n for n, rule in enumerate(rules) if rule.condition == ALWAYS), len(rules))
+    if end < len(rules) and task.fallback is None:
+        return rules[: end + 1]
+    return [*rules[:end], Rule(None, ALWAYS, task.default_label)]
 
 
-def _catch_all_is_hidden(tally: Tally) -> bool:
-    """Any other rule that is kept wins an example, so only the last can be shadowed."""
-    if tally.weighted or len(tally.covered[-1]):
-        return False
-    tree = tally.task.file_of([*tally.definitions, *(tally.rules[index] for index in tally.kept)])
-    file = resolve(Source("<learned>", format_file(tree), tally.task.folder))
-    return any(warning.code == "shadowed" for warning in find_warnings(file))
+def _without_shadowed(tally: Tally) -> Tally:
+    """Only a rule that wins no example can be shadowed, which seldom leaves any to check."""
+    task, rules = tally.task, [tally.rules[index] for index in tally.kept]
+    if tally.weighted or all(len(tally.covered[index]) for index in tally.kept):
+        return tally
+    text = format_file(task.file_of([*tally.definitions, *rules]))
+    file = resolve(Source("<learned>", text, task.folder))
+    dead = [w.span.line for w in find_warnings(file) if w.code in ("shadowed", "never-matches")]
+    lines = [rule.syntax.span.line for rule in file.rules]
+    hidden = {bisect(lines, line) - 1 for line in dead}
+    if not hidden:
+        return tally
+    *earlier, last = (rule for index, rule in enumerate(rules) if index not in hidden)
+    return Tally(task, tally.definitions, [*earlier, replace(last, condition=ALWAYS)])
 
 
 def _with_counts(tally: Tally, index: int) -> Rule:
-    rule, covered = tally.rules[index], len(tally.covered[index])
-    agreeing = len(tally.agreeing(index))
+    rule, is_given = tally.rules[index], tally.task.is_given
+    covered, agreeing = is_given[tally.covered[index]].sum(), is_given[tally.agreeing(index)].sum()
     if tally.weighted:
         counts = f" matches {covered}, {agreeing} with the label that it weighs most"
     else:
         counts = f" {agreeing} right, {covered - agreeing} wrong"
-    return replace(rule, comments=(*rule.comments, counts))
+    if guessed := len(tally.covered[index]) - covered:
+        counts += f", and {guessed} with a guessed label"
+    comments = (each for each in rule.comments if each != UNSEEN or not len(tally.covered[index]))
+    return replace(rule, comments=(*comments, counts))
 
 
 def _needed(task: Task, definitions: list[Statement], rules: list[Rule]) -> list[Statement]:
@@ -88,30 +97,20 @@ def _needed(task: Task, definitions: list[Statement], rules: list[Rule]) -> list
     ]
 
 
-def _named(rules: Sequence[Rule]) -> list[Rule]:
-    """A method's own names are kept. The other rules are numbered, as in the paper."""
-    taken: set[str] = set()
-    named = []
-    for number, rule in enumerate(rules, 1):
-        name = stem = rule.name or f"rule-{number}"
-        suffixes = count(2)
-        while name in taken:
-            name = f"{stem}-{next(suffixes)}"
-        taken.add(name)
-        named.append(replace(rule, name=name))
-    return named
-
-
 def _heading(task: Task, method: str, score: Score, *, weighted: bool, examples: bool) -> list[str]:
     options = f"--method {method}" + " --segments" * task.segments + " --unigrams" * task.unigrams
     if task.max_rules is not None:
         options += f" --max-rules {task.max_rules}"
+    if task.fallback is not None:
+        options += f" --fallback {json.dumps(task.fallback, ensure_ascii=False)}"
     counted = "that it matches" if weighted else "that reach it and match"
     lines = [
         f" Learned by `ruledsl induce {options}`.",
         f" Right on {score} training examples; expect less on new ones.",
         f" Above each rule are the counts of the training examples {counted}.",
     ]
+    if guessed := np.count_nonzero(~task.is_given):
+        lines.append(f" It also learned from {guessed:,} utterances whose labels were guessed.")
     if examples:
         lines.append(" The tests quote the training data; --no-examples leaves them out.")
     return lines

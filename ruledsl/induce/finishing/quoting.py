@@ -21,9 +21,10 @@ LONE_CONTEXT = 40  # how far back to seek one utterance that is context enough; 
 
 
 def quote_examples(tally: Tally, rules: Sequence[Rule]) -> list[Rule]:
-    """`rules` are the tally's kept ones. One that only private data makes fire has no test."""
+    """`rules` are the tally's kept ones. Only the user's own examples are quoted, and no
+    private one, so a rule may be left without a test."""
     cost = _quoting_cost(tally)
-    pending = {index: _excerpts(tally.task, _best_rows(tally, index, cost)) for index in tally.kept}
+    pending = {index: excerpts(tally.task, _best_rows(tally, index, cost)) for index in tally.kept}
     found: dict[int, tuple[Test]] = {}
     batch = 1
     while pending:
@@ -52,12 +53,13 @@ def _best_rows(tally: Tally, index: int, cost: NDArray[np.float64]) -> list[int]
     examples = tally.agreeing(index)
     if not len(examples):
         examples = tally.covered[index]
-    examples = examples[~tally.task.private.rows[tally.rows[examples]]]
+    task = tally.task
+    examples = examples[task.is_given[examples] & ~task.private.rows[tally.rows[examples]]]
     best = examples[np.argsort(cost[examples], kind="stable")[:CANDIDATES]]
     return [int(row) for row in tally.rows[best]]
 
 
-def _excerpts(task: Task, rows: list[int]) -> Iterator[Test]:
+def excerpts(task: Task, rows: list[int]) -> Iterator[Test]:
     """Tests of these rows: alone, then with more and more of their dialogues."""
     yield from (quote(task, [row], row, speakers=False) for row in rows)
     if task.context:

@@ -8,8 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from ruledsl.induce.finishing.naming import favoured_label
 from ruledsl.induce.task import ALWAYS, Task
 from ruledsl.syntax.tree import Rule, Statement
+
+# A method's comment on a rule that is to be kept although it may win no example.
+UNSEEN = " For wordings that the examples lack."
 
 
 class Tally:
@@ -23,7 +27,7 @@ class Tally:
         self.labels = list(dict.fromkeys([*self.compiled.labels, *task.answers.values()]))
         ids = {label: number for number, label in enumerate(self.labels)}
         self.gold = np.array([ids[label] for label in task.answers.values()])
-        self.favoured = np.array([ids[_favoured_label(rule)] for rule in rules])
+        self.favoured = np.array([ids[favoured_label(rule)] for rule in rules])
 
         decisions = self.compiled.decide(task.dataset.turns, task.starts, task.tokens)
         self.right = decisions.label[self.rows] == self.gold
@@ -35,7 +39,7 @@ class Tally:
         self.kept = [
             index
             for index, rule in enumerate(rules)
-            if len(self.covered[index]) or rule.condition == ALWAYS
+            if len(self.covered[index]) or rule.condition == ALWAYS or UNSEEN in rule.comments
         ]
 
     def _cover(self, winners: NDArray[np.int32]) -> list[NDArray[np.intp]]:
@@ -50,9 +54,3 @@ class Tally:
         """The rule's examples that have the label which it gives, or weighs most."""
         covered: NDArray[np.intp] = self.covered[index]
         return covered[np.flatnonzero(self.gold[covered] == self.favoured[index])]
-
-
-def _favoured_label(rule: Rule) -> str:
-    if rule.label is not None:
-        return rule.label
-    return max(rule.weights, key=lambda weight: weight.value).label

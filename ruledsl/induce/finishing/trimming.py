@@ -43,6 +43,6 @@ def trim(tally: Tally, limit: int) -> list[Rule]:
 
     *rules, catch_all = (tally.rules[index] for index in np.flatnonzero(alive).tolist())
     left = [label for label, stack in zip(gold, stacks, strict=True) if len(stack) == 1]
-    if left:
+    if left and tally.task.fallback is None:
         catch_all = replace(catch_all, label=tally.labels[int(np.bincount(left).argmax())])
     return [*rules, catch_all]

@@ -40,3 +40,15 @@ def choose_method(
     if max_rules is not None and max_rules < 1:
         raise fault("bad-option", f"--max-rules must be at least 1, not {max_rules}")
     return (FOR_SEGMENTS if segments else FOR_LABELS)[name]
+
+
+def check_label_options(
+    *, segments: bool, fallback: object = None, unlabelled: object = None, teacher: object = None
+) -> None:
+    given = {"--fallback": fallback, "--unlabelled": unlabelled, "--teacher": teacher}
+    for option, value in given.items():
+        if segments and value is not None:
+            raise fault("bad-option", f"{option} is for labels", hint="leave out --segments")
+    if fallback is not None and not (isinstance(fallback, str) and fallback.strip()):
+        hint = "name one, such as other"
+        raise fault("bad-option", f"--fallback needs a label, not {fallback!r}", hint=hint)

@@ -16,7 +16,7 @@ MAX_PART = 12  # words; more give fewer rules, which are harder to read
 WORD_COST = 0.017
 RULE_COST = 0.04
 NEGATION_FACTOR = 2.0  # nearly every word speaks against a label; lower lets in more by chance
-CLEAR_EVIDENCE = 7.0  # the teacher's weight at which a word costs double; higher bars weak ones
+CLEAR_EVIDENCE = 4.0  # the teacher's weight at which a word costs double; higher bars weak ones
 
 
 @dataclass
@@ -38,11 +38,13 @@ class Draft:
 class Penalties:
     """A word is cheap where the teacher has it speak for the label or, if negated, against it."""
 
-    def __init__(self, weights: Array) -> None:
-        """`weights` are the teacher's, by column and label."""
+    def __init__(self, weights: Array, surcharges: Array) -> None:
+        """The teacher's `weights` are by column and label, and `surcharges` the other way."""
         evidence = np.stack([weights.T, weights.max(axis=1) - weights.T]).clip(min=1e-3)
         self._factors = np.ascontiguousarray(1 + (CLEAR_EVIDENCE / evidence) ** 2)
         self._factors[1] *= NEGATION_FACTOR
+        self._factors[0] *= surcharges
+        self._factors[1] *= np.sqrt(surcharges.min(axis=0))
         self.set_unit(1)
 
     def set_unit(self, unit: float) -> None:

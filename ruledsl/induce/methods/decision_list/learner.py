@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from math import sqrt
 from operator import attrgetter
 
@@ -11,6 +12,10 @@ from ruledsl.core.arrays import Array
 from ruledsl.core.diagnostics import Span, fault
 from ruledsl.core.turn import BOUNDARY
 from ruledsl.induce.candidates.columns import SCOPES, Candidates, find_candidates
+from ruledsl.induce.finishing.tally import UNSEEN
+from ruledsl.induce.methods.decision_list.drafts import Penalties
+from ruledsl.induce.methods.decision_list.ordering import grouped_by_label
+from ruledsl.induce.methods.decision_list.relatedness import surcharges
 from ruledsl.induce.methods.decision_list.sample import draw_sample
 from ruledsl.induce.methods.decision_list.search import Search
 from ruledsl.induce.methods.decision_list.teacher import CERTAIN, Teacher
@@ -22,12 +27,18 @@ from ruledsl.syntax.tree import Rule, RuleFile
 
 MAX_LABELS = 2000  # time and memory grow with labels times candidates
 TERMS = 5000  # more add rare words, and slow each step of the search
+PAIRS = 100  # of words whose order matters; the same trade
 CONTEXT_TERMS = 150  # for each scope; the same trade
 # Factors on the teacher's learning rate. Lower favours plain words over these kinds of candidate.
-PHRASE_RATE, INFLECTED_RATE, CONTEXT_RATE = 0.4, 0.4, 0.3
+PHRASE_RATE, INFLECTED_RATE, GRAMMAR_RATE, CONTEXT_RATE = 0.4, 0.4, 0.5, 0.3
 
 # For each round: high at first, so that broad rules come first. A lower last one gives more rules.
 PENALTY_SCHEDULE = (6.0, 2.5, 1.2)
+# With fewer examples of each label, every word counts, and the penalties fall by these powers.
+AMPLE_EXAMPLES, DISCOUNT_POWERS = 100, (0.35, 0.5, 0.7)
+# With fewer than this, most wordings are missing, so a rule need not win an example.
+SCARCE_EXAMPLES = 15
+MIN_RULES_PER_LABEL = 5  # at most √examples otherwise; more are more accurate, and longer to read
 ATTEMPTS_PER_RULE = 1.5  # in each round; more find more rules, and take longer
 ROWS_PER_RULE = 300  # of the transfer set; more imitate the teacher better, and take longer
 MIN_ROWS, MAX_ROWS = 100_000, 400_000  # bounds on the same trade
@@ -39,35 +50,55 @@ def induce(task: Task) -> RuleFile:
     task.progress("Finding words", 0, None)
     scopes = [scope for scope in SCOPES if task.segments or scope != "first"]
     task = thinned(task)
-    candidates = find_candidates(task, terms=TERMS, context=CONTEXT_TERMS, scopes=scopes)
+    candidates = find_candidates(
+        task,
+        terms=TERMS,
+        pairs=0 if task.segments else PAIRS,
+        context=CONTEXT_TERMS,
+        scopes=scopes,
+        fragments=False,
+        only_ordered=True,
+    )
     if not candidates.matrix.nnz or task.max_rules == 1:
-        return RuleFile((Rule(None, ALWAYS, task.commonest),))
+        return RuleFile((Rule(None, ALWAYS, task.default_label),))
 
     task.progress("Making variants of the examples", 0, None)
     splicer, rate_scales = Splicer(candidates, task.label_ids), _rate_scales(candidates)
     teacher = Teacher(splicer, rate_scales, np.arange(len(task.rows)))
     class_weights = np.ones(len(task.labels))
-    default = teacher.default_label
+    labels, default, fallback = task.labels, teacher.default_label, None
+    if task.fallback is not None:
+        labels = list(dict.fromkeys([*labels, task.fallback]))
+        default = fallback = labels.index(task.fallback)
     if task.segments:
-        boundary = task.labels.index(BOUNDARY)
+        boundary = labels.index(BOUNDARY)
         default = 1 - boundary
         class_weights[default] = _weight_of_continuing(splicer, rate_scales, boundary)
 
-    usual_rules = round(sqrt(len(task.rows) * len(task.labels)))
+    per_label = len(task.rows) / len(task.labels)
+    usual_rules = round(len(task.labels) * max(sqrt(per_label), MIN_RULES_PER_LABEL))
     size = min(max(ROWS_PER_RULE * usual_rules, MIN_ROWS), MAX_ROWS)
-    sample = draw_sample(splicer, teacher, size, class_weights)
-    search = Search(sample, teacher.weights, group_numbers(candidates.columns), default)
-    for done, factor in enumerate(PENALTY_SCHEDULE):
+    sample = draw_sample(splicer, teacher, size, class_weights, fallback)
+    penalties = Penalties(teacher.weights, surcharges(candidates, task))
+    groups, is_scarce = group_numbers(candidates.columns), per_label < SCARCE_EXAMPLES
+    search = Search(
+        sample, teacher.weights, penalties, groups, default, needs_example=not is_scarce
+    )
+    discount = min(per_label / AMPLE_EXAMPLES, 1)
+    for done, (factor, power) in enumerate(zip(PENALTY_SCHEDULE, DISCOUNT_POWERS, strict=True)):
         task.progress("Fitting rules", done, len(PENALTY_SCHEDULE))
-        search.set_penalty(factor)
+        search.set_penalty(factor * discount**power)
         search.add_rules(round(ATTEMPTS_PER_RULE * usual_rules))
         search.keep_best(min(usual_rules, task.max_rules - 1) if task.max_rules else usual_rules)
         search.regrow_rules()
 
-    drafts = sorted(search.drafts, key=attrgetter("priority"), reverse=True)
-    return RuleFile(
-        (*rules_of(drafts, candidates, task.labels), Rule(None, ALWAYS, task.labels[default]))
+    drafts = grouped_by_label(
+        sorted(search.drafts, key=attrgetter("priority"), reverse=True), sample
     )
+    classes, rules = rules_of(drafts, candidates, labels, task.linked.definitions)
+    if is_scarce:
+        rules = [replace(rule, comments=(UNSEEN,)) for rule in rules]
+    return RuleFile((*classes, *rules, Rule(None, ALWAYS, labels[default])))
 
 
 def _refuse_too_many_labels(task: Task) -> None:
@@ -83,6 +114,7 @@ def _rate_scales(candidates: Candidates) -> Array:
     is_context = [column.is_context for column in candidates.columns]
     rate_scales: Array = PHRASE_RATE ** (lengths - 1) * np.where(is_context, CONTEXT_RATE, 1)
     rate_scales[np.flatnonzero(candidates.terms.is_inflected)] *= INFLECTED_RATE
+    rate_scales[np.flatnonzero(~candidates.terms.has_content)] *= GRAMMAR_RATE
     return rate_scales
 
 

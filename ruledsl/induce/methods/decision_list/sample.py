@@ -12,13 +12,18 @@ from ruledsl.induce.methods.decision_list.teacher import CERTAIN, Teacher
 from ruledsl.induce.methods.decision_list.variants import STRETCHES, Splicer
 
 MAX_CELLS = 100_000_000  # rows times labels; bounds memory, at a cost in accuracy with many labels
-MAX_ROWS_PER_EXAMPLE = 100  # more add little that is new to a small corpus, and take longer
+MAX_ROWS_PER_EXAMPLE = 200  # more add little that is new to a small corpus, and take longer
 # A donor's label: the example's own, one that the teacher confuses with it, or any. More of the
 # last two show more conflicts between cues, and fewer typical utterances.
 SAME_LABEL, CONFUSED_LABEL, ANY_LABEL = 0.68, 0.22, 0.1
+# The share of its words that a variant loses, on average. More give broader rules.
+OMITTED = 0.2
 SURVEYED = 20_000  # variants on which confusions are counted; more are surer, and slower
 QUANTILES = 1024  # of the table that labels are drawn from; more reach rarer confusions
 HARD_LABEL_WEIGHT = 0.6  # of a real example's reward; higher follows the data, and its mistakes
+# How far from chance to certainty a label must be to beat the fallback. Higher rejects more text,
+# in scope too.
+REJECTION = 0.3
 
 
 @dataclass(frozen=True)
@@ -32,8 +37,14 @@ class Sample:
     rows_per_example: float
 
 
-def draw_sample(splicer: Splicer, teacher: Teacher, size: int, class_weights: Array) -> Sample:
-    """At most about `size` rows. `class_weights`, up to 1, scale each label's reward."""
+def draw_sample(
+    splicer: Splicer, teacher: Teacher, size: int, class_weights: Array, fallback: int | None
+) -> Sample:
+    """At most about `size` rows. `class_weights`, up to 1, scale each label's reward.
+
+    The `fallback` label, which may be one more than the teacher has, is rewarded on every row.
+    So a rule only pays where its label is likelier than that: Chow's (1970) rule for rejecting.
+    """
     rng, targets = splicer.rng, splicer.targets
     size = min(
         size, MAX_ROWS_PER_EXAMPLE * len(targets), MAX_CELLS // len(class_weights), splicer.capacity
@@ -42,9 +53,13 @@ def draw_sample(splicer: Splicer, teacher: Teacher, size: int, class_weights: Ar
     numbers = rng.permutation(max(size, len(targets)))[:size]
     examples, is_example = numbers % len(targets), numbers < len(targets)
 
-    rows = splicer.splice(examples, _draw_donors(splicer, teacher, examples), is_example)
+    rows = splicer.splice(examples, _draw_donors(splicer, teacher, examples), is_example, OMITTED)
 
     reward = teacher.predict(rows)
+    if fallback is not None:
+        reward = np.pad(reward, ((0, int(fallback == len(reward))), (0, 0)))
+        floor = CERTAIN * (REJECTION + (1 - REJECTION) / len(class_weights))
+        reward[fallback] = reward[fallback].clip(min=int(floor))
     real = np.flatnonzero(is_example)
     reward[:, real] = reward[:, real] * np.float16(1 - HARD_LABEL_WEIGHT)
     reward[targets[examples[real]], real] += int(CERTAIN * HARD_LABEL_WEIGHT)

@@ -26,16 +26,30 @@ MIN_REMOVAL = 0.1
 
 
 class Search:
-    def __init__(self, sample: Sample, weights: Array, groups: Array, default: int) -> None:
-        """`weights` are the teacher's, by column and label. `default` is the last rule's label."""
+    def __init__(
+        self,
+        sample: Sample,
+        weights: Array,
+        penalties: Penalties,
+        groups: Array,
+        default: int,
+        *,
+        needs_example: bool,
+    ) -> None:
+        """`weights` are the teacher's, by column and label. `default` is the last rule's label.
+
+        With `needs_example`, a rule must be right about a real example, and not only variants.
+        """
         self.drafts: list[Draft] = []
         self._sample, self._weights = sample, weights
         self._rng = np.random.default_rng(0)
         self._numbers = iter(range(1, kernels.MAX_NUMBER))
-        self._best_reward = sample.reward.max(axis=0).astype(np.int32)
+        # A fallback that has no examples has no weights either, and gets no rules of its own.
+        self._rewards = sample.reward[: weights.shape[1]]
+        self._best_reward = self._rewards.max(axis=0).astype(np.int32)
         self._top_key = sample.reward[default].astype(np.int32)
         self._keys = np.repeat(self._top_key[:, None], KEPT_KEYS, axis=1)
-        self._penalties = Penalties(weights)
+        self._penalties, self._needs_example = penalties, needs_example
         self._refitter = Refitter(sample, groups, self._top_key, self._penalties)
 
     def set_penalty(self, factor: float) -> None:
@@ -45,7 +59,7 @@ class Search:
     def add_rules(self, attempts: int) -> None:
         """Each is grown from a heavily weighted word of a row that the list gets wrong."""
         for row in islice(self._mistakes(), attempts):
-            label, columns = int(self._sample.reward[:, row].argmax()), self._sample.rows.row(row)
+            label, columns = int(self._rewards[:, row].argmax()), self._sample.rows.row(row)
             noise = self._rng.uniform(1 - SEED_NOISE, 1 + SEED_NOISE, len(columns))
             scores = self._weights[columns, label] * noise
             parts = [[int(columns[scores.argmax()])], *([] for _ in range(NEGATED))]
@@ -95,10 +109,9 @@ class Search:
         kernels.remove_keys(draft.rows, draft.priority, self._keys, self._top_key)
 
     def _is_useful(self, draft: Draft) -> bool:
-        """A rule must also be right about a real example, which it will quote."""
         draft.net_gain = self._net_gain(draft)
-        if draft.net_gain <= 0:
-            return False
+        if draft.net_gain <= 0 or not self._needs_example:
+            return draft.net_gain > 0
         support = draft.rows[self._sample.truth[draft.rows] == draft.label]
         return bool((self._top_key[support] < draft.priority).any())
 

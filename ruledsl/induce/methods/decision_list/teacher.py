@@ -11,7 +11,7 @@ from ruledsl.jit import EagerKernel
 CERTAIN = 255  # probabilities are bytes
 EPOCHS = 20  # more show each example with more dropouts, and take longer
 MAX_STEPS = 400_000  # unless one epoch takes more; bounds the time on a large corpus
-LEARNING_RATE = 4.0  # higher gives rare words their weight sooner, and noisier weights
+LEARNING_RATE = 2.3  # higher gives rare words their weight sooner, and noisier weights
 BIAS_LEARNING_RATE = 0.01  # the same for the bias, which every step updates
 INITIAL_ACCUMULATOR = 0.1  # AdaGrad's; higher damps a column's first steps
 MIN_SQUARED_ERROR = 1e-4  # a step with less is skipped; higher is quicker, and less exact

@@ -9,6 +9,7 @@ import numpy as np
 from ruledsl.core.arrays import Array, Ragged, stack
 from ruledsl.induce.candidates.columns import Candidates
 from ruledsl.induce.candidates.matrices import row_counts
+from ruledsl.induce.methods.decision_list.word_order import PairFinder
 from ruledsl.jit import EagerKernel
 
 BINS = 32  # each utterance is scaled to this length, so that any two line up; more cost memory
@@ -38,14 +39,16 @@ class Splicer:
         self.width = len(candidates.columns)
         self._entries = _entries_of(candidates)
         self._lengths = np.diff(candidates.matrix.indptr)
+        self._pairs = PairFinder(candidates)
         self.capacity = int(MAX_ENTRIES / (self._lengths.mean() + 1))
 
-    def splice(self, examples: Array, donors: Array, is_whole: Array) -> Ragged:
+    def splice(self, examples: Array, donors: Array, is_whole: Array, omitted: float = 0) -> Ragged:
         """A variant of each example, or where `is_whole` a copy of it.
 
         It keeps its context and one stretch, and takes the others from its row of `donors`.
         Feature dropout leaves out a candidate of n examples once in n + 1 times, since new text
-        lacks many of the rare words that tell the examples apart.
+        lacks many of the rare words that tell the examples apart. Of its other words, it loses
+        the share `omitted` on average.
         """
         size, rng = len(examples), self.rng
         sources = np.column_stack([donors, examples]).astype(np.int32)
@@ -54,13 +57,15 @@ class Splicer:
         cuts[:, 1:-2] = np.sort(rng.integers(0, BINS + 1, (size, STRETCHES - 1)))
         cuts[:, -2:] = _CONTEXT, _PLACES
         rarest = (1 / (1 - rng.random(size)) - 1).clip(max=MAX_DROPOUT_COUNT).astype(np.uint8)
-        cuts[is_whole, :-2] = rarest[is_whole] = 0
+        losses = (rng.random(size) * 2 * omitted * 256).astype(np.uint8)
+        cuts[is_whole, :-2] = rarest[is_whole] = losses[is_whole] = 0
         sources[is_whole, -2] = examples[is_whole]
 
         room = self._lengths[sources].sum() + 1
         variants = Ragged(np.zeros(size + 1, np.int32), np.empty(room, np.uint16))
-        _splice(self._entries, sources, cuts, rarest, np.full(self.width, -1, np.int32), variants)
-        return variants.rows(0, size)
+        seen_in = np.full(self.width, -1, np.int32)
+        _splice(self._entries, sources, cuts, rarest, losses, seen_in, variants)
+        return self._pairs.added_to(variants.rows(0, size))
 
     def variants_of(self, examples: Array, is_whole: bool = False) -> Ragged:
         """Each is spliced from one example alone."""
@@ -80,6 +85,8 @@ def _laid_out(candidates: Candidates, examples: slice) -> Ragged:
     """For each of these examples and each starting bin: (column, last bin) pairs."""
     rows, found = candidates.rows[examples], candidates.terms.occurrences
     matrix = candidates.matrix[examples].sorted_indices()
+    matrix.data[np.isin(matrix.indices, list(candidates.pairs))] = 0  # found after splicing
+    matrix.eliminate_zeros()
     own = candidates.terms.matrix[rows].sorted_indices()
     lengths = found.position_offsets[rows + 1] - found.position_offsets[rows]
     # The two anchors at either end count as part of the word beside them.
@@ -96,10 +103,16 @@ def _laid_out(candidates: Candidates, examples: slice) -> Ragged:
 
 @EagerKernel
 def _splice(
-    entries: _Entries, sources: Array, cuts: Array, rarest: Array, seen_in: Array, out: Ragged
+    entries: _Entries,
+    sources: Array,
+    cuts: Array,
+    rarest: Array,
+    losses: Array,
+    seen_in: Array,
+    out: Ragged,
 ) -> None:
     """Variant `i` has what `sources[i, k]` has in the bins from `cuts[i, k]` to `cuts[i, k + 1]`,
-    but no candidate of `rarest[i]` examples or fewer."""
+    but no candidate of `rarest[i]` examples or fewer. It loses `losses[i]` in 256 words."""
     written = 0
     for variant in range(len(rarest)):
         for stretch in range(STRETCHES + 1):
@@ -107,7 +120,13 @@ def _splice(
             cell = sources[variant, stretch] * _PLACES
             for entry in range(entries.offsets[cell + start], entries.offsets[cell + stop]):
                 column = entries.columns[entry]
-                if entries.last[entry] < stop and entries.counts[entry] > rarest[variant]:
+                chance = (entry + variant * 40503) * 2654435761 >> 16 & 255  # Knuth's hash
+                is_kept = chance >= losses[variant] or stretch == STRETCHES
+                if (
+                    is_kept
+                    and entries.last[entry] < stop
+                    and entries.counts[entry] > rarest[variant]
+                ):
                     out.values[written] = column
                     written += seen_in[column] != variant
                     seen_in[column] = variant

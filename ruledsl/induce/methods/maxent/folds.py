@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from ruledsl.core.arrays import Array
-from ruledsl.induce.context import dialogue_numbers
 from ruledsl.induce.task import Task
 
 FOLDS = 5  # more fit on more of the data each time, and take longer
@@ -15,7 +14,7 @@ def fold_numbers(task: Task) -> Array:
     """A fold for each row of the dataset. Dialogues stay whole if there are enough of them."""
     size = len(task.dataset)
     if task.context and len(task.dataset.starts) >= FOLDS:
-        units = dialogue_numbers(task.dataset)
+        units = np.array(task.dataset.dialogue_numbers)
     elif task.segments:
         units = np.arange(size) * FOLDS // size
     else:

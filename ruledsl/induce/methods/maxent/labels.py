@@ -20,6 +20,7 @@ from ruledsl.core.arrays import Array
 from ruledsl.induce.candidates.columns import Candidate, find_candidates
 from ruledsl.induce.candidates.context import Scope
 from ruledsl.induce.candidates.matrices import highest, row_counts, scale_columns
+from ruledsl.induce.methods.maxent.fallback import with_fallback
 from ruledsl.induce.methods.maxent.folds import FOLDS, fold_numbers, splits
 from ruledsl.induce.task import ALWAYS, Task
 from ruledsl.syntax.tree import Rule, RuleFile, Weight
@@ -33,12 +34,13 @@ SCOPES: tuple[Scope, ...] = ("prev", "prev-turn", "first")
 PRIOR_SCALE_BY_LENGTH = {1: 1, 2: 0.5, 3: 0.3}
 PAIR_PRIOR_SCALE = 0.25
 CONTEXT_PRIOR_SCALE = 0.3
+GRAMMAR_PRIOR_SCALE = 0.7  # for grammatical words, numbers and built-in classes
 
 INVERSE_PENALTY = 1  # the SVM's C; higher fits the examples more closely, and their noise
 REFIT_INVERSE_PENALTY = 2  # the same after pruning, when fewer weights can overfit
 TOLERANCE = 0.1  # the solver's; tighter is slower
 FREQUENCY_POWER = 0.4  # in pruning; higher keeps common patterns, and so gives fewer rules
-MIN_WEIGHTS = 1000  # so that a small corpus is not pruned hard; lower gives a shorter file
+MIN_WEIGHTS = 250  # a label, so that a small corpus is not pruned hard; lower gives a shorter file
 HELD_OUT_EXAMPLES = 2000  # more choose the size more surely, and take more folds
 ELIMINATION_STEPS = (4, 2, 1)  # times --max-rules; more steps choose better, at a fit each
 LOSS_MARGIN = 0.015  # the share of held-out log loss that is given up for a smaller file
@@ -64,7 +66,8 @@ def learn_labels(task: Task) -> RuleFile:
 
     def fit(examples: Array, sizes: Sequence[ModelSize]) -> Iterator[Array]:
         for gaps, alike in groupby(sizes, lambda each: each.gaps):
-            priors = np.array([1, *(_prior_scale(column, gaps=gaps) for column in found.columns)])
+            priors = np.array([1.0, *(_prior_scale(column, gaps=gaps) for column in found.columns)])
+            priors[1 + np.flatnonzero(~found.terms.has_content)] *= GRAMMAR_PRIOR_SCALE
             targets, labels = task.label_ids[examples], len(task.labels)
             model = OneVsRestSVM(matrix[examples], targets, labels, priors, task.max_rules)
             yield from (model.pruned(each.budget) for each in alike)
@@ -79,7 +82,14 @@ def learn_labels(task: Task) -> RuleFile:
     task.progress("Weighing patterns", FOLDS, FOLDS + 1)
     size, factor = _choose(scores, answers)
     [weights] = fit(np.arange(len(task.rows)), [size])
-    return RuleFile(tuple(_rules(weights * factor, task.labels, found.columns)))
+    weights, labels = weights * factor, task.labels
+    if task.fallback is not None:
+        held_out = [
+            (each[SIZES.index(size)] * factor, gold)
+            for each, gold in zip(scores, answers, strict=True)
+        ]
+        weights, labels = with_fallback(weights, task, found, held_out)
+    return RuleFile(tuple(_rules(weights, labels, found.columns)))
 
 
 def _prior_scale(candidate: Candidate, *, gaps: bool) -> float:
@@ -110,6 +120,7 @@ class OneVsRestSVM:
         self._scales = priors * np.sqrt(idf)
         self._matrix = normalize(scale_columns(matrix, self._scales)).tocsc()
         self._targets = targets
+        self._refitted: dict[int, Array] = {}
         frequency = (self._scales * np.sqrt(counts)) ** FREQUENCY_POWER
         allowed = np.tile(frequency > 0, (labels, 1))
         self._importance = self._rank(allowed, frequency)
@@ -123,10 +134,11 @@ class OneVsRestSVM:
     def pruned(self, budget: float) -> Array:
         """Labels by columns, with at most `budget` weights per example beside the bias."""
         allowed = np.zeros(self._importance.shape, bool)
-        size = len(allowed) + max(int(budget * len(self._targets)), MIN_WEIGHTS)
-        allowed.flat[highest(self._importance.ravel(), size)] = True
-        weights: Array = self._fit(allowed, REFIT_INVERSE_PENALTY) * self._scales
-        return weights
+        size = len(allowed) + max(int(budget * len(self._targets)), MIN_WEIGHTS * len(allowed))
+        if size not in self._refitted:
+            allowed.flat[highest(self._importance.ravel(), size)] = True
+            self._refitted[size] = self._fit(allowed, REFIT_INVERSE_PENALTY) * self._scales
+        return self._refitted[size]
 
     def _rank(self, allowed: Array, frequency: Array) -> Array:
         """How much each weight matters to the scores."""

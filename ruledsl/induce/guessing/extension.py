@@ -1,0 +1,90 @@
+"""Adding the guessed examples to a task, so that any method learns from them."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from pathlib import Path
+from random import Random
+
+import numpy as np
+
+from ruledsl.core.dataset import Dataset
+from ruledsl.core.diagnostics import NOWHERE, Span, fault
+from ruledsl.core.dialogue import speaker_key
+from ruledsl.core.turn import Turn
+from ruledsl.induce.embedding import embed
+from ruledsl.induce.guessing.propagation import guess_labels
+from ruledsl.induce.guessing.synonyms import reworded
+from ruledsl.induce.task import Task
+
+MAX_TEXTS = 20_000  # of a log; more bring rarer words, and the time grows with the square
+# With a fallback, this share of the log, the least like any example, is taken to be out of scope.
+# Higher keeps more such text from being learned as an intent, and loses more rare wordings.
+OUT_OF_SCOPE = 0.1
+
+
+def with_guesses(task: Task, log: Dataset | None, teacher: str | Path | None) -> Task:
+    for dataset in filter(None, (task.dataset, log)):
+        _require_text(dataset)
+    if log is not None:
+        return _extended(task, _labelled(task, log, teacher))
+    if teacher is None:
+        return task
+    pairs = reworded(task, teacher)
+    turns = [Turn(text, task.dataset.turns[row].speaker) for row, text in pairs]
+    labels = [task.targets[row] for row, _ in pairs]
+    return _extended(task, _separate_rows(turns, labels, [NOWHERE] * len(turns)))
+
+
+def _require_text(dataset: Dataset) -> None:
+    for turn, place in zip(dataset.turns, dataset.places, strict=True):
+        if turn.features is not None:
+            message = "--unlabelled and --teacher need text, and this row has features in its place"
+            raise fault("bad-option", message, place)
+
+
+def _labelled(task: Task, log: Dataset, teacher: str | Path | None) -> Dataset:
+    """The log with guesses for labels, and without the rows that are of no use."""
+    known = [task.dataset.turns[row].text for row in task.answers]
+    speakers = {speaker_key(task.dataset.turns[row].speaker) for row in task.answers}
+    # Where only customers' turns have labels, the agent's turns are context in the log too.
+    ignored = {speaker_key(turn.speaker) for turn in task.dataset.turns} - speakers
+    first_rows: dict[str, int] = {}
+    for row, turn in enumerate(log.turns):
+        if turn.text.strip() and speaker_key(turn.speaker) not in ignored:
+            first_rows.setdefault(turn.text, row)
+    rows = sorted(set(first_rows.values()) - {first_rows.get(text) for text in known})
+    rows = sorted(Random(0).sample(rows, min(len(rows), MAX_TEXTS)))
+    guesses: dict[int, str] = {}
+    if rows:
+        texts = known + [log.turns[row].text for row in rows]
+        vectors = None if teacher is None else embed(texts, teacher, task.progress)
+        task.progress("Guessing the labels of the log", 0, None)
+        labels, likeness = guess_labels(texts, task.label_ids, vectors)
+        floor = -np.inf if task.fallback is None else np.quantile(likeness, OUT_OF_SCOPE)
+        guessed = zip(rows, labels.tolist(), likeness >= floor, strict=True)
+        guesses = {row: task.labels[label] for row, label, is_kept in guessed if is_kept}
+    if task.context and log.has_dialogues:
+        labelled = replace(log, labels=list(map(guesses.get, range(len(log)))))
+        return labelled.select(run for run in log.dialogues if any(row in guesses for row in run))
+    turns, places = [log.turns[row] for row in guesses], [log.places[row] for row in guesses]
+    return _separate_rows(turns, list(guesses.values()), places)
+
+
+def _separate_rows(turns: list[Turn], labels: list[str | None], places: list[Span]) -> Dataset:
+    size = len(turns)
+    return Dataset(turns, labels, [None] * size, places, list(range(size)), [""] * size, False)
+
+
+def _extended(task: Task, more: Dataset) -> Task:
+    own = task.dataset
+    dataset = Dataset(
+        own.turns + more.turns,
+        own.labels + more.labels,
+        [None] * (len(own) + len(more)),
+        own.places + more.places,
+        own.starts + [len(own) + start for start in more.starts],
+        own.names + more.names,
+        own.has_dialogues,
+    )
+    return replace(task, dataset=dataset, first_guess=len(own))

@@ -1,0 +1,48 @@
+"""Keeping chance words out of the rules: a word that does not go with the label costs more."""
+
+import numpy as np
+from scipy.special import xlogy
+
+from ruledsl.core.arrays import Array
+from ruledsl.induce.candidates.columns import Candidates
+from ruledsl.induce.candidates.matrices import row_counts, sum_by_group
+from ruledsl.induce.task import Task
+
+# Raising any of these leaves fewer chance words in the list, and fewer rare but telling ones.
+MIN_EVIDENCE = 8.0  # the G-test's statistic (Dunning 1993)
+MIN_EXAMPLES = 2  # of the label that have the word
+MAX_LIFT = 2.0  # how much commoner it must be under the label than elsewhere, given many labels
+# Lower asks for that sooner. Among a few labels, a word must often serve several of them.
+LABELS_FOR_MAX_LIFT = 50
+# A label with fewer examples is asked for less evidence, since most of its words occur once.
+AMPLE_EXAMPLES = 60
+# What a word that fails costs. A ban would lose the words that tell two related labels apart.
+UNRELATED, UNRELATED_GRAMMAR = 6.0, 100.0
+MANY_LABELS = 20  # fewer are often kinds of act, which grammatical words do tell apart
+
+
+def surcharges(candidates: Candidates, task: Task) -> Array:
+    """By label and column, a factor on the word's cost. Context and speakers have none."""
+    sizes, terms = np.bincount(task.label_ids), candidates.terms
+    if task.segments:  # a boundary is told by cues that are weak by themselves
+        return np.ones((len(sizes), len(candidates.columns)))
+    joint = sum_by_group(candidates.matrix, task.label_ids).tocoo()
+    inside, share = joint.data, sizes[joint.row] / len(task.rows)
+    total = row_counts(candidates.matrix)[joint.col]
+    outside = total - inside
+    evidence = 2 * xlogy(inside, inside / (total * share))
+    evidence += 2 * xlogy(outside, outside / (total * (1 - share)))
+
+    lifts = np.full(len(candidates.columns), MAX_LIFT ** min(len(sizes) / LABELS_FOR_MAX_LIFT, 1))
+    lifts[np.flatnonzero(~terms.has_content)] **= 2
+    plenty = np.minimum(sizes[joint.row] / AMPLE_EXAMPLES, 1)
+    passes = (evidence >= MIN_EVIDENCE * plenty) & (inside >= MIN_EXAMPLES * plenty)
+    passes &= inside / share >= lifts[joint.col] * outside / (1 - share)
+
+    allowed = np.zeros((len(sizes), len(candidates.columns)), bool)
+    allowed[joint.row[passes], joint.col[passes]] = True
+    allowed[:, [each.is_context or not each.items for each in candidates.columns]] = True
+    factors = np.full(len(candidates.columns), UNRELATED)
+    if len(sizes) >= MANY_LABELS:
+        factors[np.flatnonzero(~terms.has_content)] = UNRELATED_GRAMMAR
+    return np.where(allowed, 1, factors)
