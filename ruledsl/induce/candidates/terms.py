@@ -28,6 +28,7 @@ ACT_CLASSES = (
     "仮定形",
 )
 NEGATION = "否定"
+TIE_BREAK = 1e-12  # too small to outweigh any information
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,8 @@ def find_terms(task: Task, limit: int, *, fragments: bool = True) -> Terms:
         if len(task.labels) == 1:
             return row_counts(matrix[task.rows])
         best: Array = np.max([information(matrix[view], task.label_ids) for view in views], axis=0)
-        return best
+        # A common word that tells nothing comes last, but its place may still tell something.
+        return best if task.segments else best + TIE_BREAK * row_counts(matrix)
 
     own_classes, built_in = _classes(task)
     proposals = [*own_classes[:limit], *propose(task, limit, merit, fragments=fragments), *built_in]

@@ -21,6 +21,7 @@ from ruledsl.induce.task import Task
 VOCABULARY = 8000  # of the model's commonest words; more suggest rarer ones, and take longer
 MIN_SIMILARITY = 0.7  # lower suggests more words, and looser ones
 SYNONYMS = 3  # at most, for each word of the examples; the same trade
+REWORDED = 3  # examples for each synonym, the shortest first; more give it more weight
 MIN_PURITY = 0.5  # the share of a word's examples that have one label; lower rewords vaguer words
 _is_japanese = re.compile("[ぁ-ヶー一-龠]{2,}").fullmatch
 
@@ -34,12 +35,12 @@ def reworded(task: Task, teacher: str | Path) -> list[tuple[int, str]]:
         for place in rows.row(row).tolist():
             if is_content_word(words[place]) and not task.private.words[place]:
                 uses.setdefault(_base_of(words[place]), []).append((row, place))
-    telling: dict[str, tuple[int, int]] = {}
+    telling: dict[str, list[tuple[int, int]]] = {}
     for word, places in uses.items():
         [(label, count)] = Counter(task.answers[row] for row, _ in places).most_common(1)
         if count >= MIN_PURITY * len(places):
             own = (use for use in places if task.answers[use[0]] == label)
-            telling[word] = min(own, key=lambda use: len(rows.row(use[0])))
+            telling[word] = sorted(own, key=lambda use: len(rows.row(use[0])))[:REWORDED]
 
     is_english = english.is_english("".join(task.dataset.turns[row].text for row in task.answers))
     whole_words = _english_words if is_english else _japanese_words
@@ -57,8 +58,7 @@ def reworded(task: Task, teacher: str | Path) -> list[tuple[int, str]]:
     for index in np.argsort(-closeness, kind="stable")[: np.sum(closeness >= MIN_SIMILARITY)]:
         word = old[nearest[index]]
         counts[word] += 1
-        if word in telling and counts[word] <= SYNONYMS:
-            row, place = telling[word]
+        for row, place in telling.get(word, []) if counts[word] <= SYNONYMS else []:
             parts = (
                 " " * bool(words[at].flags & AFTER_SPACE)
                 + (new[index] if at == place else words[at].surface)

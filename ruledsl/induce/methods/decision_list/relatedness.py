@@ -14,11 +14,13 @@ MIN_EXAMPLES = 2  # of the label that have the word
 MAX_LIFT = 2.0  # how much commoner it must be under the label than elsewhere, given many labels
 # Lower asks for that sooner. Among a few labels, a word must often serve several of them.
 LABELS_FOR_MAX_LIFT = 50
-# A label with fewer examples is asked for less evidence, since most of its words occur once.
+# A label with fewer examples is asked less of its content words, most of which occur once.
 AMPLE_EXAMPLES = 60
 # What a word that fails costs. A ban would lose the words that tell two related labels apart.
 UNRELATED, UNRELATED_GRAMMAR = 6.0, 100.0
-MANY_LABELS = 20  # fewer are often kinds of act, which grammatical words do tell apart
+# Fewer labels than this, with more examples each than this, are often kinds of act, which
+# grammatical words do tell apart.
+MANY_LABELS, FEW_EXAMPLES = 20, 15
 
 
 def surcharges(candidates: Candidates, task: Task) -> Array:
@@ -36,6 +38,7 @@ def surcharges(candidates: Candidates, task: Task) -> Array:
     lifts = np.full(len(candidates.columns), MAX_LIFT ** min(len(sizes) / LABELS_FOR_MAX_LIFT, 1))
     lifts[np.flatnonzero(~terms.has_content)] **= 2
     plenty = np.minimum(sizes[joint.row] / AMPLE_EXAMPLES, 1)
+    plenty[np.isin(joint.col, np.flatnonzero(~terms.has_content))] = 1
     passes = (evidence >= MIN_EVIDENCE * plenty) & (inside >= MIN_EXAMPLES * plenty)
     passes &= inside / share >= lifts[joint.col] * outside / (1 - share)
 
@@ -43,6 +46,6 @@ def surcharges(candidates: Candidates, task: Task) -> Array:
     allowed[joint.row[passes], joint.col[passes]] = True
     allowed[:, [each.is_context or not each.items for each in candidates.columns]] = True
     factors = np.full(len(candidates.columns), UNRELATED)
-    if len(sizes) >= MANY_LABELS:
+    if len(sizes) >= MANY_LABELS or sizes.mean() < FEW_EXAMPLES:
         factors[np.flatnonzero(~terms.has_content)] = UNRELATED_GRAMMAR
     return np.where(allowed, 1, factors)
