@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gc
 import sys
+from contextlib import ExitStack
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -74,10 +75,13 @@ def command(
 
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     query, output, tally = compile_query(pattern, rules), Output(format), Tally()
-    # A bar would be torn by the hits on the same screen, and they show progress themselves.
-    with terminal.progress(wanted=count or not sys.stdout.isatty()) as advance:
-        told = Reading(reading, jobs, output.record, advance)
-        for found in search(query, data, told, format_for, tally, now):
+    with ExitStack() as bar:
+        advance = bar.enter_context(terminal.progress())
+        told = Reading(reading, jobs, output.record, lambda *state: advance(*state))
+        for found in filter(None, search(query, data, told, format_for, tally, now)):
+            if sys.stdout.isatty():  # the hits would tear the bar, so a new one starts below them
+                bar.close()
+                advance = bar.enter_context(terminal.progress())
             output.write(found)
     if count and format != "table":
         output.write(for_programs([totals(tally)], (), format))

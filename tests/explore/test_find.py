@@ -6,7 +6,7 @@ import pytest
 from rich.cells import cell_len
 
 import ruledsl
-from tests.cli.support import jsonl, rows_of
+from tests.cli.support import jsonl, on_terminal, read_until, rows_of
 from tests.cli.support import ruledsl as command
 
 CALLS = [
@@ -83,6 +83,11 @@ def test_the_hits_stand_in_one_column_above_the_count():
     assert len(lines) == 3 and len({cell_len(line.partition("【")[0]) for line in lines}) == 1
     assert "別の【予約】を入れたい" in lines[1]
     assert count == "3 hits in 2 of 4 utterances, and in 1 of 2 dialogues"
+
+
+def test_progress_shows_on_the_terminal_that_gets_the_hits():
+    with on_terminal("find", "予約", "calls.jsonl") as (_, terminal):
+        assert "入れたい" in read_until(terminal, "4 rows", "3 hits")
 
 
 def test_formats_for_programs():
