@@ -83,11 +83,10 @@ def draft_topics(
     meanings = embed(texts, teacher, reading.progress) if teacher else None
 
     reading.progress("Finding the topics", 0, None)
-    if not candidates.spellings:
-        found = {}
-    elif starts and (cues := _segment(sample, tokens)):
+    found = {}
+    if candidates.spellings and starts and (cues := _segment(sample, tokens)):
         found = topics_of_dialogues(candidates, meanings, count, cues)
-    else:
+    if candidates.spellings and not found:
         found = topics_of_list(candidates, meanings, count)
     if not found:
         hint = "topics need words that come back in several utterances; give more of the log"

@@ -128,7 +128,8 @@ def choose_words(
             topics.append((cluster, chosen))
             matched.append(is_matched)
             wanted.append(is_member)
-    return dict(topics[number] for number in _precise_first(np.array(matched), np.array(wanted)))
+    order = _precise_first(np.array(matched), np.array(wanted)) if topics else []
+    return dict(topics[number] for number in order)
 
 
 def _keeps_company(table: Any, precisions: Array) -> Array:

@@ -3,6 +3,7 @@
 import csv
 import random
 from collections import Counter
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -114,6 +115,23 @@ def test_too_little_text_is_an_error(texts):
 def test_a_tiny_log_gives_a_sound_file(topics):
     texts = ["朝食は", '"朝食"\n\x1b; \\は', "朝食は", "はい"]
     require_sound(ruledsl.discover([{"text": text} for text in texts], topics=topics))
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_a_log_with_no_subjects_gives_a_sound_file_or_a_message(seed):
+    draw = random.Random(seed)
+    words = draw.sample([*chain(*JAPANESE, *ENGLISH), "はい"], draw.choice([1, 3, 20]))
+    size = draw.choice([1, 2, 8, 1000])
+    rows = [
+        {"dialogue": row // size, "text": "と".join(draw.choices(words, k=draw.randint(0, 4)))}
+        for row in range(draw.choice([5, 60, 600]))
+    ]
+    try:
+        draft = ruledsl.discover(rows, topics=draw.choice([None, None, 1, 50]))
+    except ruledsl.RuledslError as error:
+        assert error.diagnostics[0].code == "no-topics"
+    else:
+        require_sound(draft)
 
 
 def test_the_command_keeps_an_edited_file():
