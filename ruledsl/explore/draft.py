@@ -13,7 +13,7 @@ from rich.cells import cell_len
 from ruledsl.core.arrays import Array
 from ruledsl.core.diagnostics import counted
 from ruledsl.core.files import write_atomically
-from ruledsl.core.turn import Turn
+from ruledsl.core.turn import BOUNDARY, Turn
 from ruledsl.corpus.batch import Record
 from ruledsl.explore.clustering import members
 from ruledsl.explore.keywords import Candidates
@@ -32,6 +32,14 @@ FIELDS = ("topic", "utterances", "share", "dialogues", "words", "examples")
 ADVICE = (
     "Rename the topics, join those that are one, and delete the words that do not belong.",
     "An utterance with the words of several topics gets the first, unless it has the current one.",
+)
+EACH_ROW_ALONE = tree.Rule(
+    "each-row",
+    tree.Condition(tree.CATCH_ALL_BODY),
+    BOUNDARY,
+    comments=(
+        " The rows were no dialogue, so no topic lasts into the next. For dialogues, delete this.",
+    ),
 )
 
 
@@ -121,7 +129,8 @@ def write_draft(topics: list[list[int]], evidence: Evidence) -> Draft:
         source = f"a sample of {len(texts):,} of {source}"
     heading = (f"Topics drafted from {source}, of which {np.mean(topic_of_row >= 0):.0%} get one.",)
     comments = tuple(f" {line}" for line in heading + ADVICE)
-    file = tree.RuleFile((tree.Use("words"), *kept), comments=comments)
+    apart = () if evidence.starts else (EACH_ROW_ALONE,)
+    file = tree.RuleFile((tree.Use("words"), *kept, *apart), comments=comments)
     return Draft(file, sorted(records, key=lambda r: -r["utterances"]), len(texts), sample.total)
 
 

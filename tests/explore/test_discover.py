@@ -143,3 +143,9 @@ def test_the_command_keeps_an_edited_file():
     Path("my.rules").write_text("; edited")
     assert command(*arguments).exit_code == 1 and Path("my.rules").read_text() == "; edited"
     assert command(*arguments, "--force").exit_code == 0
+
+
+def test_no_topic_of_a_list_lasts_into_the_next_row():
+    draft = ruledsl.discover(questions(JAPANESE, "{}と{}は"), topics=3)
+    first, second = draft.rules.classify_dialogue([draft.topics[0]["examples"][0], "はい"])
+    assert (first.topic, second.topic) == (draft.topics[0]["topic"], None)
