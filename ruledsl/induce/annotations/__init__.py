@@ -1,0 +1,1 @@
+"""Learning `tag` and `slot` statements."""

@@ -1,0 +1,179 @@
+"""What a slot's stretch may be: a value that the data has, or a pattern that generalises some."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from enum import IntEnum
+from itertools import groupby
+from unicodedata import normalize
+
+import numpy as np
+
+from ruledsl.core.arrays import Array
+from ruledsl.core.text import fold
+from ruledsl.induce.annotations.names import Names
+from ruledsl.induce.annotations.stretches import Marked, MarkedText
+from ruledsl.syntax.tree import (
+    As,
+    Definition,
+    Group,
+    Item,
+    Literal,
+    Many,
+    Name,
+    Pattern,
+    Regex,
+)
+from ruledsl.values.readers import READERS
+
+MIN_VALUES = 2  # different ones behind a pattern; fewer let in patterns that fit by chance
+# A value that is marked less often is left out until the patterns have been chosen, and so stands
+# in for the unseen values that they are for. Higher gives more patterns.
+FREQUENT = 3
+MAX_PARTS = 4  # of a pattern; longer ones are too rare to repay looking for them
+MAX_LISTED = 60  # characters in a listed value; longer ones are free text, and never recur
+# A word is common if it occurs this often, and this seldom in values that occur only once or
+# twice. More common words make a longer class, and stop more runs from overshooting.
+COMMON_COUNT, COMMON_SHARE, RARE_VALUE_COUNT = 5, 0.15, 2
+
+_NAME_CLASSES = ("数", "人名", "地名", "固有名詞", "接尾辞")  # the narrowest first
+_FUNCTION_CLASSES = ("句読点", "助詞", "助動詞", "動詞", "形容詞", "副詞", "代名詞", "連体詞", "感動詞", "副詞可能")
+_is_code = re.compile("(?=.*[0-9])[A-Za-z0-9-]{4,}").fullmatch
+_code_parts = re.compile("([0-9]+)|([A-Z]+)|([a-z]+)|-").finditer
+
+
+class Kind(IntEnum):
+    LISTED = 0  # a value that the data marks often
+    VALUE = 1  # a value class
+    PATTERN = 2
+    RARE = 3
+
+
+class Shapes:
+    """`kinds` has the items to choose from, and `definitions` the classes that they name."""
+
+    def __init__(self, text: MarkedText, names: Names) -> None:
+        self._text = text
+        noun, rare, common = (Name(names.new(f"{n}-word")) for n in ("noun", "rare", "common"))
+        nouns = Group("except", (Name("任意"), *map(Name, _FUNCTION_CLASSES)))
+        self.definitions = [Definition("class", noun, (nouns,))]
+
+        classes = [noun, *map(Name, _NAME_CLASSES)]
+        found = text.find(classes, self.definitions)
+        has = np.zeros((len(classes), text.size), bool)
+        has[found.item, found.first] = True
+        words, is_common = self._common_words(has[0])
+        rares = Group("except", (noun, common)) if words else noun
+        self.definitions += [Definition("class", common, words)] * bool(words)
+        self.definitions.append(Definition("class", rare, (rares,)))
+
+        # Ways to read each morpheme as a class. None keeps the word itself.
+        by_name: list[Item | None] = [None] * text.size
+        for name, members in reversed(list(zip(classes[1:], has[1:], strict=True))):
+            item = name if name.text in ("数", "接尾辞") else Many(name)
+            members &= text.is_private | (name.text != "接尾辞")  # such as さん
+            for place in np.flatnonzero(members).tolist():
+                by_name[place] = item
+        self._readings = [by_name]
+        for name, members in ((noun, has[0]), (rare, has[0] & ~is_common)):
+            self._readings.append([Many(name) if each else None for each in members.tolist()])
+
+        values = [Name(name) for name in READERS if name in names]
+        self._values: dict[tuple[int, int], Name] = {}
+        if values:
+            places = zip(*(each.tolist() for each in text.find(values)), strict=True)
+            self._values = {(first, stop): values[n] for n, first, stop in places}
+        self.kinds = self._collect()
+
+    def _common_words(self, is_noun: Array) -> tuple[tuple[Item, ...], Array]:
+        """The nouns that seldom stand in a rare value, and which morphemes they are."""
+        text, tokens = self._text, self._text.task.tokens
+        counts = Counter((slot.name, fold(slot.text)) for _, _, slot in text.marked)
+        in_rare_value = np.zeros(text.size, bool)
+        for first, stop, slot in text.marked:
+            in_rare_value[first:stop] = counts[slot.name, fold(slot.text)] <= RARE_VALUE_COUNT
+        spellings = np.array([each.text for each in tokens.vocabulary.morphemes], object)
+        _, first, word = np.unique(spellings[tokens.ids], return_index=True, return_inverse=True)
+        uses = np.bincount(word, is_noun & text.is_answered[text.row_of])
+        is_common = (uses >= COMMON_COUNT) & (np.bincount(word, text.is_private) == 0)
+        is_common &= np.bincount(word, in_rare_value & is_noun) < COMMON_SHARE * uses
+        places = first[sorted(np.flatnonzero(is_common), key=lambda each: -uses[each])].tolist()
+        return tuple(Literal(text.spelling(at, at + 1)) for at in places), is_common[word]
+
+    def _collect(self) -> dict[Item, Kind]:
+        behind: dict[Item, set[str]] = defaultdict(set)
+        kinds: dict[Item, Kind] = {}
+        listed: dict[str, Item] = {}
+        uses = Counter[Item]()
+        for marked in self._text.marked:
+            if item := self._listed(marked):
+                item = listed.setdefault(fold(marked.slot.text), item)
+                uses[item] += 1
+                kinds[item] = Kind.LISTED if uses[item] >= FREQUENT else Kind.RARE
+            if whole := self._values.get((marked.first, marked.stop)):
+                kinds[whole] = Kind.VALUE
+            else:
+                for pattern in self._patterns(marked):
+                    behind[pattern].add(marked.slot.text)
+        common = (pattern for pattern, values in behind.items() if len(values) >= MIN_VALUES)
+        return dict.fromkeys(common, Kind.PATTERN) | kinds
+
+    def _listed(self, marked: Marked) -> Item | None:
+        first, stop, slot = marked
+        text, whole = self._text, self._values.get((first, stop))
+        if slot.name in text.private_slots or text.is_private[first:stop].any():
+            return None
+        if len(slot.text) > MAX_LISTED:
+            return None
+        literal = Literal(slot.text)
+        if whole:  # the class gives the value, and already has every number
+            has_number = Name("数") in self._readings[0][first:stop]
+            return None if has_number else Group("and", (whole, literal))
+        if type(slot.value) is str and fold(slot.value) != fold(slot.text):
+            return As(slot.value, (literal,))
+        return literal
+
+    def _patterns(self, marked: Marked) -> Iterator[Item]:
+        first, stop, slot = marked
+        if _is_code(code := normalize("NFKC", slot.text)):
+            yield Regex("".join(map(_code_expression, _code_parts(code))))
+        for reading in self._readings:
+            classes = reading[first:stop]
+            variants = [classes, [*classes[:-1], None], [None, *classes[1:]]]
+            if reading is self._readings[0]:
+                variants = [self._with_values(classes, first)]
+            for variant in variants:
+                if any(variant) and (pattern := self._pattern(variant, first)):
+                    yield pattern
+
+    def _with_values(self, classes: list[Item | None], first: int) -> list[Item | None]:
+        """With the longest value from each place as its class. A bare number stays a number."""
+        place = 0
+        while place < len(classes):
+            for stop in range(len(classes), place, -1):
+                if (name := self._values.get((first + place, first + stop))) and name.text != "数値":
+                    classes[place:stop] = [name] * (stop - place)
+                    place = stop - 1
+                    break
+            place += 1
+        return classes
+
+    def _pattern(self, classes: Sequence[Item | None], first: int) -> Item | None:
+        parts: list[Item] = []
+        for item, run in groupby(classes):
+            stop = first + len(list(run))
+            if item is None and self._text.is_private[first:stop].any():
+                return None
+            parts.append(item or Literal(self._text.spelling(first, stop)))
+            first = stop
+        if len(parts) > MAX_PARTS:
+            return None
+        return parts[0] if len(parts) == 1 else Pattern(tuple(parts))
+
+
+def _code_expression(run: re.Match[str]) -> str:
+    if run.lastindex is None:
+        return run[0]
+    return f"[{('0-9', 'A-Z', 'a-z')[run.lastindex - 1]}]{{{len(run[0])}}}"

@@ -1,0 +1,118 @@
+"""Runs of morphemes: those that the data marks as slots, and those that the matcher finds."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ruledsl.core.arrays import Array, Ragged
+from ruledsl.core.dataset import GoldSlot
+from ruledsl.features.offsets import typed_offsets
+from ruledsl.features.plain_text import CHARACTERS, plain_texts
+from ruledsl.induce.task import Task
+from ruledsl.runtime.guesses import first_pieces
+from ruledsl.runtime.kernels import slots as k
+from ruledsl.runtime.rules import Rules
+from ruledsl.syntax.tree import Annotation, Item, Statement
+
+# A slot is listed as private if more than this share of its values hold a private word. None of
+# its values is then quoted, since the rest are likely to be names too. Lower hides more slots.
+PRIVATE_SHARE = 0.5
+_GRAMMAR = frozenset(["助詞", "助動詞", "接尾辞", "句読点"])
+
+
+class Stretches(NamedTuple):
+    """Sorted by `item`, then by place. `first` and `stop` count all the dataset's morphemes."""
+
+    item: Array
+    first: Array
+    stop: Array
+
+    def where(self, chosen: Array | slice) -> Stretches:
+        return Stretches(self.item[chosen], self.first[chosen], self.stop[chosen])
+
+
+class Marked(NamedTuple):
+    """A slot of the data that starts and ends where morphemes do."""
+
+    first: int
+    stop: int
+    slot: GoldSlot
+
+
+class MarkedText:
+    """The task's text and its slots. Only rows that have an answer count."""
+
+    def __init__(self, task: Task) -> None:
+        self.task, tokens = task, task.tokens
+        self.size = len(tokens.ids)
+        self.row_of = Ragged(tokens.offsets, tokens.ids).owners()
+        self.is_answered = np.array([slots is not None for slots in task.dataset.slots])
+        places = np.arange(self.size) - tokens.offsets[self.row_of]
+        extents = typed_offsets(task.dataset.turns, tokens, self.row_of, places, places + 1)
+        self._starts, self._ends = (each.tolist() for each in extents)
+        sizes = plain_texts(tokens.vocabulary).sizes[tokens.ids, CHARACTERS]
+        self.characters_before = np.append(0, np.cumsum(sizes))
+
+    @cached_property
+    def marked(self) -> list[Marked]:
+        rows = self.row_of.tolist()
+        firsts = {place: n for n, place in enumerate(zip(rows, self._starts, strict=True))}
+        stops = {place: n for n, place in enumerate(zip(rows, self._ends, strict=True), 1)}
+        return [
+            Marked(firsts[row, slot.start], stops[row, slot.end], slot)
+            for row, slots in enumerate(self.task.dataset.slots)
+            for slot in slots or ()
+            if (row, slot.start) in firsts and (row, slot.end) in stops
+        ]
+
+    @cached_property
+    def private_slots(self) -> set[str]:
+        """The names of those that mostly hold people, addresses or long numbers."""
+        found: dict[str, list[bool]] = {}
+        for first, stop, slot in self.marked:
+            found.setdefault(slot.name, []).append(self.task.private.words[first:stop].any())
+        return {name for name, each in found.items() if np.mean(each) > PRIVATE_SHARE}
+
+    @cached_property
+    def is_private(self) -> Array:
+        """By morpheme. It adds the words of private slots to what the task finds."""
+        is_inside = np.zeros(self.size, bool)
+        for first, stop, slot in self.marked:
+            is_inside[first:stop] = slot.name in self.private_slots
+        _, ids, vocabulary = self.task.tokens
+        is_grammar = np.array([not _GRAMMAR.isdisjoint(each.tags) for each in vocabulary.morphemes])
+        is_private: Array = self.task.private.words | is_inside & ~is_grammar[ids]
+        return is_private
+
+    def spelling(self, first: int, stop: int) -> str:
+        text = self.task.dataset.turns[self.row_of[first]].text
+        return text[self._starts[first] : self._ends[stop - 1]]
+
+    def find(self, items: Sequence[Item], definitions: Sequence[Statement] = ()) -> Stretches:
+        """Every stretch of each item, also where they overlap."""
+        slots = (Annotation(None, "slot", "item", (item,)) for item in items)
+        return self.find_slots(self.task.compile([*definitions, *slots]))
+
+    def find_slots(self, rules: Rules) -> Stretches:
+        """The same for a file's slots, numbered as in `rules.annotations`."""
+        task, matcher = self.task, rules.matcher
+        _, table, facts, charts = matcher.scan(task.dataset.turns, task.starts, task.tokens)
+        facts = matcher.evaluate_rules(table, facts).facts
+        parts = [np.empty((0, 3), np.int64)]
+        for chart in charts:
+            rows = facts.rows(chart.first_row, chart.first_row + len(chart.tokens.offsets) - 1)
+            found = matcher.slot_filler._candidates(chart, rows)[:, [k.STATEMENT, k.FIRST, k.STOP]]
+            # A guess may cut a morpheme into pieces. Stretches that end inside one are left out.
+            edges = first_pieces(chart.tokens)
+            found = found[np.isin(found[:, 1:], edges).all(axis=1)]
+            places = edges.searchsorted(found[:, 1:]) + task.tokens.offsets[chart.first_row]
+            parts.append(np.column_stack([found[:, 0] - len(rules.names), places]))
+        item, first, stop = np.concatenate(parts).T
+        order = np.lexsort((stop, first, item))
+        every = Stretches(item, first, stop).where(order)
+        is_new = np.diff(every, prepend=-1).any(axis=0)
+        return every.where(is_new & self.is_answered[self.row_of[every.first]])

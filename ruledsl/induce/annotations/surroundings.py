@@ -1,0 +1,72 @@
+"""What a slot may ask of the text around its stretch, as the columns of a matrix."""
+
+from __future__ import annotations
+
+from collections import Counter
+from enum import IntEnum
+
+import numpy as np
+from scipy.sparse import csr_array, hstack
+
+from ruledsl.core.arrays import Array
+from ruledsl.core.turn import END, START
+from ruledsl.induce.annotations.stretches import MarkedText, Stretches
+from ruledsl.induce.candidates.columns import Candidate, Candidates
+from ruledsl.induce.candidates.matrices import row_counts
+from ruledsl.syntax.tree import Item, Literal, Lookahead, Lookbehind, Name, Pattern
+
+LONGEST = 3  # morphemes in a neighbour; longer ones are too rare to repay counting them
+MIN_USES = 2  # beside a slot; fewer only memorise one example
+_CLASSES = ("助詞", "動詞", "数")
+
+
+class Side(IntEnum):
+    AFTER = 0
+    BEFORE = 1
+    CLAUSE = 2
+
+
+class Surroundings:
+    """Column `n` is `columns[n]`, on the side `sides[n]`."""
+
+    def __init__(self, text: MarkedText, clauses: Candidates) -> None:
+        self._text = text
+        after, self._after = self._neighbours(Side.AFTER)
+        before, self._before = self._neighbours(Side.BEFORE)
+        kept = np.flatnonzero(row_counts(clauses.matrix) > MIN_USES)
+        self._clauses = clauses.matrix[:, kept]
+        self._example_of = np.zeros(len(text.is_answered), int)
+        self._example_of[clauses.rows] = np.arange(len(clauses.rows))
+        self.columns = [*after, *before, *(clauses.columns[each] for each in kept.tolist())]
+        self.sides: Array = np.repeat(list(Side), [len(after), len(before), len(kept)])
+
+    def of(self, stretches: Stretches) -> csr_array:
+        """A row for each stretch."""
+        examples = self._example_of[self._text.row_of[stretches.first]]
+        blocks = self._after[stretches.first], self._before[stretches.stop - 1]
+        return hstack([*blocks, self._clauses[examples]], format="csr", dtype=bool)
+
+    def _neighbours(self, side: Side) -> tuple[list[Candidate], csr_array]:
+        """The neighbours on one side, and the morphemes that have each there."""
+        text, is_after = self._text, side == Side.AFTER
+        uses = Counter[str]()
+        for length in range(1, LONGEST + 1):
+            for first, stop, _ in text.marked:
+                start, end = (first - length, first) if is_after else (stop, stop + length)
+                if self._are_in_row(start, end - 1, first) and not text.is_private[start:end].any():
+                    uses[text.spelling(start, end)] += 1
+        words = [Literal(word) for word, count in uses.items() if count >= MIN_USES]
+        items: list[Item] = [*words, *map(Name, _CLASSES)]
+        anchor, anything = Name(START if is_after else END), Name("任意")
+        edge = (Lookbehind((anchor,)), anything) if is_after else (anything, Lookahead((anchor,)))
+        item, first, stop = text.find([*items, Pattern(edge)])
+        places = np.where(item == len(items), first, stop if is_after else first - 1)
+        inside = self._are_in_row(places, places, first)
+        entries = np.ones(inside.sum(), bool), (places[inside], item[inside])
+        columns = [Candidate("self", (each,)) for each in (*items, anchor)]
+        return columns, csr_array(entries, (text.size, len(columns)))
+
+    def _are_in_row(self, low: Array | int, high: Array | int, place: Array | int) -> Array:
+        offsets, row = self._text.task.tokens.offsets, self._text.row_of[place]
+        inside: Array = (offsets[row] <= low) & (high < offsets[row + 1])
+        return inside
