@@ -8,56 +8,86 @@ from dataclasses import replace
 
 import numpy as np
 
-from ruledsl.core.arrays import Array
+from ruledsl.core.dataset import Dataset
+from ruledsl.core.diagnostics import NOWHERE
+from ruledsl.core.turn import Turn
+from ruledsl.features.tokens import TokenBatch
 from ruledsl.induce.candidates.columns import Candidate, Candidates, find_candidates
 from ruledsl.induce.candidates.context import Scope
 from ruledsl.induce.task import Task
-from ruledsl.syntax.tree import Clause, Condition, Group, Scoped, Speaker
+from ruledsl.syntax.tree import Clause, Condition, Group, Item, Scoped
 
 TERMS = 6000  # more add rare words, and slow each step of a search
 CONTEXT_TERMS = 150  # for each scope; the same trade
 SCOPES: tuple[Scope, ...] = ("prev-turn",)
 
+# Parts that must all hold. Each is empty, or has numbered alternatives of which one will do.
+Product = tuple[tuple[int, ...], ...]
 
-def find_conditions(
-    task: Task, answers: Sequence[Sequence[str] | None], is_private: Array | None = None
-) -> Candidates:
+
+def find_conditions(task: Task, answers: Sequence[Sequence[str] | None]) -> Candidates:
     """For the rows that have an answer. Words are ranked by what they say of a row's rarest."""
     counts = Counter(name for names in answers for name in names or ())
     labels = [
         None if names is None else min(names, key=counts.__getitem__, default="")
         for names in answers
     ]
-    labelled = replace(task, dataset=replace(task.dataset, labels=labels), segments=False)
-    private = task.private if is_private is None else task.private._replace(words=is_private)
-    vars(labelled).update(tokens=task.tokens, private=private)  # its cached properties
-    return find_candidates(labelled, terms=TERMS, context=CONTEXT_TERMS, scopes=SCOPES)
+    # Where all rows agree no word says anything, so a blank row stands for all other text.
+    old, (offsets, ids, vocabulary) = task.dataset, task.tokens
+    columns = [*old.turns, Turn()], [*labels, " "], [*old.boundaries, None], [*old.places, NOWHERE]
+    padded = replace(
+        task, dataset=Dataset(*columns, old.starts, old.names, task.context), segments=False
+    )
+    vars(padded).update(  # its cached properties
+        tokens=TokenBatch(np.append(offsets, offsets[-1:]), ids, vocabulary),
+        private=task.private._replace(rows=np.append(task.private.rows, False)),
+    )
+    found = find_candidates(padded, terms=TERMS, context=CONTEXT_TERMS, scopes=SCOPES)
+    return replace(found, rows=found.rows[:-1], matrix=found.matrix[:-1])
+
+
+def merged(products: list[Product], columns: Sequence[Candidate], free: int = 0) -> list[Product]:
+    """Products that differ in just one part become one, if `or` can join what they have there.
+
+    The first `free` parts can always be joined. The others number `columns`.
+    """
+    for part in range(len(products[0])):
+        groups: dict[object, Product] = {}
+        for each in products:
+            kind = _kind_of(columns[each[part][0]]) if each[part] and part >= free else None
+            key = each[:part], kind, each[part + 1 :]
+            known = groups[key][part] if key in groups else ()
+            groups[key] = (*each[:part], (*known, *each[part]), *each[part + 1 :])
+        products = list(groups.values())
+    return products
 
 
 def clauses_of(
     wanted: Iterable[Sequence[Candidate]], unwanted: Iterable[Candidate] = ()
 ) -> tuple[Clause, ...]:
-    """They hold if one of each `wanted` list does, and none that is `unwanted`."""
+    """They hold if one of each `wanted` part does, and none that is `unwanted`."""
     clauses: list[Clause] = []
-    for part in filter(None, wanted):
-        first, *others = _alternatives(part)
-        if others:  # the language has no "or" between clauses
-            none = tuple(Scoped("not", each) for each in (first, *others))
-            clauses.append(Scoped("not", Condition(clauses=none)))
-        else:
-            clauses += [Scoped("also", first)] if first.patterns else first.clauses
-    return (*clauses, *(Scoped("not", each) for each in _alternatives(unwanted)))
-
-
-def _alternatives(candidates: Iterable[Candidate]) -> list[Condition]:
-    """Words in the same scope make one condition."""
+    for condition in map(any_of, filter(None, wanted)):
+        clauses += [Scoped("also", condition)] if condition.patterns else condition.clauses
     groups: dict[object, list[Candidate]] = {}
-    for each in candidates:
-        groups.setdefault(each.clause or each.scope, []).append(each)
-    found = []
-    for group in groups.values():
-        members = [c.items[0] for c in group if c.items]
-        items = [i for m in members for i in (m.items if isinstance(m, Group) else [m])]
-        either = (Group("or", tuple(dict.fromkeys(items))),) if len(items) > 1 else tuple(items)
-        found.append(group[0]._replace(items=either).condition())
-    return found
+    for each in unwanted:
+        groups.setdefault(_kind_of(each), []).append(each)
+    return (*clauses, *(Scoped("not", any_of(group)) for group in groups.values()))
+
+
+def alternatives(candidates: Iterable[Candidate]) -> tuple[Item, ...]:
+    """Their items, each once, with the members of an `or` in its place."""
+    found: list[Item] = []
+    for item in (item for each in candidates for item in each.items):
+        found += item.items if isinstance(item, Group) and item.kind == "or" else [item]
+    return tuple(dict.fromkeys(found))
+
+
+def any_of(candidates: Sequence[Candidate]) -> Condition:
+    items = alternatives(candidates)
+    either = (Group("or", items),) if len(items) > 1 else items
+    return candidates[0]._replace(items=either).condition()
+
+
+def _kind_of(candidate: Candidate) -> object:
+    return candidate.clause or candidate.scope

@@ -1,18 +1,30 @@
-"""Sequential covering (Fürnkranz 1999) with a cost for each condition, in place of pruning sets."""
+"""Sequential covering, with a cost for each condition, in place of pruning sets."""
 
 from __future__ import annotations
 
+import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from ruledsl.core.arrays import Array
+from ruledsl.induce.candidates.columns import Candidate
 from ruledsl.induce.candidates.matrices import highest
+from ruledsl.syntax.tree import Group, Item, Literal, Pattern
 
 BEAM = 8  # first conditions that are refined; more find better pairs, and take longer
 MAX_WANTED = 3
 MAX_UNWANTED = 4
+# The examples that a condition must gain. Higher gives fewer rules, and fewer that fit by chance.
+CONDITION_COST = 1.2
+WORD_COST = 0.2  # more for each further word of a phrase
+NEGATION_COST = 0.5  # more under `not`
+VAGUENESS_COST = 0.25  # more for a class or a very short word, which may fit a few rows by chance
+CONTEXT_COST = 1.0  # more for another utterance's words
+
+_is_short = re.compile("[ぁ-んa-z]{1,3}").fullmatch
 
 
 class Conjunction(NamedTuple):
@@ -20,6 +32,23 @@ class Conjunction(NamedTuple):
 
     wanted: tuple[int, ...]
     unwanted: tuple[int, ...] = ()
+
+
+def condition_costs(columns: Sequence[Candidate]) -> Array:
+    """A row for wanted columns, and one for unwanted."""
+    extra = [
+        WORD_COST * (each.length - 1)
+        + CONTEXT_COST * each.is_context
+        + VAGUENESS_COST * (not any(map(_is_specific, each.items)))
+        for each in columns
+    ]
+    return np.add.outer([CONDITION_COST, CONDITION_COST + NEGATION_COST], extra)
+
+
+def _is_specific(item: Item) -> bool:
+    if isinstance(item, Group | Pattern):
+        return any(map(_is_specific, item.items[:1] if isinstance(item, Group) else item.items))
+    return isinstance(item, Literal) and not _is_short(item.text)
 
 
 class Coverer:
@@ -37,12 +66,21 @@ class Coverer:
         return rows
 
     def cover(self, worth: Array, costs: Array) -> list[Conjunction]:
-        """Rules, the best first. `costs` has a row for wanted columns, and one for unwanted."""
+        """Rules, the best first."""
         rules: list[Conjunction] = []
         left = worth.copy()
         while rule := self.best(left, costs):
             rules.append(rule)
             left[self.rows_of(rule)] = 0
+        # Later rules may have taken over most of an earlier one's rows.
+        times = np.zeros(len(worth), int)
+        for rule in rules:
+            times[self.rows_of(rule)] += 1
+        for rule in rules[::-1]:
+            rows = self.rows_of(rule)
+            if worth[rows] @ (times[rows] == 1) <= costs[0, rule.wanted].sum():
+                rules.remove(rule)
+                times[rows] -= 1
         return rules
 
     def best(self, worth: Array, costs: Array) -> Conjunction | None:

@@ -1,4 +1,6 @@
-"""Names for learned classes, which must not override any that the file can already see."""
+"""Names for learned classes and statements, which must differ from those that a file has."""
+
+from __future__ import annotations
 
 import re
 from itertools import count
@@ -9,8 +11,9 @@ from ruledsl.ir.sources import Source
 
 
 class Names(set[str]):
-    def __init__(self, task: Task) -> None:
-        super().__init__(link(Source("<learned>", "", task.folder), task.file_of(())).definitions)
+    @staticmethod
+    def of_classes(task: Task) -> Names:
+        return Names(link(Source("<learned>", "", task.folder), task.file_of(())).definitions)
 
     def new(self, wish: str) -> str:
         """`wish`, spelt so that it needs no quotes, and numbered if it is taken."""

@@ -29,9 +29,6 @@ from ruledsl.syntax.tree import (
 from ruledsl.values.readers import READERS
 
 MIN_VALUES = 2  # different ones behind a pattern; fewer let in patterns that fit by chance
-# A value that is marked less often is left out until the patterns have been chosen, and so stands
-# in for the unseen values that they are for. Higher gives more patterns.
-FREQUENT = 3
 MAX_PARTS = 4  # of a pattern; longer ones are too rare to repay looking for them
 MAX_LISTED = 60  # characters in a listed value; longer ones are free text, and never recur
 # A word is common if it occurs this often, and this seldom in values that occur only once or
@@ -39,16 +36,27 @@ MAX_LISTED = 60  # characters in a listed value; longer ones are free text, and 
 COMMON_COUNT, COMMON_SHARE, RARE_VALUE_COUNT = 5, 0.15, 2
 
 _NAME_CLASSES = ("数", "人名", "地名", "固有名詞", "接尾辞")  # the narrowest first
-_FUNCTION_CLASSES = ("句読点", "助詞", "助動詞", "動詞", "形容詞", "副詞", "代名詞", "連体詞", "感動詞", "副詞可能")
+_FUNCTION_CLASSES = (
+    "句読点",
+    "助詞",
+    "助動詞",
+    "動詞",
+    "形容詞",
+    "副詞",
+    "代名詞",
+    "連体詞",
+    "感動詞",
+    "副詞可能",
+)
 _is_code = re.compile("(?=.*[0-9])[A-Za-z0-9-]{4,}").fullmatch
 _code_parts = re.compile("([0-9]+)|([A-Z]+)|([a-z]+)|-").finditer
 
 
 class Kind(IntEnum):
-    LISTED = 0  # a value that the data marks often
+    LISTED = 0  # a value that the data marks more than once
     VALUE = 1  # a value class
-    PATTERN = 2
-    RARE = 3
+    PATTERN = 2  # of classes and words
+    RARE = 3  # a value that it marks once
 
 
 class Shapes:
@@ -73,7 +81,7 @@ class Shapes:
         by_name: list[Item | None] = [None] * text.size
         for name, members in reversed(list(zip(classes[1:], has[1:], strict=True))):
             item = name if name.text in ("数", "接尾辞") else Many(name)
-            members &= text.is_private | (name.text != "接尾辞")  # such as さん
+            members &= text.task.private.words | (name.text != "接尾辞")  # such as さん
             for place in np.flatnonzero(members).tolist():
                 by_name[place] = item
         self._readings = [by_name]
@@ -89,29 +97,26 @@ class Shapes:
 
     def _common_words(self, is_noun: Array) -> tuple[tuple[Item, ...], Array]:
         """The nouns that seldom stand in a rare value, and which morphemes they are."""
-        text, tokens = self._text, self._text.task.tokens
+        text = self._text
         counts = Counter((slot.name, fold(slot.text)) for _, _, slot in text.marked)
         in_rare_value = np.zeros(text.size, bool)
         for first, stop, slot in text.marked:
             in_rare_value[first:stop] = counts[slot.name, fold(slot.text)] <= RARE_VALUE_COUNT
-        spellings = np.array([each.text for each in tokens.vocabulary.morphemes], object)
-        _, first, word = np.unique(spellings[tokens.ids], return_index=True, return_inverse=True)
+        _, firsts, word = np.unique(text.words, return_index=True, return_inverse=True)
         uses = np.bincount(word, is_noun & text.is_answered[text.row_of])
-        is_common = (uses >= COMMON_COUNT) & (np.bincount(word, text.is_private) == 0)
+        is_common = (uses >= COMMON_COUNT) & (np.bincount(word, text.task.private.words) == 0)
         is_common &= np.bincount(word, in_rare_value & is_noun) < COMMON_SHARE * uses
-        places = first[sorted(np.flatnonzero(is_common), key=lambda each: -uses[each])].tolist()
+        places = firsts[sorted(np.flatnonzero(is_common), key=lambda each: -uses[each])].tolist()
         return tuple(Literal(text.spelling(at, at + 1)) for at in places), is_common[word]
 
     def _collect(self) -> dict[Item, Kind]:
         behind: dict[Item, set[str]] = defaultdict(set)
         kinds: dict[Item, Kind] = {}
         listed: dict[str, Item] = {}
-        uses = Counter[Item]()
         for marked in self._text.marked:
             if item := self._listed(marked):
                 item = listed.setdefault(fold(marked.slot.text), item)
-                uses[item] += 1
-                kinds[item] = Kind.LISTED if uses[item] >= FREQUENT else Kind.RARE
+                kinds[item] = Kind.LISTED if item in kinds else Kind.RARE
             if whole := self._values.get((marked.first, marked.stop)):
                 kinds[whole] = Kind.VALUE
             else:
@@ -123,7 +128,7 @@ class Shapes:
     def _listed(self, marked: Marked) -> Item | None:
         first, stop, slot = marked
         text, whole = self._text, self._values.get((first, stop))
-        if slot.name in text.private_slots or text.is_private[first:stop].any():
+        if slot.name in text.private_slots or text.task.private.words[first:stop].any():
             return None
         if len(slot.text) > MAX_LISTED:
             return None
@@ -153,7 +158,9 @@ class Shapes:
         place = 0
         while place < len(classes):
             for stop in range(len(classes), place, -1):
-                if (name := self._values.get((first + place, first + stop))) and name.text != "数値":
+                if (
+                    name := self._values.get((first + place, first + stop))
+                ) and name.text != "数値":
                     classes[place:stop] = [name] * (stop - place)
                     place = stop - 1
                     break
@@ -164,7 +171,7 @@ class Shapes:
         parts: list[Item] = []
         for item, run in groupby(classes):
             stop = first + len(list(run))
-            if item is None and self._text.is_private[first:stop].any():
+            if item is None and self._text.task.private.words[first:stop].any():
                 return None
             parts.append(item or Literal(self._text.spelling(first, stop)))
             first = stop

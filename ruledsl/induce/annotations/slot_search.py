@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import partial, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -21,17 +22,18 @@ from ruledsl.induce.annotations.surroundings import Side, Surroundings
 from ruledsl.induce.candidates.matrices import highest
 from ruledsl.syntax.tree import Item, Pattern
 
-# What a wrong slot costs in each round, against 1 for a right one. It is high at first, so that
-# precise rules come first. A lower last one trades precision for recall.
-ERROR_COSTS = (.6,.6)
+# What a wrong slot costs, against 1 for a right one. Lower trades precision for recall. F1 peaks
+# where this is F1 / (2 - F1), and a little more allows for the optimism of training data.
+ERROR_COST = 0.7
+ROUNDS = 2  # of adding and pruning; more refine the last round's rules, and take longer
 # What a rule must gain. Higher gives a shorter file, with fewer rules that fit by chance.
-SHAPE_COST = 1.1  # above 1, so that patterns are judged on the values that occur only once
+SHAPE_COST = 1.1
+PART_COST = 0.5  # for each further part of a pattern
 CONDITION_COSTS = np.array([1.0, 1.0, 2.5])  # by side
+MIN_FIXES = 2  # fewer let in rules that only memorise one example
 PROPOSALS = 60  # first conditions tried in a round, for each shape and slot; more take longer
-BEAM = 6  # first conditions that get a second, for each shape and slot; more take longer
+BEAM = 6  # first conditions that get a second; the same trade
 MAX_CONDITIONS = 2
-MIN_FIXES = 2
-PART_COST=.5
 
 # Which wins where two rules find the same stretch, by kind of shape and number of conditions.
 _ORDER = [
@@ -66,7 +68,7 @@ class SlotSearch:
     ) -> None:
         counts = Counter(slot.name for _, _, slot in text.marked)
         self.slots = sorted(counts, key=lambda name: (counts[name], name))  # rare ones win ties
-        self.kinds, self.filling = list(shapes.values()), Filling(text)
+        self.kinds, self.filling = list(shapes.values()), Filling(text, ERROR_COST)
         self._parts = [len(each.items) if isinstance(each, Pattern) else 1 for each in shapes]
         self.rules: dict[SlotRule, list[Claim]] = {}
         self._text, self._sides = text, around.sides
@@ -98,8 +100,8 @@ class SlotSearch:
 
     def run(self) -> None:
         shapes = range(len(self.kinds))
-        for done, self.filling.error_cost in enumerate(ERROR_COSTS):
-            self._text.task.progress("Fitting slots", done, len(ERROR_COSTS))
+        for done in range(ROUNDS):
+            self._text.task.progress("Fitting slots", done, ROUNDS)
             # Value classes go first, since only they give values.
             for kind in (Kind.VALUE, Kind.LISTED, Kind.PATTERN):
                 own = (shape for shape in shapes if self.kinds[shape] == kind)
@@ -107,7 +109,8 @@ class SlotSearch:
                 for _, rule in sorted(proposals, key=lambda each: -each[0]):
                     self._add(rule, self._cost(rule))
             self._prune()
-        # A value that the patterns find here may come in other surroundings in new text.
+        # Rare values have so far stood in for the unseen ones that patterns are for. Now each is
+        # listed if that does no harm, since it may come in other surroundings in new text.
         for shape, matches in enumerate(self._matches):
             if self.kinds[shape] in (Kind.LISTED, Kind.RARE) and (matches.slot >= 0).any():
                 slot = int(np.bincount(matches.slot[matches.slot >= 0]).argmax())
@@ -120,14 +123,18 @@ class SlotSearch:
         return (self._tier(shape, conditions) << 24) + slot
 
     def _cost(self, rule: SlotRule) -> float:
-        return SHAPE_COST + PART_COST * (self._parts[rule.shape] - 1) + float(CONDITION_COSTS[self._sides[list(rule.conditions)]].sum())
+        return (
+            SHAPE_COST
+            + PART_COST * (self._parts[rule.shape] - 1)
+            + float(CONDITION_COSTS[self._sides[list(rule.conditions)]].sum())
+        )
 
     def _gains(self, rule: SlotRule, chosen: Array, conditions: int) -> Array:
         """For each of these matches, as if the rule had that many conditions."""
         matches, filling = self._matches[rule.shape], self.filling
         rank = self._rank(rule.shape, conditions, rule.slot)
         wins, displaced = filling.prospects(matches.first[chosen], matches.stop[chosen], rank)
-        worth = np.where(matches.slot[chosen] == rule.slot, 1, -filling.error_cost)
+        worth = np.where(matches.slot[chosen] == rule.slot, 1, -ERROR_COST)
         gains: Array = wins * (worth - displaced)
         return gains
 
@@ -139,14 +146,16 @@ class SlotSearch:
         if rule.shape not in self._by_column:
             self._by_column[rule.shape] = matches.surroundings.tocsc()
         columns = self._by_column[rule.shape]
-        lists = [columns.indices[columns.indptr[c] : columns.indptr[c + 1]] for c in rule.conditions]
-        return lists[0] if len(lists) == 1 else np.intersect1d(*lists, assume_unique=True)
+        lists = (
+            columns.indices[columns.indptr[c] : columns.indptr[c + 1]] for c in rule.conditions
+        )
+        chosen: Array = reduce(partial(np.intersect1d, assume_unique=True), lists)
+        return chosen
 
     def _is_seen(self, shape: int, chosen: Array, sides: Sequence[int]) -> Array:
         """Which matches are not hidden by longer ones, under conditions on these sides."""
         open_sides = [side for side in (Side.AFTER, Side.BEFORE) if side not in sides]
-        is_seen: Array = ~self._matches[shape].is_inner[:, chosen][open_sides].any(axis=0)
-        return is_seen
+        return np.asarray(~self._matches[shape].is_inner[:, chosen][open_sides].any(axis=0))
 
     def _propose(self, shape: int) -> Iterator[tuple[float, SlotRule]]:
         """Rules for this shape that seem to pay, each with its profit."""
@@ -187,7 +196,11 @@ class SlotSearch:
         for column in highest(profits, BEAM if sides else PROPOSALS).tolist():
             yield float(profits[column]), narrowed(column)
         if not sides:
-            promise = (best - costs - CONDITION_COSTS.min() - max(profit, 0) / 2) * best / (2 * best - total + 1)
+            promise = (
+                (best - costs - CONDITION_COSTS.min() - max(profit, 0) / 2)
+                * best
+                / (2 * best - total + 1)
+            )
             for column in highest(promise * (best > total), BEAM).tolist():
                 yield from self._refine(narrowed(column))
 
@@ -223,5 +236,7 @@ def _inner(found: Stretches) -> Array:
     is_inner = np.zeros((2, len(found.item)), bool)
     for side, (shared, other) in enumerate([(found.stop, found.first), (found.first, -found.stop)]):
         order = np.lexsort((other, shared, found.item))
-        is_inner[side, order[1:]] = (np.diff(shared[order]) == 0) & (np.diff(found.item[order]) == 0)
+        is_inner[side, order[1:]] = (np.diff(shared[order]) == 0) & (
+            np.diff(found.item[order]) == 0
+        )
     return is_inner

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from ruledsl.induce.annotations.clauses import clauses_of, find_conditions
+from ruledsl.induce.annotations.clauses import Product, clauses_of, find_conditions, merged
 from ruledsl.induce.annotations.names import Names
 from ruledsl.induce.annotations.shapes import Kind, Shapes
 from ruledsl.induce.annotations.slot_search import SlotRule, SlotSearch
@@ -25,61 +25,49 @@ from ruledsl.syntax.tree import (
 
 LONG_LIST = 8  # a list of more values becomes a class; lower gives more names to look up
 
-# The shapes, and the conditions on each side, of which any one will do. Then a second clause.
-_Product = tuple[tuple[int, ...], ...]
-
 
 def learn_slots(
     text: MarkedText, names: Names, existing: Rules | None = None
-) -> list[Definition | Annotation]:
+) -> tuple[list[Definition], list[Annotation]]:
     """With `existing`, the statements are to stand below its own."""
     if not text.marked:
-        return []
+        return [], []
     task = text.task
     task.progress("Finding the slots' words and patterns", 0, None)
     shapes = Shapes(text, names)
     items, kinds = list(shapes.kinds), list(shapes.kinds.values())
-    answers = [slots and [slot.name for slot in slots] for slots in task.dataset.slots]
-    around = Surroundings(text, find_conditions(task, answers, text.is_private))
+    answers = [None if own is None else [slot.name for slot in own] for own in task.dataset.slots]
+    around = Surroundings(text, find_conditions(task, answers))
     search = SlotSearch(text, text.find(items, shapes.definitions), shapes.kinds, around)
     if existing:
         search.keep(text.find_slots(existing), [each.label for each in existing.annotations])
     search.run()
 
     definitions, statements = list(shapes.definitions), []
-    # The commonest first.
     rules = sorted(search.rules, key=lambda r: (search.tier(r), r.slot, -len(search.rules[r])))
     for (_, slot), alike in groupby(rules, lambda rule: (search.tier(rule), rule.slot)):
         name = search.slots[slot]
-        for own, after, before, *clauses in _merged(_product(rule, around) for rule in alike):
+        products = [_product(rule, around) for rule in alike]
+        for own, after, before, *clauses in merged(products, around.columns, free=1):
             body = tuple(items[shape] for shape in own)
             if len(body) > LONG_LIST and kinds[own[0]] in (Kind.LISTED, Kind.RARE):
-                definitions.append(Definition("class", Name(names.new(f"{name}-{'rare-' * (kinds[own[0]] == Kind.RARE)}words")), body))
+                stem = f"{name}-rare" if kinds[own[0]] == Kind.RARE else name
+                definitions.append(Definition("class", Name(names.new(f"{stem}-words")), body))
                 body = (definitions[-1].name,)
-            left, right, *parts = ([around.columns[c] for c in p] for p in (after, before, *clauses))
+            left, right, *parts = (
+                [around.columns[c] for c in p] for p in (after, before, *clauses)
+            )
             body = _between([c.items[0] for c in left], body, [c.items[0] for c in right])
             statements.append(Annotation(None, "slot", name, body, clauses_of(parts)))
-    return [*definitions, *statements]
+    return definitions, statements
 
 
-def _product(rule: SlotRule, around: Surroundings) -> _Product:
+def _product(rule: SlotRule, around: Surroundings) -> Product:
+    """The shapes, the neighbours on each side, and two clauses."""
     after, before, clauses = (
         tuple(column for column in rule.conditions if around.sides[column] == side) for side in Side
     )
     return (rule.shape,), after, before, clauses[:1], clauses[1:]
-
-
-def _merged(products: Iterable[_Product]) -> list[_Product]:
-    """Rules that differ in just one part become one, with alternatives there."""
-    merged = list(products)
-    for part in range(len(merged[0])):
-        groups: dict[object, _Product] = {}
-        for each in merged:
-            key = each[:part], bool(each[part]), each[part + 1 :]
-            known = groups[key][part] if key in groups else ()
-            groups[key] = (*each[:part], (*known, *each[part]), *each[part + 1 :])
-        merged = list(groups.values())
-    return merged
 
 
 def _between(

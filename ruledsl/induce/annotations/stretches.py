@@ -18,7 +18,7 @@ from ruledsl.runtime.kernels import slots as k
 from ruledsl.runtime.rules import Rules
 from ruledsl.syntax.tree import Annotation, Item, Statement
 
-# A slot is listed as private if more than this share of its values hold a private word. None of
+# A slot is private if more than this share of its values hold a private word. None of
 # its values is then quoted, since the rest are likely to be names too. Lower hides more slots.
 PRIVATE_SHARE = 0.5
 _GRAMMAR = frozenset(["助詞", "助動詞", "接尾辞", "句読点"])
@@ -74,22 +74,33 @@ class MarkedText:
         """The names of those that mostly hold people, addresses or long numbers."""
         found: dict[str, list[bool]] = {}
         for first, stop, slot in self.marked:
-            found.setdefault(slot.name, []).append(self.task.private.words[first:stop].any())
+            found.setdefault(slot.name, []).append(bool(self.task.private.words[first:stop].any()))
         return {name for name, each in found.items() if np.mean(each) > PRIVATE_SHARE}
 
     @cached_property
-    def is_private(self) -> Array:
-        """By morpheme. It adds the words of private slots to what the task finds."""
+    def words(self) -> Array:
+        """For each morpheme, a number that those with its text share."""
+        _, ids, vocabulary = self.task.tokens
+        spellings = np.array([each.text for each in vocabulary.morphemes], object)
+        numbers: Array = np.unique(spellings, return_inverse=True)[1][ids]
+        return numbers
+
+    def hide_private_slots(self) -> None:
+        """Make the task treat their words as private too."""
         is_inside = np.zeros(self.size, bool)
         for first, stop, slot in self.marked:
             is_inside[first:stop] = slot.name in self.private_slots
         _, ids, vocabulary = self.task.tokens
         is_grammar = np.array([not _GRAMMAR.isdisjoint(each.tags) for each in vocabulary.morphemes])
-        is_private: Array = self.task.private.words | is_inside & ~is_grammar[ids]
-        return is_private
+        shares = (
+            np.bincount(self.words, is_inside)[self.words] / np.bincount(self.words)[self.words]
+        )
+        words, rows = self.task.private
+        words |= (is_inside | (shares > PRIVATE_SHARE)) & ~is_grammar[ids]
+        rows[self.row_of[words | is_inside]] = True
 
     def spelling(self, first: int, stop: int) -> str:
-        text = self.task.dataset.turns[self.row_of[first]].text
+        text: str = self.task.dataset.turns[self.row_of[first]].text
         return text[self._starts[first] : self._ends[stop - 1]]
 
     def find(self, items: Sequence[Item], definitions: Sequence[Statement] = ()) -> Stretches:
@@ -105,7 +116,7 @@ class MarkedText:
         parts = [np.empty((0, 3), np.int64)]
         for chart in charts:
             rows = facts.rows(chart.first_row, chart.first_row + len(chart.tokens.offsets) - 1)
-            found = matcher.slot_filler._candidates(chart, rows)[:, [k.STATEMENT, k.FIRST, k.STOP]]
+            found = matcher.slot_filler.candidates(chart, rows)[:, [k.STATEMENT, k.FIRST, k.STOP]]
             # A guess may cut a morpheme into pieces. Stretches that end inside one are left out.
             edges = first_pieces(chart.tokens)
             found = found[np.isin(found[:, 1:], edges).all(axis=1)]

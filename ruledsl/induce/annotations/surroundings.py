@@ -53,15 +53,18 @@ class Surroundings:
         for length in range(1, LONGEST + 1):
             for first, stop, _ in text.marked:
                 start, end = (first - length, first) if is_after else (stop, stop + length)
-                if self._are_in_row(start, end - 1, first) and not text.is_private[start:end].any():
+                if (
+                    self._are_in_row(start, end - 1, first)
+                    and not text.task.private.words[start:end].any()
+                ):
                     uses[text.spelling(start, end)] += 1
         words = [Literal(word) for word, count in uses.items() if count >= MIN_USES]
         items: list[Item] = [*words, *map(Name, _CLASSES)]
         anchor, anything = Name(START if is_after else END), Name("任意")
         edge = (Lookbehind((anchor,)), anything) if is_after else (anything, Lookahead((anchor,)))
-        item, first, stop = text.find([*items, Pattern(edge)])
-        places = np.where(item == len(items), first, stop if is_after else first - 1)
-        inside = self._are_in_row(places, places, first)
+        item, firsts, stops = text.find([*items, Pattern(edge)])
+        places = np.where(item == len(items), firsts, stops if is_after else firsts - 1)
+        inside = self._are_in_row(places, places, firsts)
         entries = np.ones(inside.sum(), bool), (places[inside], item[inside])
         columns = [Candidate("self", (each,)) for each in (*items, anchor)]
         return columns, csr_array(entries, (text.size, len(columns)))

@@ -1,14 +1,22 @@
-"""Ogura's (2001) maximum-entropy segmenter, §7.2: a greedy choice among 13 fixed features."""
+"""Ogura's (2001) maximum-entropy segmenter, §7.2: a greedy choice among 13 fixed features.
+
+The thesis cuts above a probability of ½, which these features seldom reach where boundaries are
+rare. So the threshold is chosen on held-out dialogues.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import log_loss
+from sklearn.metrics import f1_score, log_loss
 
 from ruledsl.core.diagnostics import fault
+from ruledsl.core.turn import BOUNDARY
 from ruledsl.induce.boundary_model import is_boundary, matches, shipped_features, weigh
+from ruledsl.induce.methods.maxent.boundaries import calibrate
+from ruledsl.induce.methods.maxent.folds import fold_numbers, splits
 from ruledsl.induce.task import Task
 from ruledsl.syntax.tree import RuleFile
 
@@ -39,12 +47,38 @@ def induce(task: Task) -> RuleFile:
         raise fault("bad-option", message, hint="give --use words, or choose --method maxent")
     definitions, rules = shipped_features(FEATURES)
     task.progress("Finding the thesis's features", 0, None)
-    examples = np.column_stack([matches(task, definitions, rules).toarray(), is_boundary(task)])
-    distinct, counts = np.unique(examples.astype(bool), axis=0, return_counts=True)
-    table = Table(distinct[:, :-1].astype(float), distinct[:, -1], counts)
-    model = select(table, len(rules) if task.max_rules is None else task.max_rules - 1)
-    chosen = [rules[index] for index in model.chosen]
-    return RuleFile((*definitions, *weigh(chosen, model.weights, model.bias)))
+    features, cuts = matches(task, definitions, rules).toarray(), is_boundary(task)
+    limit = len(rules) if task.max_rules is None else task.max_rules - 1
+    model = select(_table(features, cuts), limit)
+    scores, answers = _held_out_scores(task, features, model)
+    _, threshold = calibrate(scores, answers, np.ones(len(answers)))
+    ours, half = (f1_score(answers, scores > each, zero_division=0) for each in (threshold, 0))
+    report = (
+        f" A boundary needs a probability above {expit(threshold):.3f}, which the bias allows for.",
+        f" On held-out dialogues, F1 is {ours:.3f} there, and {half:.3f} at the thesis's ½.",
+        f" For ½, add {threshold:.3f} to the bias's weight for {BOUNDARY}.",
+    )
+    chosen = weigh((rules[index] for index in model.chosen), model.weights, model.bias - threshold)
+    return RuleFile((*definitions, *chosen), comments=report)
+
+
+def _table(features: NDArray[np.float32], cuts: NDArray[np.bool_]) -> Table:
+    examples = np.column_stack([features, cuts]).astype(bool)
+    distinct, counts = np.unique(examples, axis=0, return_counts=True)
+    return Table(distinct[:, :-1].astype(float), distinct[:, -1], counts)
+
+
+def _held_out_scores(
+    task: Task, features: NDArray[np.float32], model: Model
+) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
+    """Each example's log-odds, with the weights refitted on the other folds, and its answer."""
+    cuts = is_boundary(task)
+    scores = features[:, model.chosen] @ np.array(model.weights) + model.bias
+    # A fold keeps those scores only if the others lack one of the answers.
+    for fitted, held in splits(fold_numbers(task)[task.rows], cuts, len(cuts)):
+        own = _fit(_table(features[fitted], cuts[fitted]), model.chosen)
+        scores[held] = features[held][:, own.chosen] @ np.array(own.weights) + own.bias
+    return scores, cuts
 
 
 def select(table: Table, limit: int) -> Model:

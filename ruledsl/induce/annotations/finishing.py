@@ -1,0 +1,127 @@
+"""Names, counts and tests for learned tags and slots, all from the production matcher."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import NamedTuple
+
+from ruledsl.analysis.cases import batch_of
+from ruledsl.induce.finishing.quoting import CANDIDATES, _excerpts
+from ruledsl.induce.learned import Score
+from ruledsl.induce.task import Task
+from ruledsl.ir.resolver import resolve
+from ruledsl.ir.sources import Source
+from ruledsl.runtime.result import Result
+from ruledsl.runtime.rules import Rules
+from ruledsl.syntax.tree import Annotation, Definition, Statement, Test
+
+EXCERPTS = 20  # tried for each statement; more may find a test that needs context, and take longer
+
+
+class Answer(NamedTuple):
+    """A tag or a slot of one row. A tag has no place."""
+
+    row: int
+    name: str
+    start: int = -1
+    end: int = -1
+
+
+class Answers:
+    """What a file finds in the rows that have such answers. `kinds` has "tag", "slot" or both."""
+
+    def __init__(self, task: Task, rules: Rules, kinds: Sequence[str]) -> None:
+        dataset = task.dataset
+        self.gold: set[Answer] = set()
+        self.by_statement: dict[str, list[Answer]] = {name: [] for name in rules.statement_names}
+        self._rows = set()
+        for row, result in enumerate(rules.results(dataset.turns, task.starts, task.tokens)):
+            if "tag" in kinds and (tags := dataset.tags[row]) is not None:
+                self._rows.add(row)
+                self.gold.update(Answer(row, name) for name in tags)
+                for number in result.annotations:
+                    if (each := rules.annotations[number - len(rules.names)]).kind == "tag":
+                        self.by_statement[each.name].append(Answer(row, each.label))
+            if "slot" in kinds and (slots := dataset.slots[row]) is not None:
+                self._rows.add(row)
+                self.gold.update(Answer(row, *slot[:3]) for slot in slots)
+                for slot, number in zip(result.slots, result.slot_statements, strict=True):
+                    self.by_statement[rules.statement_names[number]].append(Answer(row, *slot[:3]))
+        self.found = {answer for own in self.by_statement.values() for answer in own}
+
+    @property
+    def wrong_rows(self) -> set[int]:
+        return {answer.row for answer in self.found ^ self.gold}
+
+    @property
+    def score(self) -> Score:
+        """An example is right if all its answers are."""
+        return Score(len(self._rows) - len(self.wrong_rows), len(self._rows))
+
+    def counts(self, name: str, known: frozenset[Answer] = frozenset()) -> tuple[int, int]:
+        """A statement's right and wrong answers, but for the `known` ones."""
+        own = set(self.by_statement[name]) - known
+        return len(own & self.gold), len(own - self.gold)
+
+
+def most_useful(
+    statements: list[Annotation],
+    answers: Answers,
+    limit: int | None,
+    known: frozenset[Answer] = frozenset(),
+) -> list[Annotation]:
+    """Those that are ever right where it is not `known`, in their order, and at most `limit`."""
+    counts = {each.name: answers.counts(each.name or "", known) for each in statements}
+    useful = [name for name, (right, _) in counts.items() if right]
+    kept = set(sorted(useful, key=lambda name: counts[name][1] - counts[name][0])[:limit])
+    return [each for each in statements if each.name in kept]
+
+
+def needed(
+    task: Task, definitions: list[Definition], users: Sequence[Statement]
+) -> list[Definition]:
+    file = resolve(Source("<learned>", "", task.folder), task.file_of([*definitions, *users]))
+    unused = {id(each.syntax) for each in file.unused}
+    return [each for each in definitions if id(each) not in unused]
+
+
+def with_tests(
+    task: Task, rules: Rules, statements: list[Annotation], answers: Answers
+) -> list[Annotation]:
+    """Each gets its shortest right example. One that only private data makes right gets none."""
+    trials = [
+        (each, test)
+        for each in statements
+        for test in islice(_tests(task, answers, each.name or ""), EXCERPTS)
+    ]
+    batch = batch_of([test for _, test in trials])
+    results = rules.results(batch.turns, batch.starts) if trials else []
+    numbers = {name: number for number, name in enumerate(rules.statement_names)}
+    found: dict[str | None, tuple[Test]] = {}
+    for (each, test), row in zip(trials, batch.subjects, strict=True):
+        if each.name not in found and (
+            own := _passing(test, results[row], numbers[each.name or ""])
+        ):
+            found[each.name] = (own,)
+    return [replace(each, tests=found.get(each.name, ())) for each in statements]
+
+
+def _tests(task: Task, answers: Answers, name: str) -> Iterator[Test]:
+    turns = task.dataset.turns
+    right = [a for a in answers.by_statement[name] if a in answers.gold]
+    public = [answer for answer in right if not task.private.rows[answer.row]]
+    for row, _, start, end in sorted(public, key=lambda a: len(turns[a.row].text))[:CANDIDATES]:
+        stretch = turns[row].text[start:end] if start >= 0 else None
+        yield from (replace(test, stretch=stretch) for test in _excerpts(task, [row]))
+
+
+def _passing(test: Test, result: Result, number: int) -> Test | None:
+    """The test with the slot's value, or None if the statement does not pass it."""
+    if test.stretch is None:
+        return test if number in result.annotations else None
+    for slot, statement in zip(result.slots, result.slot_statements, strict=True):
+        if (statement, slot.text) == (number, test.stretch):
+            return replace(test, value=slot.value)
+    return None

@@ -1,0 +1,106 @@
+"""The steps of `--tags` and `--slots`: a draft, then its counts and tests."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from ruledsl.core.diagnostics import Span, fault
+from ruledsl.induce.annotations.finishing import Answers, most_useful, needed, with_tests
+from ruledsl.induce.annotations.names import Names
+from ruledsl.induce.annotations.slots import learn_slots
+from ruledsl.induce.annotations.stretches import MarkedText
+from ruledsl.induce.annotations.tags import learn_tags
+from ruledsl.induce.learned import Score
+from ruledsl.induce.task import Task
+from ruledsl.ir.linker import link
+from ruledsl.ir.resolver import resolve
+from ruledsl.ir.sources import Source
+from ruledsl.runtime.rules import Rules
+from ruledsl.syntax.tree import Annotation, Definition, RuleFile, Statement, Use
+
+VALUES = Use("values")
+
+
+class Draft(NamedTuple):
+    """Named statements, and the `use` and the classes that they may need."""
+
+    uses: list[Use]
+    definitions: list[Definition]
+    statements: list[Annotation]
+
+    def trimmed(self, task: Task, statements: list[Annotation]) -> Draft:
+        """These statements, with no more than they need."""
+        definitions = needed(task, self.definitions, [*self.uses, *statements])
+        source = Source("<learned>", "", task.folder)
+        is_whole = not resolve(source, task.file_of([*definitions, *statements])).errors
+        return Draft([] if is_whole else self.uses, definitions, statements)
+
+    @property
+    def whole(self) -> list[Statement]:
+        return [*self.uses, *self.definitions, *self.statements]
+
+
+def learn_annotations(
+    task: Task, *, tags: bool, slots: bool, examples: bool
+) -> tuple[RuleFile, Score]:
+    kinds = ["tag"] * tags + ["slot"] * slots
+    draft = draft_annotations(task, kinds)
+    task.progress("Counting each statement's examples", 0, None)
+    answers = Answers(task, task.compile(draft.whole), kinds)
+    draft = draft.trimmed(task, most_useful(draft.statements, answers, task.max_rules))
+    if not draft.statements:
+        message = f"no word or pattern predicts any {' or '.join(kinds)} of this data"
+        hint = "give more examples, among them some that have none"
+        raise fault("no-examples", message, Span(task.dataset.places[0].file), hint)
+    rules = task.compile(draft.whole)
+    answers = Answers(task, rules, kinds)
+    statements = [
+        replace(each, comments=(" {} right, {} wrong".format(*answers.counts(each.name or "")),))
+        for each in draft.statements
+    ]
+    if examples:
+        statements = with_tests(task, rules, statements, answers)
+
+    options = " ".join(f"--{kind}s" for kind in kinds)
+    if task.max_rules is not None:
+        options += f" --max-rules {task.max_rules}"
+    heading = [
+        f" Learned by `ruledsl induce {options}`.",
+        f" Wholly right on {answers.score} training examples; expect less on new ones.",
+        " Above each statement are the counts of its answers on the training examples.",
+        *[" The tests quote the training data; --no-examples leaves them out."] * examples,
+    ]
+    file = task.file_of(draft._replace(statements=statements).whole)
+    return replace(file, comments=tuple(heading)), answers.score
+
+
+def draft_annotations(task: Task, kinds: list[str], existing: Rules | None = None) -> Draft:
+    """With `existing`, only what is to be added below its statements."""
+    _require_answers(task, kinds)
+    draft = Draft([], [], [])
+    if "slot" in kinds:
+        linked = link(Source("<learned>", "", task.folder), task.file_of(()))
+        draft.uses.extend([] if linked.uses_values else [VALUES])
+        with_values = replace(task, uses=(*task.uses, *draft.uses))
+        vars(with_values).update(tokens=task.tokens, private=task.private)  # its cached properties
+        text = MarkedText(with_values)
+        text.hide_private_slots()
+        definitions, statements = learn_slots(text, Names.of_classes(with_values), existing)
+        draft = Draft(draft.uses, definitions, statements)
+    found = [*(learn_tags(task, existing) if "tag" in kinds else ()), *draft.statements]
+    names = Names(existing.statement_names if existing else ())
+    return draft._replace(statements=[replace(each, name=names.new(each.label)) for each in found])
+
+
+def _require_answers(task: Task, kinds: list[str]) -> None:
+    dataset = task.dataset
+    place = Span(dataset.places[0].file if dataset.places else "")
+    for kind in kinds:
+        if not any(dataset.tags if kind == "tag" else dataset.slots):
+            raise fault("no-examples", f"no row has a {kind} to learn from", place)
+    if "slot" in kinds and task.feature_set.feature_names:
+        message = "slots are learned over words, not over the paper's features"
+        raise fault(
+            "bad-option", message, place, "give text, and rules that begin with (use words)"
+        )

@@ -1,0 +1,63 @@
+"""From tagged utterances to `tag` statements. Each tag is learned by itself."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ruledsl.core.arrays import Array
+from ruledsl.induce.annotations.clauses import alternatives, clauses_of, find_conditions, merged
+from ruledsl.induce.annotations.covering import MAX_WANTED, Conjunction, Coverer, condition_costs
+from ruledsl.induce.candidates.columns import Candidate
+from ruledsl.induce.task import Task
+from ruledsl.runtime.rules import Rules
+from ruledsl.syntax.tree import Annotation
+
+ERROR_COST = 0.85  # of a wrong tag, against 1 for a right one; lower trades precision for recall
+SCARCE_DISCOUNT = 0.4  # on the costs of conditions, for a tag that would otherwise get no statement
+
+
+def learn_tags(task: Task, existing: Rules | None = None) -> list[Annotation]:
+    """With `existing`, only for the tags that it misses."""
+    task.progress("Finding words", 0, None)
+    found = find_conditions(task, task.dataset.tags)
+    if not found.columns:
+        return []
+    rows, coverer, costs = (
+        found.rows.tolist(),
+        Coverer(found.matrix),
+        condition_costs(found.columns),
+    )
+    gold = [task.dataset.tags[row] or [] for row in rows]
+    results = existing.results(task.dataset.turns, task.starts, task.tokens) if existing else None
+    given = [results[row].tags if results else () for row in rows]
+    names = sorted({name for own in gold for name in own})
+    statements: list[Annotation] = []
+    for done, name in enumerate(names):
+        task.progress("Fitting tags", done, len(names))
+        has, is_given = (np.array([name in own for own in each]) for each in (gold, given))
+        worth: Array = np.where(has, 1, -ERROR_COST) * ~is_given
+        rules = coverer.cover(worth, costs) or coverer.cover(worth, costs * SCARCE_DISCOUNT)
+        statements += _statements(name, rules, found.columns)
+    return statements
+
+
+def _statements(
+    name: str, rules: Sequence[Conjunction], columns: Sequence[Candidate]
+) -> Iterator[Annotation]:
+    """Rules with the same exceptions share a statement where they can."""
+    for unwanted in dict.fromkeys(rule.unwanted for rule in rules):
+        products = []
+        for rule in (each for each in rules if each.unwanted == unwanted):
+            wanted = sorted(rule.wanted, key=lambda column: not _is_word(columns[column]))
+            products.append(tuple(tuple(wanted[n : n + 1]) for n in range(MAX_WANTED)))
+        for product in merged(products, columns):
+            parts = [[columns[column] for column in part] for part in product]
+            items = alternatives(parts.pop(0)) if _is_word(parts[0][0]) else ()
+            clauses = clauses_of(parts, (columns[column] for column in unwanted))
+            yield Annotation(None, "tag", name, items, clauses)
+
+
+def _is_word(candidate: Candidate) -> bool:
+    return not (candidate.is_context or candidate.clause)

@@ -1,0 +1,144 @@
+"""Extending a first-match file: a new list is interleaved with the user's, and then corrected."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from ruledsl.core.arrays import Array
+from ruledsl.core.turn import CONTINUATION
+from ruledsl.induce.extending.corrections import Corrector
+from ruledsl.induce.extending.original import Addition, Original
+from ruledsl.induce.extending.trials import ENOUGH_EXAMPLES, Learner, Trial, choose, learn_from
+from ruledsl.induce.finishing.tally import Tally
+from ruledsl.induce.task import ALWAYS, Task
+from ruledsl.syntax.tree import Rule, Statement
+
+# What a new rule is charged for each example that it takes from a rule of the user's that had it
+# right, since on new text it will get some of those wrong. Held-out examples choose among these.
+# None adds no new list at all, and infinity keeps it just above the catch-all.
+CAUTIONS = (None, np.inf, 1, 0.3, 0.1, 0.03, 0)
+OVERRULING_COST = 0.5  # for each new rule above one of the user's; higher needs more fixes
+
+
+class FirstMatch:
+    def __init__(self, task: Task, original: Original) -> None:
+        self._task, self._original = task, original
+        self._gold = np.array(list(task.answers.values()), object)
+        self._no_match = Rule(None, ALWAYS, CONTINUATION if task.segments else "")
+        self._winners, self._given = self._decide(original.annotations, original.rules)
+        self._winners = self._winners.clip(None, original.fallback)
+
+    def propose(self, learner: Learner) -> list[Addition]:
+        task, original = self._task, self._original
+        cautions = CAUTIONS if len(task.rows) >= ENOUGH_EXAMPLES else CAUTIONS[:2]
+        caution = choose(task, learner, cautions, self._predict)
+        additions, is_new = [], np.zeros(len(task.rows), bool)
+        is_right = self._given == self._gold
+        if caution is not None:
+            trial = learn_from(task, learner)
+            winners, given = self._decide(trial.definitions, trial.rules)
+            places = self._places(trial, winners, given, caution)
+            is_new = places[winners] <= self._winners
+            is_right = np.where(is_new, given == self._gold, is_right)
+            placed = zip(places.tolist(), trial.rules, strict=False)
+            additions = [Addition(*each) for each in placed if each[0] <= original.fallback]
+            additions += original.at_end(trial.definitions)
+        corrector = Corrector(task, is_right)
+        for number in np.unique(self._winners[~is_right & ~is_new]).tolist():
+            base = original.rules[number].condition if number < original.fallback else ALWAYS
+            examples = np.flatnonzero((self._winners == number) & ~is_new)
+            for condition, label, _ in corrector.corrections(examples, base):
+                additions.append(
+                    Addition(original.first_place(number), Rule(None, condition, label))
+                )
+        last = [each for each in additions if getattr(each[1], "condition", None) == ALWAYS]
+        return sorted(additions, key=lambda each: (each.place, each in last))
+
+    def _decide(self, definitions: Sequence[Statement], rules: list[Rule]) -> tuple[Array, Array]:
+        """Each example's rule, or else the number of rules, and its label."""
+        task, rules = self._task, [*rules, self._no_match]
+        decisions = task.compile([*definitions, *rules]).decide(
+            task.dataset.turns, task.starts, task.tokens
+        )
+        winners = decisions.rule[task.rows]
+        return winners, np.array([rule.label for rule in rules], object)[winners]
+
+    def _predict(self, trial: Trial, cautions: Sequence[float | None]) -> Iterator[Array]:
+        winners, given = self._decide(trial.definitions, trial.rules)
+        for caution in cautions:
+            if caution is None:
+                yield self._given
+            else:
+                places = self._places(trial, winners, given, caution)
+                yield np.where(places[winners] <= self._winners, given, self._given)
+
+    def _places(self, trial: Trial, winners: Array, given: Array, caution: float) -> Array:
+        """Where each new rule goes, keeping their order, by dynamic programming.
+
+        A place past the catch-all means nowhere. The last is for examples that no rule matches.
+        """
+        original, fitted = self._original, trial.fitted
+        last, lowest = original.fallback, original.first_place(original.fallback)
+        count = sum(rule.condition != ALWAYS for rule in trial.rules)
+        has_own_default = last < len(original.rules) or self._task.segments
+        places = np.full(len(trial.rules) + 1, last + 1)
+        places[: count if has_own_default else -1] = lowest
+        if caution == np.inf:
+            return places
+        was_right, is_right = self._given == self._gold, given == self._gold
+        worth = 1.0 * is_right - was_right - caution * (was_right & is_right)
+        gains = np.zeros((len(places), last + 1))
+        np.add.at(gains, (winners[fitted], self._winners[fitted]), worth[fitted])
+        gains = gains[:count, ::-1].cumsum(axis=1)[:, ::-1]  # from each place downwards
+        gains[:, :lowest] -= OVERRULING_COST
+        gains[:, [original.first_place(n) != n for n in range(last + 1)]] = -np.inf
+        for earlier, later in pairwise(gains):
+            later += np.maximum.accumulate(earlier)
+        for number in reversed(range(count)):
+            last = places[number] = last - int(gains[number, last::-1].argmax())
+        return places
+
+    def account(self, additions: list[Addition]) -> tuple[Tally, dict[int, tuple[Array, Array]]]:
+        """By its number in the tally, the examples that each addition fixes and breaks.
+
+        Those are the ones that would change without it. One that gains nothing is not listed.
+        """
+        tally = self.tally(additions)
+        alive = np.ones(len(tally.rules), bool)
+        own = {id(each.statement) for each in additions}
+        new = [number for number, rule in enumerate(tally.rules) if id(rule) in own]
+        by_rule = tally.hits.tocsc()
+
+        def changes(number: int) -> tuple[Array, Array]:
+            examples = by_rule.indices[by_rule.indptr[number] : by_rule.indptr[number + 1]]
+            others = tally.hits[examples].toarray() & alive
+            others[:, number] = False
+            second = others.argmax(axis=1)
+            examples, second = examples[second > number], second[second > number]
+            now, without = (tally.favoured[n] == tally.gold[examples] for n in (number, second))
+            return examples[now & ~without], examples[without & ~now]
+
+        while True:
+            found, gains = {}, {}
+            for number in reversed(new):
+                fixed, broken = found[number] = changes(number)
+                gains[number] = len(fixed) - len(broken)
+                alive[number] = gains[number] > 0
+            alive[sorted(new, key=lambda n: -gains[n])[self._task.max_rules or len(new) :]] = False
+            if alive[new].all():
+                return tally, found
+            new = [number for number in new if alive[number]]
+
+    def tally(self, additions: list[Addition]) -> Tally:
+        placed = [*additions, *map(Addition._make, enumerate(self._original.rules))]
+        statements = [each for _, each in sorted(placed, key=lambda each: each.place)]
+        rules = [each for each in statements if isinstance(each, Rule)]
+        others = [each for each in statements if not isinstance(each, Rule)]
+        return Tally(self._task, [*self._original.annotations, *others], [*rules, self._no_match])
+
+    @staticmethod
+    def comment(fixed: int, broken: int) -> str:
+        return f" Added: fixes {fixed}, breaks {broken}"

@@ -1,0 +1,159 @@
+"""The steps of `--extend`: propose additions, keep the user's tests passing, count and quote."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from ruledsl.core.diagnostics import Span, fault
+from ruledsl.induce.annotations.finishing import Answers, most_useful, with_tests
+from ruledsl.induce.annotations.learner import draft_annotations
+from ruledsl.induce.annotations.names import Names
+from ruledsl.induce.extending.extended import Extended, require_same_files
+from ruledsl.induce.extending.first_match import FirstMatch
+from ruledsl.induce.extending.original import Addition, Original
+from ruledsl.induce.extending.trials import quality
+from ruledsl.induce.extending.weighted import Weighted
+from ruledsl.induce.finishing.finish import _needed
+from ruledsl.induce.finishing.quoting import quote_examples
+from ruledsl.induce.finishing.tally import Tally
+from ruledsl.induce.learned import Score
+from ruledsl.induce.methods import Method, choose_method
+from ruledsl.induce.task import Task
+from ruledsl.ir.linker import link
+from ruledsl.runtime.rules import Rules
+from ruledsl.syntax.tree import Annotation, Rule, RuleFile
+
+_Outcome = tuple[list[Addition], Score, Score]  # with the scores before and after
+
+
+def extend_file(
+    task: Task,
+    rules: str | Path,
+    draft: Callable[[Task, Method], RuleFile],
+    *,
+    method: str | None,
+    kinds: list[str],
+    examples: bool,
+    output: str | Path | None,
+) -> Extended:
+    """`kinds` has "tag" or "slot" to add those statements, and nothing to add rules."""
+    original = Original(rules)
+    if output:
+        require_same_files(original.source, Path(output))
+    task = original.task(task)
+    if kinds:
+        additions, before, after = _add_annotations(task, original, kinds, examples=examples)
+    else:
+        chosen = _method(task, original, method)
+        strategy = (Weighted if original.compiled.weighted else FirstMatch)(task, original)
+        proposed = strategy.propose(lambda each: draft(each, chosen))
+        additions, before, after = _add_rules(task, original, strategy, proposed, examples=examples)
+    source = original.source._replace(text=original.text_with(additions))
+    added = tuple(s.name or "" for _, s in additions if isinstance(s, Rule | Annotation))
+    tree = link(source).tree
+    return Extended(tree, after, original.folder, (), source=source, before=before, added=added)
+
+
+def _method(task: Task, original: Original, name: str | None) -> Method:
+    is_weighted = original.compiled.weighted
+    fitting = "maxent" if is_weighted else "list"
+    name = name or fitting
+    if is_weighted != (name == "maxent" or (name == "paper" and task.segments)):
+        kind = "weighted" if is_weighted else "first-match"
+        message = f"--method {name} cannot extend a {kind} file"
+        raise fault("bad-option", message, Span(original.source.name), f"use --method {fitting}")
+    return choose_method(name, segments=task.segments)
+
+
+def _add_rules(
+    task: Task,
+    original: Original,
+    strategy: FirstMatch | Weighted,
+    proposed: list[Addition],
+    *,
+    examples: bool,
+) -> _Outcome:
+    task.progress("Counting what each addition fixes", 0, None)
+    names = Names(original.compiled.statement_names)
+    additions = [
+        Addition(
+            place, replace(s, name=names.new(f"added-{_label_of(s)}")) if isinstance(s, Rule) else s
+        )
+        for place, s in proposed
+    ]
+    # Leaving one out may expose a test to another, and an exception may leave one useless.
+    while True:
+        additions = original.keeping_tests(additions)
+        tally, changes = strategy.account(additions)
+        useful = {tally.rules[number].name for number in changes}
+        kept = [
+            a for a in additions if not isinstance(a.statement, Rule) or a.statement.name in useful
+        ]
+        if len(kept) == len(additions):
+            break
+        additions = kept
+    before = strategy.tally([])
+    if _quality(tally) <= _quality(before):
+        return [], _score(before), _score(before)
+
+    tally.kept = sorted(changes)
+    rules = [
+        replace(tally.rules[n], comments=(strategy.comment(*map(len, changes[n])),))
+        for n in tally.kept
+    ]
+    if examples:
+        for number, (fixed, _) in changes.items():
+            tally.covered[number] = fixed  # so that the test is an example that it fixes
+        rules = quote_examples(tally, rules)
+    places = [place for place, each in additions if isinstance(each, Rule)]
+    others = [each for _, each in additions if not isinstance(each, Rule)]
+    definitions = _needed(task, others, rules)
+    return (
+        [*map(Addition, places, rules), *original.at_end(definitions)],
+        _score(before),
+        _score(tally),
+    )
+
+
+def _label_of(rule: Rule) -> str:
+    return rule.label or max(rule.weights, key=lambda weight: weight.value).label
+
+
+def _score(tally: Tally) -> Score:
+    return Score(int(tally.right.sum()), len(tally.rows))
+
+
+def _quality(tally: Tally) -> float:
+    task, labels = tally.task, np.array(tally.labels, object)
+    given = tally.compiled.decide(task.dataset.turns, task.starts, task.tokens).label[task.rows]
+    return quality(task, labels[given], labels[tally.gold])
+
+
+def _add_annotations(
+    task: Task, original: Original, kinds: list[str], *, examples: bool
+) -> _Outcome:
+    draft = draft_annotations(task, kinds, original.compiled)
+    task.progress("Counting what each addition fixes", 0, None)
+    before = Answers(task, original.compiled, kinds)
+    known = frozenset(before.found)
+    while True:
+        additions = original.keeping_tests(original.at_end(draft.whole))
+        statements = [each for _, each in additions if isinstance(each, Annotation)]
+        rules = Rules.from_text(original.text_with(additions), "<extended>", original.folder)
+        after = Answers(task, rules, kinds)
+        useful = most_useful(statements, after, task.max_rules, known)
+        trimmed = draft.trimmed(task, useful)
+        if trimmed.whole == [each for _, each in additions]:
+            break
+        draft = trimmed
+    statements = [
+        replace(each, comments=(FirstMatch.comment(*after.counts(each.name or "", known)),))
+        for each in statements
+    ]
+    if examples:
+        statements = with_tests(task, rules, statements, after)
+    return original.at_end(trimmed._replace(statements=statements).whole), before.score, after.score
