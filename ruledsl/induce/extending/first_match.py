@@ -36,7 +36,7 @@ class FirstMatch:
         cautions = CAUTIONS if len(task.rows) >= ENOUGH_EXAMPLES else CAUTIONS[:2]
         caution = choose(task, learner, cautions, self._predict)
         additions, is_new = [], np.zeros(len(task.rows), bool)
-        is_right = self._given == self._gold
+        is_right, default = self._given == self._gold, None
         if caution is not None:
             trial = learn_from(task, learner)
             winners, given = self._decide(trial.definitions, trial.rules)
@@ -46,6 +46,7 @@ class FirstMatch:
             placed = zip(places.tolist(), trial.rules, strict=False)
             additions = [Addition(*each) for each in placed if each[0] <= original.fallback]
             additions += original.at_end(trial.definitions)
+            default = trial.rules[-1].label if places[-2] > original.fallback else None
         corrector = Corrector(task, is_right)
         for number in np.unique(self._winners[~is_right & ~is_new]).tolist():
             base = original.rules[number].condition if number < original.fallback else ALWAYS
@@ -54,6 +55,16 @@ class FirstMatch:
                 additions.append(
                     Addition(original.first_place(number), Rule(None, condition, label))
                 )
+        # The new list has no rules for its default label, and its catch-all would hide the user's.
+        if (
+            default
+            and len(task.rows) >= ENOUGH_EXAMPLES
+            and not task.segments
+            and (words := corrector.any_word_of(default))
+        ):
+            additions.append(
+                Addition(original.first_place(original.fallback), Rule(None, words, default))
+            )
         last = [each for each in additions if getattr(each[1], "condition", None) == ALWAYS]
         return sorted(additions, key=lambda each: (each.place, each in last))
 
@@ -104,29 +115,29 @@ class FirstMatch:
     def account(self, additions: list[Addition]) -> tuple[Tally, dict[int, tuple[Array, Array]]]:
         """By its number in the tally, the examples that each addition fixes and breaks.
 
-        Those are the ones that would change without it. One that gains nothing is not listed.
+        One is not listed if the file would do better without it, or as well and it fixes nothing.
         """
         tally = self.tally(additions)
         alive = np.ones(len(tally.rules), bool)
         own = {id(each.statement) for each in additions}
         new = [number for number, rule in enumerate(tally.rules) if id(rule) in own]
-        by_rule = tally.hits.tocsc()
+        by_rule, was_right = tally.hits.tocsc(), self._given == self._gold
 
-        def changes(number: int) -> tuple[Array, Array]:
+        def changes(number: int) -> tuple[Array, Array, int]:
             examples = by_rule.indices[by_rule.indptr[number] : by_rule.indptr[number + 1]]
             others = tally.hits[examples].toarray() & alive
             others[:, number] = False
             second = others.argmax(axis=1)
-            examples, second = examples[second > number], second[second > number]
-            now, without = (tally.favoured[n] == tally.gold[examples] for n in (number, second))
-            return examples[now & ~without], examples[without & ~now]
+            won, second = examples[second > number], second[second > number]
+            now, without = (tally.favoured[n] == tally.gold[won] for n in (number, second))
+            return won[now & ~was_right[won]], won[was_right[won] & ~now], now.sum() - without.sum()
 
         while True:
             found, gains = {}, {}
             for number in reversed(new):
-                fixed, broken = found[number] = changes(number)
-                gains[number] = len(fixed) - len(broken)
-                alive[number] = gains[number] > 0
+                fixed, broken, gains[number] = changes(number)
+                found[number] = fixed, broken
+                alive[number] = gains[number] >= (0 if len(fixed) else 1)
             alive[sorted(new, key=lambda n: -gains[n])[self._task.max_rules or len(new) :]] = False
             if alive[new].all():
                 return tally, found

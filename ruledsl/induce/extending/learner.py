@@ -25,7 +25,7 @@ from ruledsl.induce.methods import Method, choose_method
 from ruledsl.induce.task import Task
 from ruledsl.ir.linker import link
 from ruledsl.runtime.rules import Rules
-from ruledsl.syntax.tree import Annotation, Rule, RuleFile
+from ruledsl.syntax.tree import Annotation, Rule, RuleFile, Statement
 
 _Outcome = tuple[list[Addition], Score, Score]  # with the scores before and after
 
@@ -110,7 +110,7 @@ def _add_rules(
             tally.covered[number] = fixed  # so that the test is an example that it fixes
         rules = quote_examples(tally, rules)
     places = [place for place, each in additions if isinstance(each, Rule)]
-    others = [each for _, each in additions if not isinstance(each, Rule)]
+    others: list[Statement] = [each for _, each in additions if not isinstance(each, Rule)]
     definitions = _needed(task, others, rules)
     return (
         [*map(Addition, places, rules), *original.at_end(definitions)],

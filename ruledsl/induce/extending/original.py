@@ -12,6 +12,8 @@ from ruledsl.analysis.analysed_file import AnalysedFile
 from ruledsl.analysis.cases import batch_of
 from ruledsl.analysis.testing import run_tests
 from ruledsl.core.diagnostics import Span, fault
+from ruledsl.corpus.datasets import as_dataset
+from ruledsl.corpus.options import ReadOptions
 from ruledsl.induce.task import Task
 from ruledsl.ir.linker import link
 from ruledsl.ir.resolver import resolve
@@ -82,8 +84,9 @@ class Original:
         return self._line_above.index(self._line_above[rule])
 
     def task(self, task: Task) -> Task:
-        """With this file's definitions as the feature set."""
-        return replace(task, uses=(Use(self.stem),), folder=self.folder)
+        """With this file's definitions as the feature set, and the columns that it reads."""
+        dataset = as_dataset(task.dataset, ReadOptions(fields=tuple(self.compiled.fields)))
+        return replace(task, dataset=dataset, uses=(Use(self.stem),), folder=self.folder)
 
     def at_end(self, statements: Iterable[Statement]) -> list[Addition]:
         return [Addition(len(self.rules), each) for each in statements]
@@ -130,7 +133,7 @@ class Original:
         return additions
 
     def _failures(self, text: str) -> tuple[Rules, list[Test]]:
-        file = AnalysedFile(resolve(self.source._replace(text=text)))
+        file = AnalysedFile(self.source._replace(text=text))
         return file.program, [outcome.test for outcome in run_tests(file).failures]
 
 

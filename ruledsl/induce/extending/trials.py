@@ -10,10 +10,11 @@ import numpy as np
 
 from ruledsl.core.arrays import Array
 from ruledsl.core.turn import BOUNDARY
-from ruledsl.induce.methods.maxent.folds import FOLDS, fold_numbers, splits
+from ruledsl.induce.methods.maxent.folds import fold_numbers, splits
 from ruledsl.induce.task import Task, quietly
 from ruledsl.syntax.tree import Rule, RuleFile, Statement
 
+FOLDS = 3  # more learn from more of the data each time, and take longer
 HELD_OUT_EXAMPLES = 2000  # more choose more surely, and take more folds
 # With fewer examples, new rules cannot be judged against the user's, and only correct them in
 # single cases. Lower trusts a handful of errors to stand for all text.
@@ -54,7 +55,7 @@ def choose(
     """The first that does best on held-out examples. `predict` gives each one's labels."""
     gold = np.array(list(task.answers.values()), object)
     held_out, parts = [], []
-    folds = fold_numbers(task)[task.rows]
+    folds = fold_numbers(task)[task.rows] % FOLDS
     for done, (fitted, held) in enumerate(splits(folds, task.label_ids, HELD_OUT_EXAMPLES)):
         task.progress("Trying new rules on held-out examples", done, FOLDS)
         held_out.append(gold[held])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -17,7 +18,7 @@ from ruledsl.induce.task import ALWAYS, Task
 from ruledsl.syntax.tree import Rule, Statement, Weight
 
 # Factors on the new model's weights, of which held-out examples choose one. 0 adds no new model.
-SCALES = (0, 0.125, 0.25, 0.5, 1, 2, 4, 8, 16)
+SCALES = (0, 0.125, 0.25, 0.5, 1, 2, 4, 8)
 DECIMALS = 2  # of a weight in the file; fewer read better, and move more close decisions
 MARGIN = 0.1  # by which a correction wins; higher also turns more of the text that is like it
 
@@ -27,31 +28,41 @@ class Weighted:
         self._task, self._original = task, original
         self._labels = list(dict.fromkeys([*original.compiled.labels, *task.labels]))
         self._gold = np.array([self._labels.index(each) for each in task.labels])[task.label_ids]
-        hits, weights = self._evidence(original.annotations, original.rules)
-        self._scores = hits @ weights
+        self._hits, self._weights = self._evidence(original.annotations, original.rules)
+        self._scores = self._hits @ self._weights
 
     def propose(self, learner: Learner) -> list[Addition]:
-        task, scores, statements = self._task, self._scores, []
-        is_enough = len(task.rows) >= ENOUGH_EXAMPLES
-        if is_enough and (scale := choose(task, learner, SCALES, self._predict)):
-            trial = learn_from(task, learner)
-            hits, weights = self._evidence(trial.definitions, trial.rules)
-            weights = self._helpful(trial, hits, weights * scale).round(DECIMALS)
-            scores = scores + hits @ weights
-            statements += trial.definitions
-            for rule, row in zip(trial.rules, weights, strict=True):
-                own = ((each.label, row[self._labels.index(each.label)]) for each in rule.weights)
-                if kept := tuple(Weight(label, float(value)) for label, value in own if value):
-                    statements.append(replace(rule, weights=kept))
-        is_right = scores.argmax(axis=1) == self._gold
-        lacking = scores.max(axis=1) - scores[np.arange(len(scores)), self._gold]
-        room = (task.max_rules or np.inf) - sum(isinstance(each, Rule) for each in statements)
-        found = Corrector(task, is_right).corrections(np.arange(len(scores)), ALWAYS)
-        for done, (condition, label, examples) in enumerate(found):
-            wanted = examples[self._gold[examples] == self._labels.index(label)]
-            weight = Weight(label, round(float(lacking[wanted].max()) + MARGIN, DECIMALS))
-            statements += [Rule(None, condition, weights=(weight,))] * (done < room)
+        task = self._task
+        scale = len(task.rows) >= ENOUGH_EXAMPLES and choose(task, learner, SCALES, self._predict)
+        if not scale:
+            return self._original.at_end(islice(self._corrections(), task.max_rules))
+        trial = learn_from(task, learner)
+        hits, weights = self._evidence(trial.definitions, trial.rules)
+        weights = self._helpful(trial, hits, weights * scale).round(DECIMALS)
+        statements = list(trial.definitions)
+        for rule, row in zip(trial.rules, weights, strict=True):
+            own = ((each.label, row[self._labels.index(each.label)]) for each in rule.weights)
+            if kept := tuple(Weight(label, float(value)) for label, value in own if value):
+                statements.append(replace(rule, weights=kept))
         return self._original.at_end(statements)
+
+    def _corrections(self) -> Iterator[Rule]:
+        """Each is a narrower form of the rule that most favours an error."""
+        given, rules = self._scores.argmax(axis=1), self._original.rules
+        corrector = Corrector(self._task, given == self._gold)
+        lacking = self._scores.max(axis=1) - self._scores[np.arange(len(given)), self._gold]
+        wrong = np.flatnonzero(given != self._gold)
+        blame = (self._weights[:, given[wrong]] - self._weights[:, self._gold[wrong]]).T
+        blame *= self._hits[wrong].toarray()
+        groups = [
+            (self._hits[:, [number]].nonzero()[0], rules[number].condition)
+            for number in np.unique(blame.argmax(axis=1)[blame.max(axis=1) > 0]).tolist()
+        ]
+        groups += [(np.arange(len(given)), ALWAYS)] * bool((blame.max(axis=1) <= 0).any())
+        for examples, base in sorted(groups, key=lambda group: len(group[0])):
+            for condition, label, fixed in corrector.corrections(examples, base):
+                weight = Weight(label, round(float(lacking[fixed].max()) + MARGIN, DECIMALS))
+                yield Rule(None, condition, weights=(weight,))
 
     def _evidence(
         self, definitions: Sequence[Statement], rules: Sequence[Rule]
