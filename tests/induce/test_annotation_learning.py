@@ -1,0 +1,168 @@
+"""--tags and --slots."""
+
+import json
+import re
+from itertools import product
+
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+import ruledsl
+from ruledsl.cli.main import main
+from ruledsl.induce.estimator import RuleClassifier
+
+PLACES = ["大阪", "京都", "名古屋", "札幌", "福岡", "仙台"]
+PEOPLE = ["佐藤", "鈴木", "高橋", "渡辺", "伊藤", "小林"]
+
+
+def marked(text):
+    """A row from text such as `[大阪](to)まで`."""
+    slots = []
+    while found := re.search(r"\[(.+?)\]\((.+?)\)", text):
+        start = found.start()
+        slots.append({"name": found[2], "start": start, "end": start + len(found[1])})
+        text = text[:start] + found[1] + text[found.end() :]
+    return {"text": text, "slots": slots}
+
+
+def trips():
+    texts = [f"[{a}](from)から[{b}](to)まで行きたい" for a, b in product(PLACES, PLACES) if a != b]
+    texts += [f"[{n}月{n + 3}日](day)に予約したい" for n in range(1, 9)]
+    texts += [f"[{name}](person)さんに伝えてください" for name in PEOPLE]
+    texts += [f"注文は[AB{n}4567](order)です" for n in range(10, 16)]
+    return [marked(text) for text in [*texts, "こんにちは", "料金はいくらですか"]]
+
+
+def requests():
+    things = {"card": "カード", "account": "口座", "loan": "ローン"}
+    acts = {"close": "を解約したい", "fee": "の手数料はいくらですか", None: "について"}
+    return [
+        {"text": opening + things[thing] + acts[act], "tags": [thing, act][: 1 + bool(act)]}
+        for thing, act, opening in product(things, acts, ["", "あの、", "すみません、"])
+    ]
+
+
+def slots_of(rules, text):
+    return [(slot.name, slot.text, slot.value) for slot in rules.classify(text).slots]
+
+
+@pytest.fixture(scope="module")
+def slot_file():
+    return ruledsl.learn(trips(), slots=True)
+
+
+def test_tags_combine_in_new_ways():
+    rows = [row for row in requests() if row["tags"] != ["loan", "close"]]
+    rules = ruledsl.learn(rows, tags=True).rules
+    assert sorted(rules.classify("ローンを解約したいです").tags) == ["close", "loan"]
+    assert list(rules.classify("こんにちは").tags) == []
+
+
+def test_a_tag_may_need_two_words_or_the_lack_of_one():
+    rows = [
+        {"text": f"{opening}{a}と{b}", "tags": ["both"] * (a + b == "りんご紅茶") + ["x"]}
+        for opening, a, b in product(["", "私は", "今日は", "まず"], ["りんご", "パン"], ["紅茶", "牛乳"])
+    ]
+    rules = ruledsl.learn(rows, tags=True).rules
+    assert ["both" in rules.classify(text).tags for text in ("りんごと紅茶", "パンと紅茶")] == [True, False]
+
+
+def test_a_tag_may_depend_on_the_question_before():
+    rows = [
+        row
+        for number, (asked, tag) in enumerate([("解約しますか", "close"), ("更新しますか", "renew")] * 5)
+        for row in (
+            {"dialogue": number, "speaker": "店", "text": asked, "tags": None},
+            {"dialogue": number, "speaker": "客", "text": "はい", "tags": [tag]},
+        )
+    ]
+    learned = ruledsl.learn(rows, tags=True)
+    assert [list(result.tags) for result in learned.rules.classify_dialogue(rows[:2])] == [[], ["close"]]
+    assert all(each.tests for each in learned.statements)
+
+
+def test_context_tells_slots_apart_on_unseen_values(slot_file):
+    found = slots_of(slot_file.rules, "広島から長崎まで行きたい")
+    assert found == [("from", "広島", None), ("to", "長崎", None)]
+
+
+def test_a_value_class_gives_the_value(slot_file):
+    assert slots_of(slot_file.rules, "12月24日に予約したい") == [("day", "12月24日", "XXXX-12-24")]
+
+
+def test_people_and_codes_are_found_but_never_quoted(slot_file):
+    assert slots_of(slot_file.rules, "山本さんに伝えてください") == [("person", "山本", None)]
+    assert slots_of(slot_file.rules, "注文はXY998877です") == [("order", "XY998877", None)]
+    assert not [word for word in [*PEOPLE, "4567"] if word in slot_file.text]
+
+
+def test_a_name_that_is_also_a_word_is_not_listed_among_people():
+    rows = [marked(f"[{name}](person)に電話して") for name in [*PEOPLE, "電車", "電車", "電車"]]
+    assert "電車" not in ruledsl.learn(rows, slots=True).text
+
+
+def test_english_slots_and_the_values_of_synonyms():
+    rows = [marked(f"play [{x}](song) for me") for x in ("blue sky", "rain", "long road", "home")]
+    for text in ("pay by [plastic](means)", "use [plastic](means)"):
+        rows.append(marked(text))
+        rows[-1]["slots"][0]["value"] = "card"
+    rules = ruledsl.learn(rows, slots=True).rules
+    assert slots_of(rules, "play cold night for me") == [("song", "cold night", None)]
+    assert slots_of(rules, "plastic please") == [("means", "plastic", "card")]
+
+
+def test_a_learned_file_is_clean_counted_and_repeatable(tmp_path):
+    rows = [*trips(), *requests()]
+    first, second = (ruledsl.learn(rows, tags=True, slots=True) for _ in "12")
+    assert first.text == second.text
+    first.save(path := tmp_path / "learned.rules")
+    assert ruledsl.check(path) == []
+    report = ruledsl.run_tests(path)
+    assert report.passed
+    assert {each.label for each in report.untested} == {"person", "order"}
+    assert "; 9 right, 0 wrong\ncard:" in first.text
+    assert first.score == (len(rows), len(rows))
+
+
+def test_options_limit_the_file():
+    learned = ruledsl.learn(requests(), tags=True, max_rules=2, examples=False)
+    assert len(learned.statements) == 2
+    assert "(test" not in learned.text
+    assert "values" not in learned.text
+
+
+@pytest.mark.parametrize("options", [{"segments": True}, {"method": "maxent"}, {"fallback": "x"}])
+def test_options_for_labels_are_refused(options):
+    with pytest.raises(ruledsl.RuledslError, match="--tags does not go with"):
+        ruledsl.learn(requests(), tags=True, **options)
+
+
+@pytest.mark.parametrize("kind", ["tags", "slots"])
+def test_data_with_no_answer_is_refused(kind):
+    with pytest.raises(ruledsl.RuledslError, match="no row has a"):
+        ruledsl.learn([{"text": "はい", kind: []}], **{kind: True})
+
+
+def test_one_example_is_enough_to_run():
+    rows = [marked("[朝食](meal)をください") | {"tags": ["food"]}, {"text": "", "slots": []}]
+    result = ruledsl.learn(rows, tags=True, slots=True).rules.classify("朝食をください")
+    assert (list(result.tags), [slot.text for slot in result.slots]) == (["food"], ["朝食"])
+
+
+def test_the_commands_learn_and_score(tmp_path):
+    data, output = tmp_path / "data.jsonl", tmp_path / "out.rules"
+    data.write_text("".join(json.dumps(row) + "\n" for row in requests()), "utf-8")
+    result = CliRunner().invoke(main, ["induce", str(data), "--tags", "-o", str(output)])
+    assert "Wrote 5 " in result.output
+    assert sorted(ruledsl.load(output).tags) == ["account", "card", "close", "fee", "loan"]
+    for rows, kind in ((requests(), "tags"), (trips(), "slots")):
+        scores = ruledsl.evaluate(rows, methods="list", folds=3, **{kind: True}).table()
+        assert scores[0]["f1"] > 0.9
+
+
+def test_the_estimator_takes_a_column_for_each_tag():
+    rows = requests()
+    y = pd.DataFrame({tag: [int(tag in row["tags"]) for row in rows] for tag in ("fee", "card")})
+    model = RuleClassifier().fit([row["text"] for row in rows], y)
+    assert model.predict(["カードについて", "手数料はいくらですか"]).tolist() == [[0, 1], [1, 0]]

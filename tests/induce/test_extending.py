@@ -1,0 +1,157 @@
+"""--extend."""
+
+import json
+from itertools import product
+
+import pytest
+from click.testing import CliRunner
+
+import ruledsl
+from ruledsl.cli.main import main
+from ruledsl.induce.estimator import RuleClassifier
+
+MINE = """\
+; My rules.
+(use words)
+
+; Bookings come first.
+book:   ((("予約")) 予約 (test "予約したい"))  ; spaced as I like
+((("料金")) 料金) (((文末)) その他)
+(test "こんにちは" その他)"""
+WEIGHTED = """\
+(use words)
+bias: (((文末)) (weights その他 1))
+book: ((("予約")) (weights 予約 2) (test "予約したい"))
+(test "こんにちは" その他)
+"""
+TEXTS = {
+    "予約": ["予約したいです", "予約をお願いします"],
+    "取消": ["予約をキャンセルしたい", "予約のキャンセルです"],
+    "駐車": ["駐車場はありますか", "駐車場を使いたい"],
+}
+
+
+def rows(times=1):
+    openings = ["", "あの、", "すみません、", "えっと、"] * times
+    return [
+        {"text": opening + text, "label": label}
+        for label, texts in TEXTS.items()
+        for text, opening in product(texts, openings)
+    ]
+
+
+def extended(folder, text, data, **options):
+    """Also checks what always holds: the user's lines stay, and all tests pass."""
+    (path := folder / "mine.rules").write_bytes(text.encode())
+    result = ruledsl.learn(data, extend=path, **options)
+    result.save(output := folder / "more.rules", force=True)
+    lines = iter(output.read_bytes().decode().splitlines())
+    assert all(line in lines for line in text.splitlines())
+    assert ruledsl.run_tests(output).passed
+    return result
+
+
+@pytest.mark.parametrize(("text", "times"), product([MINE, WEIGHTED], [1, 3]))
+def test_additions_fix_the_errors_and_say_so(tmp_path, text, times):
+    result = extended(tmp_path, text, rows(times))
+    assert (result.before.right, result.score.right) == (8 * times, 24 * times)
+    assert result.text.count("; Added: ") == len(result.added) > 0
+    assert f"fixes {8 * times}, breaks 0" in result.text
+    assert result.rules.classify("明日の予約をキャンセルしたい").label == "取消"
+    assert ruledsl.check(tmp_path / "more.rules") == []
+
+
+def test_comments_stay_with_their_rules_and_line_ends_stay(tmp_path):
+    text = extended(tmp_path, MINE.replace("\n", "\r\n"), rows()).text
+    assert "; Bookings come first.\r\nbook:" in text
+    assert text.count("\n") == text.count("\r\n")
+
+
+@pytest.mark.parametrize("text", [MINE, WEIGHTED])
+def test_a_test_outranks_the_data(tmp_path, text):
+    text += '\n(test "予約をキャンセルしたい？" 予約)\n'
+    rules = extended(tmp_path, text, rows()).rules
+    assert rules.classify("あの、予約をキャンセルしたい").label == "取消"
+
+
+def test_a_test_that_failed_before_is_no_obstacle(tmp_path):
+    (path := tmp_path / "mine.rules").write_text(MINE + '\n(test "駐車場" 無理)', "utf-8")
+    assert ruledsl.learn(rows(), extend=path).score.right == 24
+
+
+@pytest.mark.parametrize("text", [MINE, WEIGHTED])
+def test_a_file_with_no_errors_is_left_alone(tmp_path, text):
+    assert extended(tmp_path, text, rows()[:8]).text == text
+
+
+@pytest.mark.parametrize("text", [MINE, WEIGHTED])
+def test_one_correction_changes_little_else(tmp_path, text):
+    rules = extended(tmp_path, text, [{"text": "予約をキャンセルしたい", "label": "取消"}]).rules
+    labels = [rules.classify(t).label for t in ("予約をキャンセルしたい", "予約をしたい", "本を読む")]
+    assert labels == ["取消", "予約", "その他"]
+
+
+def test_additions_go_above_an_included_rule(tmp_path):
+    (tmp_path / "base.rules").write_text(MINE, "utf-8")
+    result = extended(tmp_path, "(include base)\n", rows())
+    assert result.score.right == 24
+    (tmp_path / "elsewhere").mkdir()
+    with pytest.raises(ruledsl.RuledslError, match="same files"):
+        result.save(tmp_path / "elsewhere" / "more.rules")
+    with pytest.raises(ruledsl.RuledslError, match="same files"):
+        result.save(tmp_path / "base.rules", force=True)
+
+
+def test_rules_that_read_a_column_are_judged_with_it(tmp_path):
+    text = '(use words)\n((("はい")) 取消 (field "state" "ask"))\n(((文末)) その他)\n'
+    result = extended(tmp_path, text, [{"text": "はい", "state": "ask", "label": "取消"}])
+    assert (result.before.right, result.added) == (1, ())
+
+
+def test_additions_quote_no_private_data(tmp_path):
+    data = [{"text": f"佐藤です、電話は090-1234-567{n}です", "label": "連絡"} for n in range(3)]
+    result = extended(tmp_path, MINE, data)
+    assert result.score.right == 3
+    assert "佐藤" not in result.text
+    assert "1234" not in result.text
+
+
+def test_tags_and_slots_are_added_below_the_users(tmp_path):
+    text = '(use words)\n(tag 車 "駐車場" (test "駐車場は"))\n(slot 日 "元日" (test "元日に" "元日"))\n'
+    data = [
+        {"text": f"{n}月3日に{word}を", "tags": ["車"], "slots": [{"name": "日", "start": 0, "end": 4}]}
+        for n, word in product(range(1, 5), ["駐車場", "レンタカー"])
+    ]
+    data += [{"text": f"{n}月3日に", "tags": [], "slots": data[0]["slots"]} for n in range(1, 5)]
+    result = extended(tmp_path, text, data, tags=True, slots=True)
+    found = result.rules.classify("12月1日にレンタカーを")
+    assert (list(found.tags), [slot.value for slot in found.slots]) == (["車"], ["XXXX-12-01"])
+    assert "; Added: fixes 4, breaks 0" in result.text
+
+
+def test_a_shipped_segmenter_can_be_extended(support_dialogues, tmp_path):
+    result = ruledsl.learn(support_dialogues, segments=True, extend="topics")
+    result.save(tmp_path / "more.rules")
+    assert ruledsl.run_tests(tmp_path / "more.rules").passed
+    assert result.score.right >= result.before.right
+
+
+def test_the_method_must_fit_the_file(tmp_path):
+    with pytest.raises(ruledsl.RuledslError, match="cannot extend a first-match file"):
+        extended(tmp_path, MINE, rows(), method="maxent")
+
+
+def test_the_command_eval_and_the_estimator_extend(tmp_path):
+    mine, data = tmp_path / "mine.rules", tmp_path / "data.jsonl"
+    mine.write_text(MINE, "utf-8")
+    data.write_text("".join(json.dumps(row) + "\n" for row in rows()), "utf-8")
+    arguments = ["induce", str(data), "--extend", str(mine), "-o", str(mine)]
+    assert CliRunner().invoke(main, arguments).exit_code == 1
+    assert mine.read_text("utf-8") == MINE
+
+    scores = ruledsl.evaluate(rows(), methods="list", folds=2, extend=mine).table()
+    assert scores[0]["accuracy"] > 0.8
+    model = RuleClassifier(extend=mine).fit(*zip(*(row.values() for row in rows()), strict=True))
+    assert model.predict(["料金を教えて", "駐車場はありますか"]).tolist() == ["料金", "駐車"]
+
+    assert "was right on 8 of 24" in CliRunner().invoke(main, [*arguments, "--force"]).output
