@@ -36,7 +36,9 @@ def f1(found, gold):
 
 
 def slots_in(rows):
-    return {(n, s["name"], s["start"], s["end"]) for n, row in enumerate(rows) for s in row["slots"]}
+    return {
+        (n, s["name"], s["start"], s["end"]) for n, row in enumerate(rows) for s in row["slots"]
+    }
 
 
 class Crf:
@@ -135,9 +137,13 @@ def extend(data):
             own.save(path)
             anew = ruledsl.learn(train[-new:], method=method, examples=False)
             extended = ruledsl.learn(train[-new:], extend=path, examples=False)
-            scores = [ruledsl.evaluate(dev, each.rules).table()[0] for each in (own, anew, extended)]
+            scores = [
+                ruledsl.evaluate(dev, each.rules).table()[0] for each in (own, anew, extended)
+            ]
         shown = " / ".join(f"{100 * each['accuracy']:.1f}" for each in scores)
-        print(f"{method}, {old} then {new}: own / anew / extended {shown}, {len(extended.added)} added")
+        print(
+            f"{method}, {old} then {new}: own / anew / extended {shown}, {len(extended.added)} added"
+        )
 
 
 def threshold(data):

@@ -14,6 +14,12 @@ from ruledsl.corpus.options import ReadOptions
 
 def learning_options(command: Command) -> Command:
     click.option(
+        "--extend",
+        type=RULES,
+        metavar="RULES",
+        help="Keep every line of this file, and add what fixes its errors on the data.",
+    )(command)
+    click.option(
         "--teacher",
         metavar="MODEL",
         help="Learn with the help of a sentence-transformers model: a folder, or a name to "

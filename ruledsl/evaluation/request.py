@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from ruledsl.core.diagnostics import Span, did_you_mean, fault
-from ruledsl.induce.methods import choose_method
+from ruledsl.induce.methods import check_annotation_options, choose_method
 
 Task = Literal["labels", "segments", "tags", "slots"]
 
@@ -51,8 +51,6 @@ def learners(
     if given and not methods:
         option = "--" + next(iter(given)).replace("_", "-")
         raise fault("bad-option", f"{option} is an option for learning", hint="add --method")
-    if methods and is_annotating(tasks):
-        raise fault("bad-option", f"no method learns {tasks[0]}", hint="give rules with -r")
     found = {}
     for method in methods:
         own: dict[str, Any] = {task: True for task in tasks if task != "labels"}
@@ -62,6 +60,11 @@ def learners(
             own.pop("unigrams", None)
         ablated, most = own.get("unigrams", False), own.get("max_rules")
         choose_method(method, segments="segments" in tasks, max_rules=most, unigrams=ablated)
+        others = {
+            name: own.get(name) for name in ("extend", "use", "fallback", "unlabelled", "teacher")
+        }
+        asked = {name: name in tasks for name in ("segments", "tags", "slots")}
+        check_annotation_options(method, **asked, **others)
         found[f"{method} --unigrams" if ablated else method] = own
     return found
 

@@ -12,10 +12,16 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.metaestimators import available_if
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
+from sklearn.utils.multiclass import check_classification_targets, type_of_target
+from sklearn.utils.validation import (
+    check_array,
+    check_consistent_length,
+    check_is_fitted,
+    column_or_1d,
+)
 
 from ruledsl.core.dataset import Dataset
 from ruledsl.core.diagnostics import RuledslError
@@ -25,6 +31,7 @@ from ruledsl.induce.learn import learn
 _PARAMETER_TYPES: dict[str, Any] = {
     "method": str,
     "use": str | PathLike | None,
+    "extend": str | PathLike | None,
     "max_rules": Integral | None,
     "unigrams": bool | np.bool_,
     "fallback": str | Real | None,
@@ -39,7 +46,8 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     `X` is texts (a list, an array, a Series or one column), or rows with the usual columns
     (a DataFrame or mappings). After `fit`, `learned_` has the file, and can save it.
-    A `fallback` is one of `classes_`, and has the type of the other labels.
+    A `fallback` is one of `classes_`, and has the type of the other labels. So are the labels
+    of a file to `extend`. If `y` has a 0/1 column for each tag, tags are learned and predicted.
     """
 
     def __init__(
@@ -47,6 +55,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         method: str = "list",
         *,
         use: str | Path | None = None,
+        extend: str | Path | None = None,
         max_rules: int | None = None,
         unigrams: bool = False,
         fallback: Any = None,
@@ -56,6 +65,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     ) -> None:
         self.method = method
         self.use = use
+        self.extend = extend
         self.max_rules = max_rules
         self.unigrams = unigrams
         self.fallback = fallback
@@ -66,6 +76,9 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def fit(self, X: Any, y: Any) -> Self:
         self._check_parameters()
         dataset, order = _read(X)
+        self.multilabel_ = type_of_target(y) == "multilabel-indicator"
+        if self.multilabel_:
+            return self._fit_tags(dataset, order, y)
         y = column_or_1d(y, warn=True)
         check_consistent_length(order, y)
         check_classification_targets(y)
@@ -79,6 +92,22 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         }
         with _as_value_error():
             self.learned_ = learn(replace(dataset, labels=labels), **options)
+        if others := sorted({*self.learned_.rules.labels} - {*map(str, self.classes_)}):
+            if not isinstance(y[0], str):
+                raise ValueError(f"y must be text, since the extended file also gives {others[0]}")
+            self.classes_ = np.union1d(self.classes_, others)
+        return self
+
+    def _fit_tags(self, dataset: Dataset, order: NDArray[np.intp], y: Any) -> Self:
+        table = check_array(y, accept_sparse="csr")
+        table = table.toarray() if issparse(table) else table
+        check_consistent_length(order, table)
+        self.classes_ = np.array(getattr(y, "columns", range(table.shape[1])))
+        tags: list[list[str] | None] = [
+            [*map(str, self.classes_[row != 0])] for row in table[order]
+        ]
+        with _as_value_error():
+            self.learned_ = learn(replace(dataset, tags=tags), tags=True, **self.get_params())
         return self
 
     def _check_parameters(self) -> None:
@@ -88,7 +117,16 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 raise ValueError(f"the {name!r} parameter of RuleClassifier cannot be {value!r}")
 
     def predict(self, X: Any) -> NDArray[Any]:
+        check_is_fitted(self)
+        if self.multilabel_:
+            dataset, order = _read(X)
+            starts = dataset.starts if dataset.has_dialogues else None
+            results = self.learned_.rules.results(dataset.turns, starts)
+            has = [[str(name) in each.tags for name in self.classes_] for each in results]
+            return np.array(has, int)[np.argsort(order)]
         decisions, rows, classes = self._decide(X)
+        if (decisions.label < 0).any():
+            raise ValueError("the extended file has no catch-all, and gives some of X no label")
         predicted: NDArray[Any] = self.classes_[classes[decisions.label[rows]]]
         return predicted
 

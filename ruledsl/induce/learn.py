@@ -11,11 +11,18 @@ from ruledsl.core.dataset import Dataset
 from ruledsl.core.diagnostics import Span, UtteranceError, fault
 from ruledsl.corpus.datasets import as_dataset, placed_in_data
 from ruledsl.features.tokens import refuse_unreadable
+from ruledsl.induce.annotations import learn_annotations
 from ruledsl.induce.embedding import require_model
 from ruledsl.induce.feature_sets import find_origins, require_usable_from, use_from
 from ruledsl.induce.finishing.finish import finish
 from ruledsl.induce.learned import Learned, too_few_examples
-from ruledsl.induce.methods import Method, check_label_options, choose_method
+from ruledsl.induce.methods import (
+    Method,
+    check_annotation_options,
+    check_label_options,
+    choose_method,
+    needed_answers,
+)
 from ruledsl.induce.methods.one_label import one_label
 from ruledsl.induce.task import Progress, Task, quietly
 from ruledsl.syntax.tree import RuleFile
@@ -26,6 +33,9 @@ def learn(
     *,
     method: str | None = None,
     segments: bool = False,
+    tags: bool = False,
+    slots: bool = False,
+    extend: str | Path | None = None,
     use: str | Path | None = None,
     max_rules: int | None = None,
     unigrams: bool = False,
@@ -42,31 +52,56 @@ def learn(
     is meant to be saved, which decides what a name means. Nothing is written there yet.
     `fallback` is the label for text that is like no example. `unlabelled` is a log, in any form
     that `data` may have. `teacher` is a sentence-transformers model's name or folder.
+    `tags` and `slots` learn those statements, not labels. `extend` is a rule file to add to.
     """
     chosen = choose_method(method, segments=segments, max_rules=max_rules, unigrams=unigrams)
     check_label_options(
         segments=segments, fallback=fallback, unlabelled=unlabelled, teacher=teacher
     )
+    given = {"use": use, "fallback": fallback, "unlabelled": unlabelled, "teacher": teacher}
+    check_annotation_options(
+        method, segments=segments, tags=tags, slots=slots, extend=extend, **given
+    )
     if teacher is not None:
         require_model(teacher)
-    dataset = as_dataset(data, need="boundary" if segments else "label")
+    dataset = as_dataset(data, need=needed_answers(segments=segments, tags=tags, slots=slots))
     path = Path(output or "learned.rules").absolute()
     has_text = all(turn.features is None for turn in dataset.turns)
     origins = find_origins(use, path, words=chosen.reads_words and has_text)
-    if output:
+    if output and extend is None:
         require_usable_from(path, origins)
     uses = tuple(use_from(path.parent, origin) for origin in origins)
     folder = path.parent if any(isinstance(origin, Path) for origin in origins) else None
     task = Task(dataset, segments, uses, folder, max_rules, unigrams, progress or quietly, fallback)
-    _require_answers(task)
-    _require_known_features(task)
-    advice = tuple(too_few_examples(task))
-    if unlabelled is not None or teacher is not None:
+    kinds = ["tag"] * tags + ["slot"] * slots
+    if not kinds:
+        _require_answers(task)
+    log = _read_log(unlabelled)
+
+    def with_log(task: Task) -> Task:
+        if log is None and teacher is None:
+            return task
         from ruledsl.induce.guessing.extension import with_guesses  # scikit-learn is slow to import
 
-        task = with_guesses(task, _read_log(unlabelled), teacher)
-    tree, score = finish(_draft(task, chosen), task, method=chosen.name, examples=examples)
-    return Learned(tree, score, folder, origins, advice)
+        return with_guesses(task, log, teacher)
+
+    if extend is not None:
+        from ruledsl.induce.extending import extend_file
+
+        def draft(task: Task, method: Method) -> RuleFile:
+            return _draft(with_log(task), method)
+
+        return extend_file(
+            task, extend, draft, method=method, kinds=kinds, examples=examples, output=output
+        )
+    _require_known_features(task)
+    if kinds:
+        return Learned(*learn_annotations(task, kinds, examples=examples), folder, origins)
+    advice = tuple(too_few_examples(task))
+    task = with_log(task)
+    drafted = _draft(task, chosen)
+    tree, score = finish(drafted, task, method=chosen.name, examples=examples)
+    return Learned(tree, score, folder, origins, advice, tuple(map(str.strip, drafted.comments)))
 
 
 def _read_log(data: Any) -> Dataset | None:

@@ -19,7 +19,7 @@ from ruledsl.induce.finishing.naming import favoured_label
 from ruledsl.induce.task import ALWAYS, Task
 from ruledsl.runtime.rules import Rules
 from ruledsl.syntax.printer import format_file
-from ruledsl.syntax.tree import RuleFile
+from ruledsl.syntax.tree import Annotation, Rule, RuleFile
 
 ENOUGH_EXAMPLES = 20  # of the median label; higher warns of data that gives fair rules too
 
@@ -43,9 +43,14 @@ class Learned:
     folder: Path | None
     origins: tuple[Origin, ...]  # of the file's first statements, which are its `use`s
     advice: tuple[Diagnostic, ...] = ()  # warnings about the data
+    notes: tuple[str, ...] = ()  # what else the learner has to report
 
     def __repr__(self) -> str:
-        return f"<Learned: {len(self.tree.rules):,} rules, right on {self.score}>"
+        return f"<Learned: {len(self.statements):,} rules, right on {self.score}>"
+
+    @property
+    def statements(self) -> list[Rule | Annotation]:
+        return [each for each in self.tree.statements if isinstance(each, Rule | Annotation)]
 
     @cached_property
     def text(self) -> str:
@@ -58,7 +63,7 @@ class Learned:
     @property
     def warnings(self) -> list[Diagnostic]:
         """Of too little data, and of labels that look like each other."""
-        return [*self.advice, *similar_labels(self.tree.rules)]
+        return [*self.advice, *similar_labels(self.statements)]
 
     @property
     def default_label(self) -> str | None:

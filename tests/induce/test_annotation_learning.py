@@ -62,23 +62,33 @@ def test_tags_combine_in_new_ways():
 def test_a_tag_may_need_two_words_or_the_lack_of_one():
     rows = [
         {"text": f"{opening}{a}と{b}", "tags": ["both"] * (a + b == "りんご紅茶") + ["x"]}
-        for opening, a, b in product(["", "私は", "今日は", "まず"], ["りんご", "パン"], ["紅茶", "牛乳"])
+        for opening, a, b in product(
+            ["", "私は", "今日は", "まず"], ["りんご", "パン"], ["紅茶", "牛乳"]
+        )
     ]
     rules = ruledsl.learn(rows, tags=True).rules
-    assert ["both" in rules.classify(text).tags for text in ("りんごと紅茶", "パンと紅茶")] == [True, False]
+    assert ["both" in rules.classify(text).tags for text in ("りんごと紅茶", "パンと紅茶")] == [
+        True,
+        False,
+    ]
 
 
 def test_a_tag_may_depend_on_the_question_before():
     rows = [
         row
-        for number, (asked, tag) in enumerate([("解約しますか", "close"), ("更新しますか", "renew")] * 5)
+        for number, (asked, tag) in enumerate(
+            [("解約しますか", "close"), ("更新しますか", "renew")] * 5
+        )
         for row in (
             {"dialogue": number, "speaker": "店", "text": asked, "tags": None},
             {"dialogue": number, "speaker": "客", "text": "はい", "tags": [tag]},
         )
     ]
     learned = ruledsl.learn(rows, tags=True)
-    assert [list(result.tags) for result in learned.rules.classify_dialogue(rows[:2])] == [[], ["close"]]
+    assert [list(result.tags) for result in learned.rules.classify_dialogue(rows[:2])] == [
+        [],
+        ["close"],
+    ]
     assert all(each.tests for each in learned.statements)
 
 

@@ -87,7 +87,9 @@ def test_a_file_with_no_errors_is_left_alone(tmp_path, text):
 @pytest.mark.parametrize("text", [MINE, WEIGHTED])
 def test_one_correction_changes_little_else(tmp_path, text):
     rules = extended(tmp_path, text, [{"text": "予約をキャンセルしたい", "label": "取消"}]).rules
-    labels = [rules.classify(t).label for t in ("予約をキャンセルしたい", "予約をしたい", "本を読む")]
+    labels = [
+        rules.classify(t).label for t in ("予約をキャンセルしたい", "予約をしたい", "本を読む")
+    ]
     assert labels == ["取消", "予約", "その他"]
 
 
@@ -119,7 +121,11 @@ def test_additions_quote_no_private_data(tmp_path):
 def test_tags_and_slots_are_added_below_the_users(tmp_path):
     text = '(use words)\n(tag 車 "駐車場" (test "駐車場は"))\n(slot 日 "元日" (test "元日に" "元日"))\n'
     data = [
-        {"text": f"{n}月3日に{word}を", "tags": ["車"], "slots": [{"name": "日", "start": 0, "end": 4}]}
+        {
+            "text": f"{n}月3日に{word}を",
+            "tags": ["車"],
+            "slots": [{"name": "日", "start": 0, "end": 4}],
+        }
         for n, word in product(range(1, 5), ["駐車場", "レンタカー"])
     ]
     data += [{"text": f"{n}月3日に", "tags": [], "slots": data[0]["slots"]} for n in range(1, 5)]

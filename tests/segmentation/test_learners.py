@@ -1,9 +1,11 @@
 """The learners of boundaries, on dialogues whose cues are planted."""
 
 import random
+import re
 
 import numpy as np
 import pytest
+from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
 
 import ruledsl
@@ -125,7 +127,16 @@ def test_papers_file_gives_scikit_learns_probabilities(dialogues):
     features = matches(task, definitions, learned.tree.rules[1:]).toarray()
     model = LogisticRegression(C=100, tol=1e-8).fit(features, is_boundary(task))
     ours = learned.rules.decide(dialogues.turns, dialogues.starts).probabilities[list(task.answers)]
-    assert ours == pytest.approx(model.predict_proba(features), abs=0.005)
+    shift = float(re.search(r"For ½, add (\S+)", learned.text)[1])
+    theirs = model.predict_proba(features)[:, 1]
+    assert expit(logit(ours[:, 1]) + shift) == pytest.approx(theirs, abs=0.005)
+
+
+def test_paper_cuts_where_its_best_cue_gives_less_than_even_odds():
+    turns = [("しかし、雨" if n % 4 == 1 else "雨", n % 12 == 1) for n in range(24)]
+    learned = ruledsl.learn(rows_of([turns] * 10), method="paper", segments=True)
+    assert [r.boundary for r in learned.rules.segment(["雨", "雨", "しかし、雨"])] == [0, 0, 1]
+    assert "F1 is 0.500 there, and 0.000 at the thesis's ½" in learned.notes[1]
 
 
 def test_paper_refuses_the_papers_feature_set(dialogues):

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from ruledsl.analysis.cases import batch_of
-from ruledsl.induce.finishing.quoting import CANDIDATES, _excerpts
+from ruledsl.induce.finishing.quoting import CANDIDATES, excerpts
 from ruledsl.induce.learned import Score
 from ruledsl.induce.task import Task
 from ruledsl.ir.resolver import resolve
@@ -114,7 +114,7 @@ def _tests(task: Task, answers: Answers, name: str) -> Iterator[Test]:
     public = [answer for answer in right if not task.private.rows[answer.row]]
     for row, _, start, end in sorted(public, key=lambda a: len(turns[a.row].text))[:CANDIDATES]:
         stretch = turns[row].text[start:end] if start >= 0 else None
-        yield from (replace(test, stretch=stretch) for test in _excerpts(task, [row]))
+        yield from (replace(test, stretch=stretch) for test in excerpts(task, [row]))
 
 
 def _passing(test: Test, result: Result, number: int) -> Test | None:

@@ -13,7 +13,6 @@ from ruledsl.induce.annotations.stretches import MarkedText
 from ruledsl.induce.annotations.tags import learn_tags
 from ruledsl.induce.learned import Score
 from ruledsl.induce.task import Task
-from ruledsl.ir.linker import link
 from ruledsl.ir.resolver import resolve
 from ruledsl.ir.sources import Source
 from ruledsl.runtime.rules import Rules
@@ -41,10 +40,8 @@ class Draft(NamedTuple):
         return [*self.uses, *self.definitions, *self.statements]
 
 
-def learn_annotations(
-    task: Task, *, tags: bool, slots: bool, examples: bool
-) -> tuple[RuleFile, Score]:
-    kinds = ["tag"] * tags + ["slot"] * slots
+def learn_annotations(task: Task, kinds: list[str], *, examples: bool) -> tuple[RuleFile, Score]:
+    """`kinds` has "tag", "slot" or both."""
     draft = draft_annotations(task, kinds)
     task.progress("Counting each statement's examples", 0, None)
     answers = Answers(task, task.compile(draft.whole), kinds)
@@ -80,13 +77,12 @@ def draft_annotations(task: Task, kinds: list[str], existing: Rules | None = Non
     _require_answers(task, kinds)
     draft = Draft([], [], [])
     if "slot" in kinds:
-        linked = link(Source("<learned>", "", task.folder), task.file_of(()))
-        draft.uses.extend([] if linked.uses_values else [VALUES])
+        draft.uses.extend([] if task.linked.uses_values else [VALUES])
         with_values = replace(task, uses=(*task.uses, *draft.uses))
         vars(with_values).update(tokens=task.tokens, private=task.private)  # its cached properties
         text = MarkedText(with_values)
         text.hide_private_slots()
-        definitions, statements = learn_slots(text, Names.of_classes(with_values), existing)
+        definitions, statements = learn_slots(text, Names(with_values.linked.definitions), existing)
         draft = Draft(draft.uses, definitions, statements)
     found = [*(learn_tags(task, existing) if "tag" in kinds else ()), *draft.statements]
     names = Names(existing.statement_names if existing else ())

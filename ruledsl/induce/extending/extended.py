@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from ruledsl.core.diagnostics import Span, counted, fault
+from ruledsl.core.diagnostics import Span, fault
 from ruledsl.core.files import write_atomically
 from ruledsl.induce.learned import Learned, Score, require_writable
 from ruledsl.ir.linker import link
@@ -24,11 +24,6 @@ class Extended(Learned):
     @cached_property
     def text(self) -> str:
         return self.source.text
-
-    @property
-    def summary(self) -> str:
-        additions = counted(len(self.added), "addition")
-        return f"{self.source.name} was right on {self.before}, and has {additions}."
 
     def save(self, path: str | Path, force: bool = False) -> None:
         require_writable(Path(path), force=force)

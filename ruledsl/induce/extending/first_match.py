@@ -9,18 +9,19 @@ import numpy as np
 
 from ruledsl.core.arrays import Array
 from ruledsl.core.turn import CONTINUATION
+from ruledsl.features.morpheme import ANYTHING
 from ruledsl.induce.extending.corrections import Corrector
 from ruledsl.induce.extending.original import Addition, Original
 from ruledsl.induce.extending.trials import ENOUGH_EXAMPLES, Learner, Trial, choose, learn_from
 from ruledsl.induce.finishing.tally import Tally
 from ruledsl.induce.task import ALWAYS, Task
-from ruledsl.syntax.tree import Rule, Statement
+from ruledsl.syntax.tree import Condition, Name, Pattern, Rule, Statement
 
 # What a new rule is charged for each example that it takes from a rule of the user's that had it
 # right, since on new text it will get some of those wrong. Held-out examples choose among these.
 # None adds no new list at all, and infinity keeps it just above the catch-all.
 CAUTIONS = (None, np.inf, 1, 0.3, 0.1, 0.03, 0)
-OVERRULING_COST = 0.5  # for each new rule above one of the user's; higher needs more fixes
+ANY_WORD = Condition((Pattern((Name(ANYTHING),)),))
 
 
 class FirstMatch:
@@ -46,7 +47,11 @@ class FirstMatch:
             placed = zip(places.tolist(), trial.rules, strict=False)
             additions = [Addition(*each) for each in placed if each[0] <= original.fallback]
             additions += original.at_end(trial.definitions)
-            default = trial.rules[-1].label if places[-2] > original.fallback else None
+            default = (
+                trial.rules[-1].label
+                if places[-2] > original.fallback < len(original.rules)
+                else None
+            )
         corrector = Corrector(task, is_right)
         for number in np.unique(self._winners[~is_right & ~is_new]).tolist():
             base = original.rules[number].condition if number < original.fallback else ALWAYS
@@ -55,18 +60,22 @@ class FirstMatch:
                 additions.append(
                     Addition(original.first_place(number), Rule(None, condition, label))
                 )
-        # The new list has no rules for its default label, and its catch-all would hide the user's.
-        if (
-            default
-            and len(task.rows) >= ENOUGH_EXAMPLES
-            and not task.segments
-            and (words := corrector.any_word_of(default))
-        ):
-            additions.append(
-                Addition(original.first_place(original.fallback), Rule(None, words, default))
-            )
+        if default and len(task.rows) >= ENOUGH_EXAMPLES and not task.segments:
+            additions += self._for_default(default, corrector)
         last = [each for each in additions if getattr(each[1], "condition", None) == ALWAYS]
         return sorted(additions, key=lambda each: (each.place, each in last))
+
+    def _for_default(self, label: str, corrector: Corrector) -> list[Addition]:
+        """The new list has no rules for its default label, and its catch-all would hide the user's.
+
+        One whose label the data lacks is for text that is out of scope, and must go on getting it.
+        """
+        original, task = self._original, self._task
+        is_default = original.rules[original.fallback].label in task.labels
+        has_words = not task.feature_set.feature_names
+        words = ANY_WORD if is_default and has_words else corrector.any_word_of(label)
+        place = original.first_place(original.fallback)
+        return [Addition(place, Rule(None, words, label))] if words else []
 
     def _decide(self, definitions: Sequence[Statement], rules: list[Rule]) -> tuple[Array, Array]:
         """Each example's rule, or else the number of rules, and its label."""
@@ -104,7 +113,6 @@ class FirstMatch:
         gains = np.zeros((len(places), last + 1))
         np.add.at(gains, (winners[fitted], self._winners[fitted]), worth[fitted])
         gains = gains[:count, ::-1].cumsum(axis=1)[:, ::-1]  # from each place downwards
-        gains[:, :lowest] -= OVERRULING_COST
         gains[:, [original.first_place(n) != n for n in range(last + 1)]] = -np.inf
         for earlier, later in pairwise(gains):
             later += np.maximum.accumulate(earlier)

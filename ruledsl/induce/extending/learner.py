@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ruledsl.core.diagnostics import Span, fault
+from ruledsl.core.diagnostics import Span, counted, fault
 from ruledsl.induce.annotations.finishing import Answers, most_useful, with_tests
 from ruledsl.induce.annotations.learner import draft_annotations
 from ruledsl.induce.annotations.names import Names
@@ -17,7 +17,8 @@ from ruledsl.induce.extending.first_match import FirstMatch
 from ruledsl.induce.extending.original import Addition, Original
 from ruledsl.induce.extending.trials import quality
 from ruledsl.induce.extending.weighted import Weighted
-from ruledsl.induce.finishing.finish import _needed
+from ruledsl.induce.finishing.finish import needed_definitions
+from ruledsl.induce.finishing.naming import favoured_label
 from ruledsl.induce.finishing.quoting import quote_examples
 from ruledsl.induce.finishing.tally import Tally
 from ruledsl.induce.learned import Score
@@ -55,7 +56,10 @@ def extend_file(
     source = original.source._replace(text=original.text_with(additions))
     added = tuple(s.name or "" for _, s in additions if isinstance(s, Rule | Annotation))
     tree = link(source).tree
-    return Extended(tree, after, original.folder, (), source=source, before=before, added=added)
+    note = f"{source.name} was right on {before}, and gets {counted(len(added), 'addition')}."
+    return Extended(
+        tree, after, original.folder, (), notes=(note,), source=source, before=before, added=added
+    )
 
 
 def _method(task: Task, original: Original, name: str | None) -> Method:
@@ -81,7 +85,8 @@ def _add_rules(
     names = Names(original.compiled.statement_names)
     additions = [
         Addition(
-            place, replace(s, name=names.new(f"added-{_label_of(s)}")) if isinstance(s, Rule) else s
+            place,
+            replace(s, name=names.new(f"added-{favoured_label(s)}")) if isinstance(s, Rule) else s,
         )
         for place, s in proposed
     ]
@@ -111,16 +116,12 @@ def _add_rules(
         rules = quote_examples(tally, rules)
     places = [place for place, each in additions if isinstance(each, Rule)]
     others: list[Statement] = [each for _, each in additions if not isinstance(each, Rule)]
-    definitions = _needed(task, others, rules)
+    definitions = needed_definitions(task, others, rules)
     return (
         [*map(Addition, places, rules), *original.at_end(definitions)],
         _score(before),
         _score(tally),
     )
-
-
-def _label_of(rule: Rule) -> str:
-    return rule.label or max(rule.weights, key=lambda weight: weight.value).label
 
 
 def _score(tally: Tally) -> Score:

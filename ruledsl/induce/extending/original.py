@@ -17,7 +17,7 @@ from ruledsl.corpus.options import ReadOptions
 from ruledsl.induce.task import Task
 from ruledsl.ir.linker import link
 from ruledsl.ir.resolver import resolve
-from ruledsl.ir.sources import SUFFIX, Source, find_source
+from ruledsl.ir.sources import SUFFIX, find_source
 from ruledsl.runtime.rules import Rules
 from ruledsl.syntax.printer import format_file
 from ruledsl.syntax.tree import (

@@ -33,16 +33,15 @@ class Weighted:
 
     def propose(self, learner: Learner) -> list[Addition]:
         task = self._task
-        scale = len(task.rows) >= ENOUGH_EXAMPLES and choose(task, learner, SCALES, self._predict)
+        is_enough = len(task.rows) >= ENOUGH_EXAMPLES and len(task.labels) > 1
+        scale = is_enough and choose(task, learner, SCALES, self._predict)
         if not scale:
             return self._original.at_end(islice(self._corrections(), task.max_rules))
         trial = learn_from(task, learner)
-        hits, weights = self._evidence(trial.definitions, trial.rules)
-        weights = self._helpful(trial, hits, weights * scale).round(DECIMALS)
         statements = list(trial.definitions)
-        for rule, row in zip(trial.rules, weights, strict=True):
-            own = ((each.label, row[self._labels.index(each.label)]) for each in rule.weights)
-            if kept := tuple(Weight(label, float(value)) for label, value in own if value):
+        for rule in trial.rules:
+            own = (Weight(each.label, round(each.value * scale, DECIMALS)) for each in rule.weights)
+            if kept := tuple(each for each in own if each.value):
                 statements.append(replace(rule, weights=kept))
         return self._original.at_end(statements)
 
@@ -82,34 +81,18 @@ class Weighted:
     def _predict(self, trial: Trial, scales: Sequence[float]) -> Iterator[Array]:
         hits, weights = self._evidence(trial.definitions, trial.rules)
         for scale in scales:
-            scores = self._scores + hits @ self._helpful(trial, hits, weights * scale)
+            scores = self._scores + hits @ weights * scale
             yield np.array(self._labels, object)[scores.argmax(axis=1)]
-
-    def _helpful(self, trial: Trial, hits: csr_array, weights: Array) -> Array:
-        """The weights, with none for a rule that has no part in any fix."""
-        given = (self._scores + hits @ weights).argmax(axis=1)
-        is_fitted = np.isin(np.arange(len(given)), trial.fitted)
-        examples, rules = self._parts(hits, weights, given)
-        is_fix = (given == self._gold)[examples] & is_fitted[examples]
-        is_kept = np.isin(np.arange(len(weights)), rules[is_fix])
-        is_kept |= [rule.condition == ALWAYS for rule in trial.rules]
-        kept: Array = weights * is_kept[:, None]
-        return kept
-
-    def _parts(self, hits: csr_array, weights: Array, given: Array) -> tuple[Array, Array]:
-        """The pairs of an example whose label changes and a rule that favours the change."""
-        examples, rules = hits.nonzero()
-        before = self._scores.argmax(axis=1)
-        favours = weights[rules, given[examples]] > weights[rules, before[examples]]
-        return examples[favours], rules[favours]
 
     def account(self, additions: list[Addition]) -> tuple[Tally, dict[int, tuple[Array, Array]]]:
         """By its number in the tally, the examples that each addition helps to fix and to break."""
         tally = self.tally(additions)
         hits, weights = self._evidence(tally.definitions, tally.rules)
         given = (hits @ weights).argmax(axis=1)
-        examples, rules = self._parts(hits, weights, given)
-        was_right = self._scores.argmax(axis=1) == self._gold
+        examples, rules = hits.nonzero()
+        before = self._scores.argmax(axis=1)
+        favours = weights[rules, given[examples]] > weights[rules, before[examples]]
+        examples, rules, was_right = examples[favours], rules[favours], before == self._gold
         fixes, breaks = (given == self._gold)[examples], was_right[examples]
         return tally, {
             number: (examples[fixes & (rules == number)], examples[breaks & (rules == number)])

@@ -38,7 +38,7 @@ def finish(draft: RuleFile, task: Task, *, method: str, examples: bool) -> tuple
     rules = [_with_counts(tally, index) for index in tally.kept]
     if examples:
         rules = quote_examples(tally, rules)
-    tree = task.file_of([*_needed(task, definitions, rules), *named(rules)])
+    tree = task.file_of([*needed_definitions(task, definitions, rules), *named(rules)])
     score = Score(int(np.count_nonzero(tally.right[task.is_given])), int(task.is_given.sum()))
     heading = _heading(task, method, score, weighted=tally.weighted, examples=examples)
     return replace(tree, comments=(*heading, *draft.comments)), score
@@ -82,7 +82,9 @@ def _with_counts(tally: Tally, index: int) -> Rule:
     return replace(rule, comments=(*comments, counts))
 
 
-def _needed(task: Task, definitions: list[Statement], rules: list[Rule]) -> list[Statement]:
+def needed_definitions(
+    task: Task, definitions: list[Statement], rules: list[Rule]
+) -> list[Statement]:
     """Without the classes and measures that no rule reaches."""
     if not definitions:
         return []

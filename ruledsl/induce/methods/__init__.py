@@ -1,8 +1,13 @@
 """The learning methods, and which options go with which."""
 
-from typing import NamedTuple
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
 
 from ruledsl.core.diagnostics import did_you_mean, fault
+
+if TYPE_CHECKING:
+    from ruledsl.corpus.datasets import Answer
 
 
 class Method(NamedTuple):
@@ -52,3 +57,26 @@ def check_label_options(
     if fallback is not None and not (isinstance(fallback, str) and fallback.strip()):
         hint = "name one, such as other"
         raise fault("bad-option", f"--fallback needs a label, not {fallback!r}", hint=hint)
+
+
+def check_annotation_options(
+    method: str | None, *, segments: bool, tags: bool, slots: bool, extend: object, **others: object
+) -> None:
+    """`others` are further options of `learn`, with None for one that is not given."""
+    given = [name for name, value in others.items() if value is not None]
+    clashes = []
+    if extend is not None:
+        clashes += [("--extend", f"--{name}") for name in given if name in ("use", "fallback")]
+    if tags or slots:
+        unfit = [f"--{name}" for name in given if name != "use"] + ["--segments"] * segments
+        unfit += [f"--method {method}"] * (method not in (None, "list"))
+        clashes += [("--tags" if tags else "--slots", option) for option in unfit]
+    for first, second in clashes:
+        raise fault("bad-option", f"{first} does not go with {second}", hint=f"leave out {second}")
+
+
+def needed_answers(*, segments: bool, tags: bool, slots: bool) -> Answer | tuple[Answer, ...]:
+    """The columns that the data must have."""
+    if tags and slots:
+        return "tags", "slots"
+    return "tags" if tags else "slots" if slots else "boundary" if segments else "label"
