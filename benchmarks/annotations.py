@@ -141,9 +141,7 @@ def extend(data):
                 ruledsl.evaluate(dev, each.rules).table()[0] for each in (own, anew, extended)
             ]
         shown = " / ".join(f"{100 * each['accuracy']:.1f}" for each in scores)
-        print(
-            f"{method}, {old} then {new}: own / anew / extended {shown}, {len(extended.added)} added"
-        )
+        print(f"{method}, {old} then {new}: own/anew/extended {shown}, +{len(extended.added)}")
 
 
 def threshold(data):

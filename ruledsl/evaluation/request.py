@@ -60,11 +60,11 @@ def learners(
             own.pop("unigrams", None)
         ablated, most = own.get("unigrams", False), own.get("max_rules")
         choose_method(method, segments="segments" in tasks, max_rules=most, unigrams=ablated)
-        others = {
-            name: own.get(name) for name in ("extend", "use", "fallback", "unlabelled", "teacher")
-        }
-        asked = {name: name in tasks for name in ("segments", "tags", "slots")}
-        check_annotation_options(method, **asked, **others)
+        others = {name: own.get(name) for name in ("use", "fallback", "unlabelled", "teacher")}
+        segments, tags, slots = (name in tasks for name in ("segments", "tags", "slots"))
+        check_annotation_options(
+            method, segments=segments, tags=tags, slots=slots, extend=own.get("extend"), **others
+        )
         found[f"{method} --unigrams" if ablated else method] = own
     return found
 

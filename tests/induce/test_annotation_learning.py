@@ -9,7 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 import ruledsl
-from ruledsl.cli.main import main
+from ruledsl.cli.main import cli
 from ruledsl.induce.estimator import RuleClassifier
 
 PLACES = ["大阪", "京都", "名古屋", "札幌", "福岡", "仙台"]
@@ -163,7 +163,7 @@ def test_one_example_is_enough_to_run():
 def test_the_commands_learn_and_score(tmp_path):
     data, output = tmp_path / "data.jsonl", tmp_path / "out.rules"
     data.write_text("".join(json.dumps(row) + "\n" for row in requests()), "utf-8")
-    result = CliRunner().invoke(main, ["induce", str(data), "--tags", "-o", str(output)])
+    result = CliRunner().invoke(cli, ["induce", str(data), "--tags", "-o", str(output)])
     assert "Wrote 5 " in result.output
     assert sorted(ruledsl.load(output).tags) == ["account", "card", "close", "fee", "loan"]
     for rows, kind in ((requests(), "tags"), (trips(), "slots")):

@@ -7,7 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 import ruledsl
-from ruledsl.cli.main import main
+from ruledsl.cli.main import cli
 from ruledsl.induce.estimator import RuleClassifier
 
 MINE = """\
@@ -119,7 +119,7 @@ def test_additions_quote_no_private_data(tmp_path):
 
 
 def test_tags_and_slots_are_added_below_the_users(tmp_path):
-    text = '(use words)\n(tag 車 "駐車場" (test "駐車場は"))\n(slot 日 "元日" (test "元日に" "元日"))\n'
+    text = '(use words)\n(tag 車 "駐車場" (test "駐車場は"))\n(slot 日 "元日" (test "元日"))\n'
     data = [
         {
             "text": f"{n}月3日に{word}を",
@@ -152,7 +152,7 @@ def test_the_command_eval_and_the_estimator_extend(tmp_path):
     mine.write_text(MINE, "utf-8")
     data.write_text("".join(json.dumps(row) + "\n" for row in rows()), "utf-8")
     arguments = ["induce", str(data), "--extend", str(mine), "-o", str(mine)]
-    assert CliRunner().invoke(main, arguments).exit_code == 1
+    assert CliRunner().invoke(cli, arguments).exit_code == 1
     assert mine.read_text("utf-8") == MINE
 
     scores = ruledsl.evaluate(rows(), methods="list", folds=2, extend=mine).table()
@@ -160,4 +160,4 @@ def test_the_command_eval_and_the_estimator_extend(tmp_path):
     model = RuleClassifier(extend=mine).fit(*zip(*(row.values() for row in rows()), strict=True))
     assert model.predict(["料金を教えて", "駐車場はありますか"]).tolist() == ["料金", "駐車"]
 
-    assert "was right on 8 of 24" in CliRunner().invoke(main, [*arguments, "--force"]).output
+    assert "was right on 8 of 24" in CliRunner().invoke(cli, [*arguments, "--force"]).output

@@ -26,7 +26,7 @@ class Filling:
     """A right slot is worth 1, and a wrong one `-error_cost`."""
 
     def __init__(self, text: MarkedText, error_cost: float) -> None:
-        self._error_cost = error_cost
+        self.error_cost = error_cost
         self._text = text
         self._offsets = text.task.tokens.offsets.tolist()
         self._claims: list[list[Claim]] = [[] for _ in text.is_answered]
@@ -49,7 +49,7 @@ class Filling:
         wins = (priorities < self._priority[first]) & (priorities < self._priority[last])
 
         def worth(places: Array) -> Array:
-            found = np.where(self._is_right[places], 1, -self._error_cost)
+            found = np.where(self._is_right[places], 1, -self.error_cost)
             return np.where(self._first[places] < 0, 0, found)
 
         return wins, worth(first) + worth(last) * (self._first[first] != self._first[last])
@@ -81,7 +81,7 @@ class Filling:
             self._is_right[first:stop] = is_right
 
     def _worth(self, winners: Iterable[Claim]) -> float:
-        return sum(1 if claim.is_right else -self._error_cost for claim in winners)
+        return sum(1 if claim.is_right else -self.error_cost for claim in winners)
 
 
 def _settle(claims: Iterable[Claim]) -> list[Claim]:

@@ -25,7 +25,10 @@ from ruledsl.syntax.tree import Item, Pattern
 # What a wrong slot costs, against 1 for a right one. Lower trades precision for recall. F1 peaks
 # where this is F1 / (2 - F1), and a little more allows for the optimism of training data.
 ERROR_COST = 0.7
-ROUNDS = 2  # of adding and pruning; more refine the last round's rules, and take longer
+# The same for the patterns that are chosen before any value is listed. Those that are nearly
+# always right then find unseen values, even if the data has none that a list would miss.
+FIRST_ERROR_COST = 6
+FIRST_COST_FACTOR = 6  # on what they must gain; lower lets in narrow ones, which hide better rules
 # What a rule must gain. Higher gives a shorter file, with fewer rules that fit by chance.
 SHAPE_COST = 1.1
 PART_COST = 0.5  # for each further part of a pattern
@@ -99,16 +102,17 @@ class SlotSearch:
         self.filling.change(claims, add=True, least_gain=-np.inf)
 
     def run(self) -> None:
-        shapes = range(len(self.kinds))
-        for done in range(ROUNDS):
-            self._text.task.progress("Fitting slots", done, ROUNDS)
-            # Value classes go first, since only they give values.
-            for kind in (Kind.VALUE, Kind.LISTED, Kind.PATTERN):
-                own = (shape for shape in shapes if self.kinds[shape] == kind)
-                proposals = [each for shape in own for each in self._propose(shape)]
-                for _, rule in sorted(proposals, key=lambda each: -each[0]):
-                    self._add(rule, self._cost(rule))
-            self._prune()
+        # Value classes go first, since only they give values.
+        steps = [(Kind.VALUE, ERROR_COST), (Kind.PATTERN, FIRST_ERROR_COST)]
+        steps += [(kind, ERROR_COST) for kind in (Kind.LISTED, Kind.PATTERN, Kind.VALUE)] * 2
+        for done, (kind, self.filling.error_cost) in enumerate(steps):
+            self._text.task.progress("Fitting slots", done, len(steps))
+            shapes = (shape for shape, own in enumerate(self.kinds) if own == kind)
+            proposals = [each for shape in shapes for each in self._propose(shape)]
+            for _, rule in sorted(proposals, key=lambda each: -each[0]):
+                self._add(rule, self._cost(rule) * (FIRST_COST_FACTOR if done == 1 else 1))
+            if kind == Kind.VALUE:
+                self._prune()
         # Rare values have so far stood in for the unseen ones that patterns are for. Now each is
         # listed if that does no harm, since it may come in other surroundings in new text.
         for shape, matches in enumerate(self._matches):
@@ -134,7 +138,7 @@ class SlotSearch:
         matches, filling = self._matches[rule.shape], self.filling
         rank = self._rank(rule.shape, conditions, rule.slot)
         wins, displaced = filling.prospects(matches.first[chosen], matches.stop[chosen], rank)
-        worth = np.where(matches.slot[chosen] == rule.slot, 1, -ERROR_COST)
+        worth = np.where(matches.slot[chosen] == rule.slot, 1, -filling.error_cost)
         gains: Array = wins * (worth - displaced)
         return gains
 
@@ -183,9 +187,11 @@ class SlotSearch:
         matrix = self._matches[rule.shape].surroundings[chosen].T
         seen = np.column_stack([self._is_seen(rule.shape, chosen, [*sides, s]) for s in Side])
         by_side = gains[:, None] * seen
-        sums = matrix @ np.hstack([by_side, by_side.clip(0)])
+        sums = matrix @ np.column_stack(
+            [by_side, gains.clip(0), -gains.clip(None, 0) * seen.all(axis=1)]
+        )
         columns = np.arange(len(self._sides))
-        total, best = sums[columns, self._sides], sums[columns, self._sides + len(Side)]
+        total, won, lost = sums[columns, self._sides], sums[:, -2], sums[:, -1]
         costs = cost + CONDITION_COSTS[self._sides]
         is_free = (self._sides == Side.CLAUSE) | ~np.isin(self._sides, sides)
 
@@ -196,12 +202,8 @@ class SlotSearch:
         for column in highest(profits, BEAM if sides else PROPOSALS).tolist():
             yield float(profits[column]), narrowed(column)
         if not sides:
-            promise = (
-                (best - costs - CONDITION_COSTS.min() - max(profit, 0) / 2)
-                * best
-                / (2 * best - total + 1)
-            )
-            for column in highest(promise * (best > total), BEAM).tolist():
+            room = won - costs - CONDITION_COSTS.min() - max(profit, 0) / 2
+            for column in highest(room * won / (won + lost + 1) * (won > total), BEAM).tolist():
                 yield from self._refine(narrowed(column))
 
     def _add(self, rule: SlotRule, least_gain: float) -> None:
