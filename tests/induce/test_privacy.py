@@ -37,6 +37,29 @@ def hidden(*texts):
         ("the postcode is NW1 6XE", "nw xe"),
         ("it is four one one five five nine", "four nine"),
         ("see https://example.com/u/rabbit", "rabbit"),
+        *((f"{name}です", name) for name in "林森岡関東南堀谷星泉"),
+        ("はい、やまだたろうです", "やまだたろう"),
+        ("やまださんをお願いします", "やまだ"),
+        ("さとうです", "さとう"),
+        ("さくらと言います", "さくら"),
+        ("娘の心愛です", "心愛"),
+        ("息子の楓が熱を出して", "楓"),
+        ("this is bill green", "bill green"),
+        ("Hi, Rose here", "rose"),
+        ("dawn speaking", "dawn"),
+        ("my name is wei chen", "wei chen"),
+        ("カエデです", "カエデ"),
+        ("パスワードはhunter2です", "hunter"),
+        ("合言葉はひらけごまです", "ひらけごま"),
+        ("my password is sunshine1", "sunshine"),
+        ("暗証番号は4821です", "4821"),
+        ("my pin is four eight two one", "eight"),
+        ("たろう アット example ドット jp", "たろう example"),
+        ("rabbit at example dot com", "rabbit example"),
+        ("しばうら三の四の五です", "しばうら 三 四 五"),
+        ("グランドパレス青葉の502", "グランド 青葉 502"),
+        ("1985年3月12日生まれです", "1985 12"),
+        ("品川 300 あ 12-34", "品川 300 34"),
     ],
 )
 def test_private_however_often_it_is_said(text, secrets):
@@ -50,7 +73,14 @@ def test_private_however_often_it_is_said(text, secrets):
         ("ask zbigniew", "zbigniew"),
         ("ask Pepper", "pepper"),
         ("函館です", "函館"),
-        ("下4桁は4821", "4821"),
+        ("1500のほう", "1500"),
+        ("林に伝えて", "林"),
+        ("心愛に電話して", "心愛"),
+        ("さくらに電話して", "さくら"),
+        ("ぴょんきちです", "ぴょんきち"),
+        ("海風です", "海風"),
+        ("text rose", "rose"),
+        ("try summer24", "summer"),
     ],
 )
 def test_a_word_that_could_be_private_is_so_in_a_single_example(text, word):
@@ -65,6 +95,13 @@ def test_a_word_that_could_be_private_is_so_in_a_single_example(text, word):
         "たくさんの様子を見たい",
         "10/2の14時に2名です",
         "お名前は何ですか",
+        "はい、そうです",
+        "いいです",
+        "予約したいです",
+        "キャンセルです",
+        "パスワードは変更できますか",
+        "番号はわからないです",
+        "my password is expired",
         "Can I pay my bill on Monday?",
         "what is your name",
     ],
@@ -73,8 +110,13 @@ def test_everyday_text_is_public(text):
     assert hidden(text) == ""
 
 
+def test_a_number_of_three_digits_is_public_only_if_many_say_it():
+    texts = [f"502のほう{'!' * times}" for times in range(8)]
+    assert ("502" in hidden(*texts[:3]), hidden(*texts)) == (True, "")
+
+
 def test_roles_are_told_from_names():
-    roles = ["user", "Operator", "SPEAKER_00", "A", "客", "オペレーター", "話者1", None]
+    roles = ["user", "Operator", "SPEAKER_00", "A", "客", "お客様", "オペレーター", "話者1", None]
     names = ["山田", "Mark", "Priyanka", "u1234567", "a@example.com"]
     assert private_speakers(roles + names) == set(names)
 

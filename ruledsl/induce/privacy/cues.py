@@ -34,6 +34,15 @@ _STREETS = (
     "street|st|road|rd|avenue|ave|boulevard|blvd|lane|ln|drive|dr|court|ct|place|square|terrace"
     "|crescent|close|way|highway|parkway|circle|gardens"
 )
+_SECRETS = (
+    "パスワード|パスコード|暗証|合言葉|秘密の答え|番号|コード|ユーザー?名|アカウント名|[下上][0-9一-龠]桁"
+    r"|\b(?:pass(?:word|code)?|pin|id|username|cvv|cvc)"
+)
+_BUILDINGS = (
+    "マンション|アパート|ハイツ|ハイム|コーポ|メゾン|パレス|レジデンス|ヒルズ|タワー|ビル"
+    "|団地|荘|寮"
+)
+_SPOKEN_AT = "アット|あっと"
 
 NUMBERS = (
     # Five digits or more, but for a sum of money.
@@ -42,6 +51,22 @@ NUMBERS = (
     _shape(f"{_DIGIT}(?:(?:{_DASH}|[ .()/、]){{0,2}}{_DIGIT}){{6,}}"),
     _shape(f"(?:(?:{_KANA_DIGITS}|{_KATAKANA_DIGITS})[の、-]?){{5,}}"),
     _shape(f"(?:(?:{_ENGLISH_DIGITS})[ ,-]{{1,2}}){{4,}}(?:{_ENGLISH_DIGITS})"),
+)
+SECRETS = (
+    # Of a match with a group, only the group is private.
+    _shape(f"(?:{_SECRETS})(?:は|が|[:=])、?([a-z0-9][!-~]*)"),
+    _shape(
+        f"(?:{_SECRETS})は、?([ぁ-んァ-ヶー〇-龠]{{3,16}}?)(?<![なた]い)(?<![るいた]ん)です(?!か)"
+    ),
+    _shape(rf"(?:{_SECRETS}|number|code|digits)(?: is| are|'s|:)? ?([a-z]*[0-9][!-~]{{2,}})"),
+    _shape(r"\b(?:password|passcode|username)(?: is|:) ?([!-~]+)\n(?<!ed\n)(?<!ing\n)(?<!wrong\n)"),
+    _shape(rf"\b(?:pin|code|digits)(?: is| are)?((?: (?:{_ENGLISH_DIGITS})){{3,}})\b"),
+    # A mail address as it is spoken.
+    _shape(
+        rf"(?:{_SPOKEN_AT})(?:マーク)?[^\n。]{{1,30}}(?:ドット|どっと|\.)[a-zぁ-んァ-ヶー]+",
+        before=8,
+    ),
+    _shape(r"\b(?:[a-z0-9._]+ (?:dot|underscore) ){0,3}[a-z0-9._]+ at [a-z0-9]+(?: dot [a-z]+)+"),
 )
 # These are tried only on rows with a digit or one of `@/`, which spares most of their time.
 CODES = (
@@ -52,11 +77,18 @@ CODES = (
     _shape(r"\b(?:[a-z]{1,2}[0-9][a-z0-9]? [0-9][a-z]{2}|[a-z][0-9][a-z] [0-9][a-z][0-9])\b"),
     _shape(r"\b(?:box|apt|apartment|suite|flat)[ .#]{1,2}[0-9]+[a-z]?"),
     _shape("[0-9]{1,4}(?:[-ー―–][0-9]{1,4}){2,}", before=8, after=6),
+    _shape(
+        "[0-9]{2,3}[ぁ-ん][0-9]{1,2}[-ー―–]?[0-9]{2}(?![0-9円人名時分])", before=1
+    ),  # a number plate
+    _shape(f"(?:{_BUILDINGS})[一-龠ぁ-んァ-ヶーa-z]{{0,8}}[0-9]{{3,4}}(?![0-9円年])", before=4),
+    _shape("[0-9]{1,4}[年/.][0-9]{1,2}[月/.][0-9]{1,2}日?の?生"),
+    _shape("(?:生年月日|誕生日)[はが:]、?((?:昭和|平成|令和)?[0-9][0-9年月日/.]+)"),
     _shape(rf"[市区町村][一-龠ぁ-んァ-ヶー]{{0,6}}[0-9]{{1,4}}{_DASH}[0-9]{{1,4}}", 8, 6),
 )
 ADDRESSES = (
     _shape(rf"{_NUMBER}(?:丁目|番地|号室|番{_NUMBER}号)(?:{_DASH}?{_NUMBER}[番地号]*)*", 8, 6),
     _shape("[都道府県][一-龠ぁ-んァ-ヶ]{1,5}[市区郡][一-龠]{1,5}[町村]", before=2, after=4),
+    _shape(f"{_NUMBER}(?:{_DASH}{_NUMBER}){{2,}}", before=8, after=6),
     _phrase("住所[はが:]、?", after=12),
 )
 NAMES = (
@@ -71,6 +103,23 @@ NAMES = (
     _phrase(r"name(?: is|'s|:)|named\b", after=3),
     _phrase(r"\b(?:mrs?|ms|dr|prof|dear)\b\.?", after=2),
 )
+# What stands before these may be a name, and is judged by its own words.
+AFTER_NAME = re.compile(
+    "です(?!か)|でございます|と(?:申し|もうし|言います|いいます)|って(?:言|い)います"
+    "|(?<=[ぁ-ん])(?:さん|さま|様|ちゃん|くん)"
+)
+# And so may what stands between one of these and the next particle.
+RELATIVES = frozenset(
+    """娘 息子 妻 夫 主人 家内 母 父 兄 姉 弟 妹 孫 長男 長女 次男 次女 子供
+    友人 友達 同僚 上司 担当""".split()  # noqa: SIM905
+)
+# After or before these, an English word that is also a name is one.
+INTRODUCTION = re.compile(
+    r"\b(?:this is|it's|it is|i am|i'm|call me|hi|hello|thanks)[ ,]{1,2}([a-z]+)\b(?!')"
+    r"|\b([a-z]+) (?:here|speaking)\b"
+)
+# After these it is none.
+DETERMINERS = frozenset("a an the my your his her our their this that".split())  # noqa: SIM905
 
 # Common in English text, where a name in lower case has no other sign, however often it occurs.
 COMMON_NAMES = frozenset(
@@ -99,7 +148,8 @@ AMBIGUOUS_NAMES = frozenset(
     """amber baker bell bill brown carpenter chase cook daisy dawn dean don drew faith fisher frank
     grace grant gray green hall hill holly hope hunter ivy jay joy king lily mark mason max pat
     penny ray rich rob robin rose ruby stone sue turner victor walker ward white will wood
-    young""".split()  # noqa: SIM905
+    young art autumn bird brook buck bush cliff crystal fox frost gene ginger hazel heath iris
+    jade knight lane miles olive pearl reed rice sandy snow summer violet wade wolf""".split()  # noqa: SIM905
 )
 # Proper nouns that tell of nobody.
 CALENDAR = frozenset(

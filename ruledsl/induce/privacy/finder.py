@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -14,14 +15,15 @@ from ruledsl.features.morpheme import AFTER_SPACE, GIVEN, UNKNOWN, Morpheme
 from ruledsl.features.tokens import TokenBatch, encode
 from ruledsl.features.tokens import morphemes as morphemes_of
 from ruledsl.induce import english
-from ruledsl.induce.privacy import cues
+from ruledsl.induce.privacy import cues, names
 
-# An English proper noun in this many different utterances is taken for a place or a product.
+# An English proper noun or a number in this many utterances is taken for a place or a product.
 # Higher hides more names that are not in `COMMON_NAMES`, and more useful words.
 PUBLIC_UTTERANCES = 8
 # A word is private everywhere if cues find this share of its uses. Lower hides more homographs.
 PRIVATE_SHARE = 0.3
 _TO_ASCII = str.maketrans("，－：；＇", ",-:;'")
+_is_long_number = re.compile("(?:[0-9〇一二三四五六七八九][，.]?){3,}").fullmatch
 _may_hold_code = re.compile("[0-9@/]").search
 
 
@@ -52,10 +54,24 @@ def find_private(tokens: TokenBatch) -> Private:
     text = _Text(morphemes, ids, tokens.offsets)
     found = risks == _Risk.NAME
     is_noun = np.append(risks >= _Risk.NOUN, False)
+    # MeCab reads a name or a place in hiragana as any words at all.
+    is_kana = np.array([bool(names.is_hiragana(each.text)) for each in morphemes], bool)[ids]
+    is_noun_or_kana = is_noun | np.append(is_kana, False)
     for first, stop, before, after in text.cued():
         found[first:stop] = True
-        found[_run(is_noun, rows, before)] = True
+        found[_run(is_noun_or_kana if first < stop else is_noun, rows, before)] = True
         found[_run(is_noun, rows, after)] = True
+    said = [morphemes[each] for each in ids.tolist()]
+    for place in text.introduced():
+        word = said[place].text
+        found[place] |= word in cues.AMBIGUOUS_NAMES or risks[place] >= _Risk.UNUSUAL
+    doubtful: list[range] = []
+    for places, is_likely in _possible_names(said, text, rows, tokens.offsets):
+        if is_likely:
+            found[places] = True
+        else:
+            doubtful.append(places)
+    doubtful += _cut_words(morphemes, ids, rows, is_kana)
     # The word after a name is often the rest of it.
     found[1:] |= (risks[:-1] == _Risk.NAME) & is_noun[1:-1] & (rows[1:] == rows[:-1])
 
@@ -63,11 +79,18 @@ def find_private(tokens: TokenBatch) -> Private:
     found |= (share[words] >= PRIVATE_SHARE) & is_noun[:-1]
     is_first_copy = np.zeros(len(text.lines), bool)
     is_first_copy[list({line: row for row, line in enumerate(text.lines)}.values())] = True
-    counted = (risks >= _Risk.UNUSUAL) & is_first_copy[rows]
+    counted = is_first_copy[rows]
     pairs = np.unique(rows[counted].astype(np.int64) * len(numbers) + words[counted])
     utterances = np.bincount(pairs % max(len(numbers), 1), minlength=len(numbers))[words]
     found |= (risks == _Risk.UNUSUAL) & (utterances < 2)
     found |= (risks == _Risk.PROPER) & (utterances < PUBLIC_UTTERANCES)
+    spellings = ["".join(said[place].text for place in places) for places in doubtful]
+    lines = (text.lines[rows[places[0]]] for places in doubtful)
+    counts = Counter(spelling for spelling, _ in set(zip(spellings, lines, strict=True)))
+    for places, spelling in zip(doubtful, spellings, strict=True):
+        # A word that stands alone may be known from other uses.
+        uses = utterances[places[0]] if len(places) == 1 else counts[spelling]
+        found[places] |= uses < 2
     return Private(found, np.bincount(rows[found], minlength=len(text.lines)) > 0)
 
 
@@ -95,19 +118,25 @@ def _risk_of(word: Morpheme) -> _Risk:
             return _Risk.NONE
         is_proper = english.is_proper_noun(text) or text in cues.AMBIGUOUS_NAMES
         if english.is_ordinary(text) or (len(text) <= 3 and not is_proper):
-            return _Risk.NOUN if is_proper else _Risk.NONE
+            return _Risk.NONE if english.is_ordinary(text) and not is_proper else _Risk.NOUN
         return _Risk.PROPER if is_proper else _Risk.UNUSUAL
     if "人名" in tags:
         return _Risk.NAME
     if "数詞" in tags:
-        return _Risk.UNUSUAL if sum(map(str.isdigit, text)) > 2 else _Risk.NOUN
-    if "固有名詞" in tags or UNKNOWN in tags:
+        if not _is_long_number(text):
+            return _Risk.NOUN
+        return _Risk.UNUSUAL if text.endswith("00") else _Risk.PROPER
+    if (
+        "固有名詞" in tags
+        or UNKNOWN in tags
+        or (names.is_plain_noun(word) and names.is_listed(text))
+    ):
         return _Risk.UNUSUAL
     return _Risk.NOUN if "名詞" in tags or "名詞的" in tags or "記号" in tags else _Risk.NONE
 
 
 def _risks_in_place(morphemes: Sequence[Morpheme], ids: Array, rows: Array) -> Array:
-    """A capital inside an English sentence marks a proper noun."""
+    """An English word is likelier a name with a capital, beside another, or with no article."""
     alone = np.array(list(map(_risk_of, morphemes)), np.int8)
     is_latin = np.array([english.is_latin(word.text) for word in morphemes], bool)
     with_capital = alone.copy()
@@ -116,9 +145,59 @@ def _risks_in_place(morphemes: Sequence[Morpheme], ids: Array, rows: Array) -> A
         if word.surface.istitle() and len(word.text) > 2 and word.text not in cues.CALENDAR:
             risk = _Risk.NAME if word.text in cues.AMBIGUOUS_NAMES else _Risk.UNUSUAL
             with_capital[number] = max(risk, alone[number])
-    is_inside = np.zeros(len(ids), bool)
-    is_inside[1:] = is_latin[ids[:-1]] & (rows[1:] == rows[:-1])
-    return np.where(is_inside, with_capital[ids], alone[ids])
+
+    def follows(kinds: Iterable[bool]) -> Array:
+        result = np.zeros(len(ids), bool)
+        result[1:] = np.fromiter(kinds, bool)[ids[:-1]] & (rows[1:] == rows[:-1])
+        return result
+
+    is_inside = follows(is_latin) | follows(word.text == "，" for word in morphemes)
+    risks: Array = np.where(is_inside, with_capital[ids], alone[ids])
+    ambiguous = [word.text in cues.AMBIGUOUS_NAMES - {"will", "don"} for word in morphemes]
+    is_bare = np.array(ambiguous, bool)[ids] & ~follows(
+        w.text in cues.DETERMINERS for w in morphemes
+    )
+    risks[is_bare] = np.maximum(risks[is_bare], _Risk.UNUSUAL)
+    second = np.flatnonzero(is_bare & follows(ambiguous))
+    risks[second] = risks[second - 1] = _Risk.NAME
+    return risks
+
+
+def _possible_names(
+    said: Sequence[Morpheme], text: _Text, rows: Array, offsets: Array
+) -> Iterator[tuple[range, bool]]:
+    """Words that stand where a Japanese name may, and whether they are likely to be one."""
+    stops = text.before_endings()
+    for place, word in enumerate(said[:-2]):
+        if word.text in cues.RELATIVES and said[place + 1].text == "の":
+            following = range(place + 3, offsets[rows[place] + 1])[: names.LONGEST_NAME]
+            stops += [at for at in following if "助詞" in said[at].tags][:1]
+    for stop in stops:
+        start = max(int(offsets[rows[stop]]), stop - names.LONGEST_NAME)
+        length, is_likely = names.name_at_end(said[start:stop])
+        if length:
+            yield range(stop - length, stop), is_likely
+
+
+def _cut_words(
+    morphemes: Sequence[Morpheme], ids: Array, rows: Array, is_kana: Array
+) -> Iterator[range]:
+    """Pairs that may be one word, wherever they stand: 心/愛, やま/だ, hunter/2."""
+
+    def pairs(first: Array, second: Array) -> list[int]:
+        return list(np.flatnonzero(first[:-1] & second[1:] & (rows[1:] == rows[:-1])).tolist())
+
+    def having(test: Callable[[Morpheme], object]) -> Array:
+        return np.array([bool(test(word)) for word in morphemes], bool)[ids]
+
+    is_kanji = having(names.is_lone_kanji)
+    is_long_latin = having(lambda word: english.is_latin(word.text) and len(word.text) > 3)
+    is_suffix = having(lambda word: word.text.isdigit() and not word.flags & AFTER_SPACE)
+    places = pairs(is_kanji, is_kanji) + pairs(is_long_latin, is_suffix)
+    for at in pairs(is_kana & having(names.is_plain_noun), is_kana):
+        if names.is_listed(morphemes[ids[at]].text + morphemes[ids[at + 1]].text):
+            places.append(at)
+    return (range(at, at + 2) for at in places)
 
 
 def _run(is_noun: Array, rows: Array, places: range) -> list[int]:
@@ -150,16 +229,30 @@ class _Text:
     def cued(self) -> Iterator[tuple[int, int, range, range]]:
         """For each match: its private words, and the words to either side that may be too."""
         coded = "\n".join(line if _may_hold_code(line) else "\n" * len(line) for line in self.lines)
-        for cue in (*cues.NUMBERS, *cues.CODES, *cues.ADDRESSES, *cues.NAMES):
+        for cue in (*cues.NUMBERS, *cues.SECRETS, *cues.CODES, *cues.ADDRESSES, *cues.NAMES):
             text = coded if cue in cues.CODES else self._text
             for match in cue.pattern.finditer(text):
-                edges = (match.start(), match.end() - 1)
-                first, last = np.searchsorted(self._ends, edges, "right").tolist()
+                first, last = self._places(match)
                 if not (cue.is_private or self._is_whole(first, last, match)):
                     continue
                 before = range(first, max(first - cue.before - 1, -1), -1)
                 after = range(last, last + cue.after + 1)
                 yield first, last + 1 if cue.is_private else first, before, after
+
+    def introduced(self) -> list[int]:
+        """The English words that stand where people give their names."""
+        return [self._places(match)[0] for match in cues.INTRODUCTION.finditer(self._text)]
+
+    def before_endings(self) -> list[int]:
+        """The first word of each phrase that may follow a Japanese name."""
+        found = ((self._places(match), match) for match in cues.AFTER_NAME.finditer(self._text))
+        return [first for (first, last), match in found if self._is_whole(first, last, match)]
+
+    def _places(self, match: re.Match[str]) -> tuple[int, int]:
+        """The first and last word of a match, or of its group."""
+        start, end = match.span(match.lastindex or 0)
+        first, last = self._ends.searchsorted((start, end - 1), "right").tolist()
+        return first, last
 
     def _is_whole(self, first: int, last: int, match: re.Match[str]) -> bool:
         """様 is no cue in 様子, nor さん in たくさん."""
