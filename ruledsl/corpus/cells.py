@@ -6,6 +6,7 @@ from decimal import Decimal
 
 TRUE = ("true", "1", "yes", "y", "t", "境界", "はい", "○", "〇", "◯")
 FALSE = ("false", "0", "no", "n", "f", "継続", "いいえ", "×")
+DITTO_MARKS = frozenset(("〃", "″", "々", "仝", "同上", '"', "”", "ditto"))
 _FEATURE_SEPARATOR = re.compile(r"""[\s,、\[\]()"']+""")
 _KINDS = {list: "an array", dict: "an object", bool: "true or false", type(None): "null"}
 
@@ -28,6 +29,16 @@ def as_name(value: object) -> str | None:
     if isinstance(value, list | tuple | dict | set):
         raise ValueError(f"is {describe(value)}, not one value")
     return None if value is None else str(value)
+
+
+def without_dittos(names: list[str | None], above: str | None = None) -> list[str | None]:
+    """A ditto mark stands for the cell above it. `above` is the one before the first."""
+    if DITTO_MARKS.isdisjoint(names):
+        return names
+    filled = [above]
+    for name in names:
+        filled.append(filled[-1] if name in DITTO_MARKS else name)
+    return filled[1:]
 
 
 def as_boundary(value: object) -> bool | None:

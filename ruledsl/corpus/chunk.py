@@ -10,7 +10,7 @@ from ruledsl.core.diagnostics import Diagnostic
 from ruledsl.core.fields import field_text
 from ruledsl.core.turn import Turn
 from ruledsl.corpus.batch import Batch, Faults
-from ruledsl.corpus.cells import as_features, as_name, describe
+from ruledsl.corpus.cells import DITTO_MARKS, as_features, as_name, describe, without_dittos
 from ruledsl.corpus.columns import Columns
 
 Value = TypeVar("Value")
@@ -54,6 +54,7 @@ class RecordChunk(Chunk):
     file: str
     columns: Columns
     dialogue_above: str = field(default="", kw_only=True)
+    speaker_above: str | None = field(default=None, kw_only=True)  # for a ditto mark
 
     @abstractmethod
     def rows(self, faults: Faults) -> Batch:
@@ -72,6 +73,7 @@ class RecordChunk(Chunk):
             self._read_rows_without_text(batch, texts, faults)
         batch.dialogues = self._dialogues(batch, faults)
         if speakers and any(names := convert(batch, self.columns.speaker, as_name, faults)):
+            names = without_dittos(names, self.speaker_above)
             batch.turns = [
                 Turn(turn, name) if isinstance(turn, str) else turn._replace(speaker=name)
                 for turn, name in zip(turns, names, strict=True)
@@ -85,13 +87,20 @@ class RecordChunk(Chunk):
 
     def last_dialogue(self) -> str:
         for piece in (self.tail(), self):
-            names = convert(piece.rows({}), self.columns.dialogue, as_name, {})
+            names = convert(piece.rows({}), self.columns.dialogue, _as_id, {})
             if last := next(filter(None, reversed(names)), None):
                 return last
         return self.dialogue_above
 
+    def last_speaker(self) -> str | None:
+        for piece in (self.tail(), self):
+            for name in reversed(convert(piece.rows({}), self.columns.speaker, as_name, {})):
+                if name not in DITTO_MARKS:
+                    return name
+        return self.speaker_above
+
     def _dialogues(self, batch: Batch, faults: Faults) -> list[str]:
-        names: list[Any] = convert(batch, self.columns.dialogue, as_name, faults)
+        names: list[Any] = convert(batch, self.columns.dialogue, _as_id, faults)
         if all(names):
             return names
         if not any(names):
@@ -121,13 +130,20 @@ class RecordChunk(Chunk):
                 faults[row] = Diagnostic("bad-value", message, place)
 
 
+def _as_id(value: object) -> str | None:
+    name = as_name(value)
+    return None if name in DITTO_MARKS else name
+
+
 def in_sequence(chunks: Iterable[RecordChunk], reader: Reader) -> Iterator[RecordChunk]:
-    """Tells each chunk in which dialogue the one before it ended."""
+    """Tells each chunk in which dialogue, and with which speaker, the one before it ended."""
     named = reader.columns.dialogue in reader.fields
     before = None
     for chunk in chunks:
         if named and before:
             chunk.dialogue_above = before.last_dialogue()
+        if before and reader.columns.speaker in reader.fields:
+            chunk.speaker_above = before.last_speaker()
         yield (before := chunk)
 
 

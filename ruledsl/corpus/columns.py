@@ -10,6 +10,7 @@ from typing import NamedTuple
 from ruledsl.core.diagnostics import RuledslError, Span, fault
 from ruledsl.core.fields import NOW
 from ruledsl.corpus.batch import Record
+from ruledsl.corpus.cells import DITTO_MARKS
 from ruledsl.corpus.notices import warn
 from ruledsl.corpus.options import ReadOptions
 
@@ -37,7 +38,12 @@ _CONVERSATION = (
 )
 _ID = r"(id|uuid|sid|key|no\.?|num(ber)?|#|番号|コード|キー)"
 _DIALOGUE_ID = re.compile(f"({_CONVERSATION})+{_ID}")
-_ANY_ID = re.compile(f".*{_ID}|({_CONVERSATION}|file|ファイル)(name|名)?")
+_ANY_ID = re.compile(f".*{_ID}|({_CONVERSATION}|file|ファイル)+(name|名)?")
+# Whatever the column is called: a file's name, or a code with a digit that is no date or amount.
+_ID_VALUE = re.compile(
+    r"(?s).+\.[A-Za-z][A-Za-z0-9]{1,4}"
+    r"|(?!\d{1,4}([-/.年]\d\d?([-/.月]\d{1,4}日?)?|[^\x00-\x7f]+)$|.*\d:\d\d)(?=.*\d)[\w#/.-]+"
+)
 SHOWN_NAMES = 12
 
 
@@ -142,14 +148,23 @@ def warn_of_unused_id(records: Sequence[Record], columns: Columns, file: str) ->
     if not records or not columns.dialogue or any(columns.dialogue in row for row in records):
         return
     for name in records[0]:
-        if name not in columns.roles().values() and _ANY_ID.fullmatch(_plain(name)):
-            cells = [str(row[name]) for row in records if row.get(name) not in (None, "")]
-            runs = [cell for cell, _ in groupby(cells)]
-            if 1 < len(runs) < len(records) and len(set(runs)) == len(runs):
-                message = f'all rows are read as one dialogue, but "{name}" looks like its id'
-                hint = f'give --dialogue-column {name}, or --dialogue-column "" if it is not'
-                warn("dialogue-column", message, Span(file), hint)
-                return
+        if name not in columns.roles().values() and _looks_like_id(name, records):
+            message = f'all rows are read as one dialogue, but "{name}" looks like its id'
+            hint = f'give --dialogue-column {name}, or --dialogue-column "" if it is not'
+            warn("dialogue-column", message, Span(file), hint)
+            return
+
+
+def _looks_like_id(name: str, records: Sequence[Record]) -> bool:
+    cells = (str(row[name]) for row in records if row.get(name) not in (None, ""))
+    runs = [cell for cell, _ in groupby(cell for cell in cells if cell not in DITTO_MARKS)]
+    if not 1 < len(runs) < len(records) or len(set(runs)) < len(runs):
+        return False
+    if _ANY_ID.fullmatch(_plain(name)):
+        return True
+    # With values alone to go by, most must last for some rows, and they must be no flags.
+    is_lasting = len(runs) * 3 <= len(records) * 2 and set(runs) != {"0", "1"}
+    return is_lasting and all(len(run) < 300 and _ID_VALUE.fullmatch(run) for run in runs)
 
 
 def _shown(names: Iterable[str]) -> str:

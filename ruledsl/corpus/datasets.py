@@ -10,7 +10,7 @@ from ruledsl.core.dataset import Dataset
 from ruledsl.core.diagnostics import Diagnostic, RuledslError, Span, UtteranceError, fault
 from ruledsl.core.turn import Turn
 from ruledsl.corpus.batch import Batch, Faults
-from ruledsl.corpus.cells import as_boundary, as_name
+from ruledsl.corpus.cells import as_boundary, as_name, without_dittos
 from ruledsl.corpus.chunk import add_fields, convert
 from ruledsl.corpus.columns import (
     Columns,
@@ -76,6 +76,7 @@ def _group(rows: Batch, columns: Columns, options: ReadOptions, need: Need) -> D
     needs = _needs(need)
     faults: Faults = {}
     labels = convert(rows, columns.label, as_name, faults if not needs or "label" in needs else {})
+    labels = without_dittos(labels)
     boundaries = convert(
         rows, columns.boundary, as_boundary, faults if not needs or "boundary" in needs else {}
     )

@@ -13,6 +13,7 @@ from ruledsl.core.diagnostics import Diagnostic, RuledslError, Span
 from ruledsl.corpus.batch import Batch, Faults
 from ruledsl.corpus.chunk import TAIL_CHARACTERS, RecordChunk
 from ruledsl.corpus.lines import MAX_LINE, Lines, damage, is_damaged
+from ruledsl.corpus.notices import warn
 from ruledsl.corpus.options import ReadOptions
 from ruledsl.corpus.table import (
     HEAD_ROWS,
@@ -83,7 +84,7 @@ class Dialect:
             start, reader = done, self._reader(lines[at] for at in range(done, stop))
             try:
                 for cells in reader:
-                    if self._are_rows(lines[done : start + reader.line_num], width):
+                    if self._are_rows(lines[done : start + reader.line_num], cells, width):
                         raise csv.Error
                     table.append(cells)
                     numbers.append(first_line + done)
@@ -97,18 +98,22 @@ class Dialect:
                 done += 1
         return table, numbers, unclosed
 
-    def _are_rows(self, lines: list[str], width: int) -> bool:
+    def _are_rows(self, lines: list[str], joined: Cells, width: int) -> bool:
         """Whether the lines of one quoted cell are whole rows, joined by two unrelated quotes."""
         if len(lines) < 2 or width < 2:
             return False
         rows = [line.split(self.separator) for line in lines if line.strip()]
-        if any(len(cells) != width for cells in rows):
+        has_ids = '"' not in rows[0][0] and bool(_DIGIT.search(rows[0][0]))
+        if has_ids and not all(_DIGIT.search(cells[0]) for cells in rows):
             return False
-        if '"' not in rows[0][0] and _DIGIT.search(rows[0][0]):  # the rows have ids
-            alike = all(_DIGIT.search(cells[0]) for cells in rows)
-        else:
-            alike = self.separator == "\t" or len(rows) > 2 or width > 2
-        return alike and (self.separator == "\t" or not all(map(_COMMA_IN_PROSE.search, lines[1:])))
+        if self.separator == "\t":  # its rows may lack their last cells, and prose has no tabs
+            return max(map(len, rows)) <= width and any("\t" in cell for cell in joined)
+        # Among rows with ids, a ragged one is reported by itself.
+        whole = [rows[0], rows[-1]] if has_ids else rows
+        if any(len(cells) != width for cells in whole):
+            return False
+        is_prose = all(map(_COMMA_IN_PROSE.search, lines[1:]))
+        return (has_ids or len(rows) > 2 or width > 2) and not is_prose
 
     def _reader(self, lines: Iterator[str]) -> "Reader":
         csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
@@ -200,6 +205,7 @@ class DelimitedChunk(RecordChunk):
 class DelimitedReader(TableReader):
     def __init__(self, lines: Lines, options: ReadOptions, usual: str) -> None:
         self._lines = lines
+        self._has_warned = False
         dialect = None
         while not is_numbered(options):
             dialect = find_dialect(lines.head, options, usual)
@@ -214,8 +220,21 @@ class DelimitedReader(TableReader):
         line = 1
         for text in self._whole_rows():
             name = self._lines.name
+            if len(self._header.cells) == 1 and '"' in text and not self._has_warned:
+                self._warn_of_joined_lines(text, line)
             yield DelimitedChunk(name, self.columns, text, line, self._dialect, self._header)
             line += text.count("\n")
+
+    def _warn_of_joined_lines(self, text: str, first_line: int) -> None:
+        """In one column, nothing tells a cell of several lines from rows between stray quotes."""
+        table, lines, _ = self._dialect.split(text, first_line)
+        for cells, line in zip(table, lines, strict=True):
+            if breaks := "".join(cells).count("\n"):
+                message = f"lines {line} to {line + breaks} are in quotes, and are read as one row"
+                hint = "if each line is a row, remove the header and give --input-format text"
+                warn("joined-lines", message, Span(self._lines.name, line), hint)
+                self._has_warned = True
+                return
 
     def _whole_rows(self) -> Iterator[str]:
         rest = ""

@@ -102,7 +102,7 @@ def _marked_format(lines: Lines, head: list[str]) -> str | None:
 
 
 def _plain_format(name: str, head: list[str], options: ReadOptions) -> str:
-    if is_headed(head):
+    if is_headed(head, options.expect_speakers):
         return "headed"
     if has_times(head):
         return "timed"

@@ -2,8 +2,11 @@
 
 import re
 from collections import defaultdict
+from itertools import chain
 
+from ruledsl.core.diagnostics import Span
 from ruledsl.corpus.memory import Rows
+from ruledsl.corpus.notices import warn
 
 _TITLE = re.compile(r"\[LINE\] ?.*(トーク|[Cc]hat)")
 _SAVED = re.compile(r"保存日時|Saved on")
@@ -14,6 +17,7 @@ _DAY = re.compile(
 )
 _TIME = r"((?:午[前後] ?)?\d\d?:\d\d(?: ?[AP]M)?)"
 _ON_PHONE = re.compile(rf"{_TIME}\t(.*)")
+_QUOTED_MESSAGE = re.compile(rf'^{_TIME}\t[^\t\n]*\t"(?:[^"]++|"")*+" *$', re.MULTILINE)
 _ON_DESKTOP = re.compile(rf"{_TIME} (.*)")
 
 
@@ -32,8 +36,11 @@ def read_line_export(text: str, file: str) -> Rows:
     pattern = _ON_PHONE if any(map(_ON_PHONE.match, lines)) else _ON_DESKTOP
     messages: list[tuple[int, str | None, str, list[str]]] = []
     rows, date = Rows(file), None
+    quoted = _quoted_lines(text, lines, file)
     for number, (line, following) in enumerate(zip(lines, [*lines[1:], ""], strict=True), 1):
-        if found := pattern.match(line):
+        if number in quoted:
+            messages[-1][3].append(line)
+        elif found := pattern.match(line):
             messages.append((number, date, found[1], [found[2]]))
         elif (day := _DAY.fullmatch(line.strip())) and pattern.match(following):
             date = day["western"] or _iso_date(day["date"])
@@ -48,6 +55,28 @@ def read_line_export(text: str, file: str) -> Rows:
         record = {"date": date, "time": time, "speaker": speaker, "text": words}
         rows.add(record, number, f"{speaker}{words}")
     return rows
+
+
+def _quoted_lines(text: str, lines: list[str], file: str) -> set[int]:
+    """The numbers of the lines that go on with a message in quotes, whatever they look like."""
+    spans, number, position = [], 1, 0
+    for found in _QUOTED_MESSAGE.finditer(text):
+        number += text.count("\n", position, found.start())
+        position = found.start()
+        spans.append(range(number + 1, number + 1 + found[0].count("\n")))
+    quoted = set(chain(*spans))
+    senders = [found and found[2].partition("\t")[0] for found in map(_ON_PHONE.match, lines)]
+    known = {sender for number, sender in enumerate(senders, 1) if number not in quoted}
+    for span in filter(None, spans):
+        inside = [lines[number - 1].strip() for number in span]
+        # One message may start with a quote by chance, and a later one end with another.
+        if all(not line or _ON_PHONE.match(line) or _DAY.fullmatch(line) for line in inside):
+            if senders[span[-1] - 1] in known:
+                quoted.difference_update(span)
+            else:
+                message = f"lines {span[0] - 1} to {span[-1]} are in quotes, so are one message"
+                warn("joined-lines", message, Span(file, span[0] - 1))
+    return quoted
 
 
 def _iso_date(date: str) -> str:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 
 CLOCK = (
-    r"(?:\d{4}[-/.]\d\d?[-/.]\d\d?[ T])?\d{1,3}[:：]\d\d(?:[:：]\d\d)?(?:[.,]\d{1,3})?(?:\s?[AP]M)?"
+    r"(?:\d{1,4}[-/.]\d\d?[-/.]\d{1,4}(?:,? |T))?"
+    r"\d{1,3}[:：]\d\d(?:[:：]\d\d)?(?:[.,]\d{1,3})?(?:\s?[AP]M)?"
 )
 _TIMES = rf"(?P<start>{CLOCK})(?:\s*(?:-->|[-–~〜～])\s*(?P<end>{CLOCK}))?"
 _BRACKETED_TIMES = rf"[\[(［（【]\s*{_TIMES}\s*[\])］）】]"
@@ -13,6 +14,10 @@ _BARE_TIME_FIRST = re.compile(rf"\s*{_TIMES}\s+")
 _TIME_AFTER_NAME = re.compile(
     rf"(?P<name>[^:：、。\[(［（]{{1,24}}?)\s*{_BRACKETED_TIMES}(?=\s*[:：])"
 )
+# Zoom's chat says who wrote to whom, and WhatsApp puts a dash before the name.
+SENDER = r"From\s+(?P<speaker>[^:\t]{1,60}?)(?:\s+[Tt]o\s+[^:\t]{1,80}?)?\s*:"
+_SENDER = re.compile(SENDER)
+_DASH = re.compile(r"[-–—|]\s+")
 
 # Each way to write a speaker has the name as its one group.
 COLON = re.compile(
@@ -55,14 +60,22 @@ def speaker_style(
 def split_times(line: str) -> tuple[str | None, str | None, str]:
     """The start, the end and the rest. A time without brackets counts only before a speaker."""
     if found := _TIME_FIRST.match(line):
-        return found["start"], found["end"], line[found.end() :]
+        rest = line[found.end() :]
+        return found["start"], found["end"], _from_speaker(rest) or rest
     if found := _TIME_AFTER_NAME.match(line):
         return found["start"], found["end"], found["name"] + line[found.end() :]
-    if found := _BARE_TIME_FIRST.match(line):
-        rest = line[found.end() :]
-        if COLON.match(rest) or BRACKETS.match(rest):
-            return found["start"], found["end"], rest
+    if (found := _BARE_TIME_FIRST.match(line)) and (said := _from_speaker(line[found.end() :])):
+        return found["start"], found["end"], said
     return None, None, line
+
+
+def _from_speaker(rest: str) -> str | None:
+    """What follows a time, from the speaker's name on. None if it has no speaker."""
+    if sender := _SENDER.match(rest):
+        return f"{sender['speaker']}:{rest[sender.end() :]}"
+    if dash := _DASH.match(rest):
+        rest = rest[dash.end() :]
+    return rest if COLON.match(rest) or BRACKETS.match(rest) else None
 
 
 def has_times(lines: Sequence[str]) -> bool:

@@ -146,8 +146,10 @@ def _open_file(path: str, options: ReadOptions) -> Iterator[Input]:
         file = io.FileIO(path)
     except OSError as error:
         raise fault("unreadable-file", str(error.strerror), Span(path)) from None
+    # The buffer must outlive the `with`, or it warns of an open file as it is freed.
+    stream: io.BufferedReader = io.BufferedReader(file)
     with file:  # not its buffer, whose lock a thread waiting on a pipe may hold
-        yield _open_stream(io.BufferedReader(file), path, options)
+        yield _open_stream(stream, path, options)
 
 
 def _open_stream(stream: io.BufferedReader, name: str, options: ReadOptions) -> Input:

@@ -19,8 +19,21 @@ _TIMINGS = re.compile(r"\s*\d[\d:.,]*\s*-->")
 _NO_CUE = re.compile(r"(WEBVTT|NOTE|STYLE|REGION)(\s|$)")
 _VOICE = re.compile(r"<v(?:\.[^\s>]*)?\s([^<>]*)>")
 # Tags; the reading over a word, which is not said twice; and {\an8}, which places an SRT cue.
-# The library would also take the middle of 3<5 and 6>2 for a tag.
-_MARK = re.compile(r"<rt>[^<]*|<(?:/?[A-Za-z]|\d+:)[^<>]*>|\{\\[^{}]*\}")
+# The library would also take <Enter> and the middle of 3<5 and 6>2 for tags.
+_MARK = re.compile(
+    r"""<r[tp]>[^<]*
+    | </?(?:[biuscv]|lang|ruby|r[tp]|font|span|em|strong)(?:\.[\w.-]+)?\s*>
+    | <lang(?:\.[\w.-]+)?\s[\w-]+> | <(?:font|span)\s[^<>=]*=[^<>]*>
+    | <(?:\d+:)?\d\d:\d\d[.,]\d{3}> | \{\\[^{}]*\}""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_LINE_BREAK = re.compile(r"<br\s*/?>", re.IGNORECASE)
+_ENTITY = re.compile(r"&#?\w+;")  # without its semicolon, &copy is part of a URL
+_DASH = r"[-‐–—－](?![\d-])[ \u3000]*"  # it marks a change of speaker, but is no minus sign
+_FIRST_DASH = re.compile(_DASH)
+_NEXT_DASH = re.compile(rf"\n{_DASH}")
+_DASH_AFTER_SENTENCE = re.compile(rf"(?<=[.?!。？！…])\n{_DASH}")
+FLASH_SECONDS = 0.05  # a cue this short is not there to be read; YouTube's last 0.01
 # Lines are wrapped at a space in English, and anywhere in Japanese.
 _WRAP_AT_SPACE = re.compile(r"(?<=[\0-\u2e7f])\n(?=[\0-\u2e7f])")
 
@@ -35,14 +48,16 @@ class _Speech(NamedTuple):
 
 def read_subtitles(text: str, file: str, format: str) -> Rows:
     speeches = [each for line, block in _blocks(text) for each in _speeches(block, line, format)]
+    speeches = _without_rolling(speeches)
     style = None
     if not any(speech.voice for speech in speeches):
-        texts = [speech.text for speech in speeches if speech.start and speech.text]
+        texts = [_by_dash(speech.text)[0] for speech in speeches if speech.start and speech.text]
         style = speaker_style(texts, True, (BRACKETS, COLON, ACCOUNT))
     has_speakers = style is not None or any(speech.voice for speech in speeches)
     rows = Rows(file)
     for speech in speeches:
-        for speaker, said in _by_speaker(speech.text, style):
+        parts = _by_dash(speech.text) if speech.start and not speech.voice else [speech.text]
+        for speaker, said in (each for part in parts for each in _by_speaker(part, style)):
             record = {"start": speech.start, "end": speech.end}
             if has_speakers:
                 record["speaker"] = speech.voice or speaker
@@ -100,8 +115,36 @@ def _cue(timings: str, payload: list[str], format: str) -> webvtt.Caption | None
 
 
 def _without_marks(marked: str) -> str:
-    lines = html.unescape(_MARK.sub("", marked)).split("\n")
+    text = _MARK.sub("", _LINE_BREAK.sub("\n", marked))
+    lines = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text).split("\n")
     return "\n".join(filter(None, map(str.strip, lines)))
+
+
+def _without_rolling(speeches: list[_Speech]) -> list[_Speech]:
+    """YouTube shows a line as it is said, then for an instant alone, then above the next one."""
+    above = ["", *(speech.text.rpartition("\n")[2] for speech in speeches)]
+    pairs = list(zip(above, speeches, strict=False))
+    if not any(line and speech.text == line and _is_flash(speech) for line, speech in pairs):
+        return speeches
+    return [
+        speech._replace(text=speech.text.removeprefix(f"{line}\n"))
+        for line, speech in pairs
+        if not (speech.text in ("", line) and _is_flash(speech))
+    ]
+
+
+def _is_flash(speech: _Speech) -> bool:
+    if not (speech.start and speech.end):
+        return False
+    parts = zip(speech.start.split(":"), speech.end.split(":"), (3600, 60, 1), strict=True)
+    return sum((float(end) - float(start)) * unit for start, end, unit in parts) < FLASH_SECONDS
+
+
+def _by_dash(text: str) -> list[str]:
+    """Each speaker's words in a cue may start with a dash, which the first may leave out."""
+    if (first := _FIRST_DASH.match(text)) and _NEXT_DASH.search(text):
+        return _NEXT_DASH.split(text[first.end() :])
+    return _DASH_AFTER_SENTENCE.split(text)
 
 
 def _by_speaker(text: str, style: Style | None) -> list[tuple[str | None, str]]:

@@ -157,7 +157,8 @@ def to_records(
     fewest = min(at for at, name in enumerate(fields, 1) if name in utterance)
     for cells, line in zip(table, lines, strict=True):
         width = len(cells) if cells and str(cells[-1]).strip() else _width(cells)
-        if cells == header.cells or (width == 0 and (len(fields) > 1 or cells != [""])):
+        is_header = cells == header.cells and len(fields) > 1  # one word may be an utterance
+        if is_header or (width == 0 and (len(fields) > 1 or cells != [""])):
             continue
         names = fields + header.spare if len(cells) == len(header.cells) else fields
         if width > len(names) or len(cells) < (fewest if trimmed else len(fields)):

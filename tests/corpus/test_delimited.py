@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from ruledsl.core.turn import Turn
 from ruledsl.corpus import lines
+from ruledsl.corpus.notices import DataWarning
 from ruledsl.corpus.reader import open_input
 
 ROWS = [["はい", "007"], ["あ,\nい", "NA"]]
@@ -197,3 +198,35 @@ def test_two_stray_quotes_join_no_rows(read):
 @pytest.mark.parametrize("text", ["値段は\n1,000円", "hello\nyes, fine\nno, thanks", "あ\nい,う"])
 def test_lines_of_one_cell_that_have_commas_stay_one_cell(read, text):
     assert read(f'id,text\n1,"{text}"\n', "a.csv").texts == [text]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'id\ttext\tnote\n1\t"雨です\tx\n2\tはい\n3\t12"\ty\n4\tどうも\tz\n',
+        'id\ttext\tnote\n1\t"雨です\n2\tはい\n3\t12"\n4\tどうも\n',
+        'text\tnote\n"雨です\tx\nはい\n12"\ty\nどうも\n',
+    ],
+)
+def test_stray_quotes_among_rows_that_lack_their_last_cells(read, content):
+    assert read(content, "a.tsv").texts == ['"雨です', "はい", '12"', "どうも"]
+
+
+def test_stray_quotes_around_a_ragged_row(read):
+    batch = read('id,text,note\n1,"雨,x\n2,はい\n3,12",y\n', "a.csv")
+    assert batch.faults == [(2, "unclosed-quote"), (3, "ragged-row")]
+
+
+def test_a_cell_of_two_lines_in_tsv_stays_whole(read):
+    content = 'id\ttext\tnote\n1\t"雨\n2時に"\tx\n2\t"a\tb\nc"\ty\n'
+    assert read(content, "a.tsv").texts == ["雨\n2時に", "a\tb\nc"]
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.tsv"])
+def test_lines_joined_in_one_column_are_warned_of(read, name):
+    with pytest.warns(DataWarning, match="lines 2 to 4"):
+        assert len(read('text\n"雨です\nはい\n画面は12"\nどうも\n', name)) == 2
+
+
+def test_in_one_column_the_name_of_the_column_is_an_utterance(read):
+    assert read("text\nはい\ntext\nどうも\n", "a.csv").texts == ["はい", "text", "どうも"]

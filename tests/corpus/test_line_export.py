@@ -1,4 +1,7 @@
+import pytest
+
 from ruledsl.core.turn import Turn
+from ruledsl.corpus.notices import DataWarning
 
 
 def test_from_a_phone(read):
@@ -38,3 +41,18 @@ def test_from_the_desktop(read):
         Turn("はい どうぞ", "店"),
         Turn("では", "佐藤 結衣"),
     ]
+
+
+def test_a_quoted_message_may_hold_dates_and_times_but_stray_quotes_join_nothing(read):
+    batch = read(
+        '2024/01/01(月)\n10:00\t佐藤\t"予定です\n2024/01/05(金)\n11:00\t集合\t駅\n\n以上"\n'
+        '10:01\t私\t"了解\n10:02\t佐藤\t12"\n10:03\t私\tはい\n'
+    )
+    plan = "予定です\n2024/01/05(金)\n11:00\t集合\t駅\n\n以上"
+    assert batch.texts == [plan, '"了解', '12"', "はい"]
+    assert {row["date"] for row in batch.records} == {"2024-01-01"}
+
+
+def test_quotes_that_could_be_either_are_warned_of(read):
+    with pytest.warns(DataWarning, match="lines 2 to 3"):
+        assert len(read('2024/01/01(月)\n10:00\t佐藤\t"予定\n11:00\t集合\t駅"\n')) == 1

@@ -143,3 +143,35 @@ def test_speakers_above_their_words(read, heading):
     ]
     batch = read("".join(f"{heading.format(name, time)}\n{text}\n\n" for name, time, text in said))
     assert [(row["speaker"], row["start"], row["text"]) for row in batch.records] == said
+
+
+def test_words_that_look_like_a_heading(read):
+    batch = read(
+        "【客】\n予約したい\n【店】\nはい\n【客】\n【至急】\nお願い\n【店】\n【客】\nあの\n"
+    )
+    assert [(turn.speaker, turn.text) for turn in batch.turns] == [
+        ("客", "予約したい"),
+        ("店", "はい"),
+        ("客", "【至急】"),
+        ("客", "お願い"),
+        ("客", "あの"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "2024/01/02 10:00 - {}: {}",
+        "1/2/24, 10:00 AM - {}: {}",
+        "[10:00] - {}: {}",
+        "10:00:01 From {} to Everyone:\n\t{}",
+        "10:00:01 From  {}  To  Min (Direct Message):\n\t{}\n",
+        "10:00:01\t From  {} : {}",
+        "10:00:01 From {} to Everyone: {}",
+        "【{}】\n{}",
+    ],
+)
+def test_chat_exports(read, form):
+    turns = [Turn("予約したい", "佐藤 結衣"), Turn("はい", "店")]
+    content = "\n".join(form.format(turn.speaker, turn.text) for turn in turns)
+    assert read(content, expect_speakers="【" in form).turns == turns

@@ -11,6 +11,8 @@ from openpyxl import Workbook
 from ruledsl.core.fields import parse_now
 from ruledsl.core.turn import Turn
 from ruledsl.corpus import lines
+from ruledsl.corpus.chunk import CHUNK_ROWS
+from ruledsl.corpus.datasets import as_dataset
 from ruledsl.corpus.notices import DataWarning
 from ruledsl.corpus.reader import Survey
 from ruledsl.corpus.writers import CsvWriter, JsonlWriter
@@ -93,3 +95,39 @@ def test_a_date_cell_is_a_now(read):
     book.save(file)
     ((_, now),) = read(file.getvalue(), fields=("now",)).turns[0].fields
     assert parse_now(now) == parse_now("2024-04-01T09:30")
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "is_id"),
+    [
+        ("朝の電話.wav", "b.wav", True),
+        ("CA3f9", "CA41b", True),
+        ("1001", "1002", True),
+        ("2024-01-02", "2024-01-03", False),
+        ("10:00", "10:01", False),
+        ("0", "1", False),
+        ("苦情", "質問", False),
+    ],
+)
+def test_an_id_is_known_by_its_values(read, recwarn, first, second, is_id):
+    content = f"元,text\n{first},あ\n{first},い\n{second},う\n{second},え\n"
+    read(content, "a.csv", expect_speakers=True)
+    assert [each.message.args[0].code for each in recwarn] == ["dialogue-column"] * is_id
+
+
+@pytest.mark.parametrize("mark", ["〃", "同上"])
+def test_ditto_marks_repeat_the_cell_above_also_across_chunks(mark):
+    rows = [
+        dict.fromkeys(("dialogue", "speaker", "label"), cell) | {"text": "はい"}
+        for cell in ["A", *[mark] * 2 * CHUNK_ROWS, "B", mark]
+    ]
+    data = as_dataset(rows)
+    expected = ["A"] * (2 * CHUNK_ROWS + 1) + ["B", "B"]
+    assert data.names == ["A", "B"]
+    assert data.labels == [turn.speaker for turn in data.turns] == expected
+
+
+@pytest.mark.parametrize("content", ["WEBVTT\n", '[{"text": "はい"}]', "はい\n"])
+def test_no_file_is_left_open(read, recwarn, content):
+    read(content)
+    assert [each.category for each in recwarn] == []

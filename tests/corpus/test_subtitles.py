@@ -68,3 +68,31 @@ def test_a_broken_cue_is_a_bad_row(read, write, old, new):
     content = write() + "\n\n".join([first, broken.replace(old, new), last])
     batch = read(content)
     assert (batch.texts, [code for _, code in batch.faults]) == (["あ", "", "う"], ["bad-cue"])
+
+
+@pytest.mark.parametrize("write", [vtt, srt])
+def test_only_real_tags_are_dropped(read, write):
+    texts = ["mail <a@b.jp> or <Enter>", "if a<b and c>d", "at <10:30>", "see x.jp/?a=1&copy=2"]
+    assert read(write(*texts, "<B>a</B><br/>b")).texts == [*texts, "a b"]
+
+
+def test_dashes_mark_a_change_of_speaker(read):
+    content = srt("- Yes?\n- No,\nnot yet.", "Tea?\n-Please.", "It is\n-5 today", "- Well")
+    assert read(content).texts == [
+        "Yes?",
+        "No, not yet.",
+        "Tea?",
+        "Please.",
+        "It is -5 today",
+        "- Well",
+    ]
+
+
+def test_rolling_captions_give_each_line_once(read):
+    lines, content, above = ["予約したい", "はい", "はい", "明日です"], "WEBVTT\n\n", " "
+    for at, line in enumerate(lines):
+        content += f"00:0{at}.010 --> 00:0{at + 1}.000\n{above}\n{line}<00:0{at}.500><c></c>\n\n"
+        content += f"00:0{at + 1}.000 --> 00:0{at + 1}.010\n{line}\n \n\n"
+        above = line
+    assert read(content).texts == lines
+    assert read(vtt("はい", "はい\nどうぞ")).texts == ["はい", "はいどうぞ"]
