@@ -113,6 +113,8 @@ RELATIVES = frozenset(
     """娘 息子 妻 夫 主人 家内 母 父 兄 姉 弟 妹 孫 長男 長女 次男 次女 子供
     友人 友達 同僚 上司 担当""".split()  # noqa: SIM905
 )
+# These follow a word for someone who acts or is addressed.
+PERSON_PARTICLES = frozenset(("が", "に", "へ", "と", "から", "まで", "だ", "宛"))
 # After or before these, an English word that is also a name is one.
 INTRODUCTION = re.compile(
     r"\b(?:this is|it's|it is|i am|i'm|call me|hi|hello|thanks)[ ,]{1,2}([a-z]+)\b(?!')"

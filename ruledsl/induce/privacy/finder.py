@@ -71,7 +71,7 @@ def find_private(tokens: TokenBatch) -> Private:
             found[places] = True
         else:
             doubtful.append(places)
-    doubtful += _cut_words(morphemes, ids, rows, is_kana)
+    doubtful += _doubtful_words(morphemes, ids, rows, is_kana)
     # The word after a name is often the rest of it.
     found[1:] |= (risks[:-1] == _Risk.NAME) & is_noun[1:-1] & (rows[1:] == rows[:-1])
 
@@ -126,11 +126,7 @@ def _risk_of(word: Morpheme) -> _Risk:
         if not _is_long_number(text):
             return _Risk.NOUN
         return _Risk.UNUSUAL if text.endswith("00") else _Risk.PROPER
-    if (
-        "固有名詞" in tags
-        or UNKNOWN in tags
-        or (names.is_plain_noun(word) and names.is_listed(text))
-    ):
+    if "固有名詞" in tags or UNKNOWN in tags or names.sounds_like_name(word):
         return _Risk.UNUSUAL
     return _Risk.NOUN if "名詞" in tags or "名詞的" in tags or "記号" in tags else _Risk.NONE
 
@@ -179,10 +175,10 @@ def _possible_names(
             yield range(stop - length, stop), is_likely
 
 
-def _cut_words(
+def _doubtful_words(
     morphemes: Sequence[Morpheme], ids: Array, rows: Array, is_kana: Array
 ) -> Iterator[range]:
-    """Pairs that may be one word, wherever they stand: 心/愛, やま/だ, hunter/2."""
+    """Pairs that may be one word (心/愛, やま/だ, hunter/2), and nouns that may be a person."""
 
     def pairs(first: Array, second: Array) -> list[int]:
         return list(np.flatnonzero(first[:-1] & second[1:] & (rows[1:] == rows[:-1])).tolist())
@@ -197,7 +193,10 @@ def _cut_words(
     for at in pairs(is_kana & having(names.is_plain_noun), is_kana):
         if names.is_listed(morphemes[ids[at]].text + morphemes[ids[at + 1]].text):
             places.append(at)
-    return (range(at, at + 2) for at in places)
+    yield from (range(at, at + 2) for at in places)
+    is_listed = having(lambda word: names.is_plain_noun(word) and names.is_listed(word.text))
+    is_marker = having(lambda word: word.text in cues.PERSON_PARTICLES)
+    yield from (range(at, at + 1) for at in pairs(is_listed, is_marker))
 
 
 def _run(is_noun: Array, rows: Array, places: range) -> list[int]:

@@ -49,6 +49,11 @@ def is_plain_noun(word: Morpheme) -> bool:
     return "名詞-普通名詞-一般" in word.tags and not word.flags & GIVEN
 
 
+def sounds_like_name(word: Morpheme) -> bool:
+    """林 is a name as it is usually read. 鳥 and 机 are listed too, but seldom name anyone."""
+    return is_plain_noun(word) and is_listed(word.text) and is_listed(word.reading)
+
+
 def is_lone_kanji(word: Morpheme) -> bool:
     """MeCab cuts a name that it lacks into these."""
     is_noun = not {"普通名詞", "固有名詞", "記号", "接頭辞"}.isdisjoint(word.tags)
@@ -67,7 +72,9 @@ def name_at_end(words: Sequence[Morpheme]) -> tuple[int, bool]:
         return len(nouns), True
     if all(is_listed(word.text) for word in nouns):
         return len(nouns), True
-    could_be = is_plain_noun(nouns[-1]) and _is_kanji(nouns[-1].text[0])
+    last = nouns[-1]
+    is_spelt_so = _is_kanji(last.text[0]) and (len(last.text) > 1 or is_listed(last.reading))
+    could_be = is_plain_noun(last) and is_spelt_so
     return len(nouns) if could_be else 0, False
 
 
