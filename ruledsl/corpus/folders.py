@@ -128,7 +128,10 @@ class FilesReader(Reader):
             try:
                 self._add(path)
             except RuledslError as error:
-                if error.diagnostics[0].code != "unsupported-format":
+                if (problem := error.diagnostics[0]).code == "ambiguous-sheet":
+                    hint = f"if it is a report, move it out of {folder}; or {problem.hint}"
+                    raise RuledslError([problem._replace(hint=hint)]) from None
+                if problem.code != "unsupported-format":
                     raise
                 skipped.append(path)
         if skipped:

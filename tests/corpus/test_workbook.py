@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from ruledsl.core.diagnostics import RuledslError
 from ruledsl.corpus import workbook_scan
+from ruledsl.corpus.datasets import read_dataset
 
 TABLE = [["text", "label"], ["はい", "同意"]]
 
@@ -95,3 +96,10 @@ def test_a_damaged_part_is_read_or_refused(read, data):
         assert read(content.getvalue()).format == "xlsx"
     except RuledslError as error:
         assert error.diagnostics[0].code in ("bad-workbook", "missing-column", "too-large")
+
+
+def test_a_report_saved_among_the_logs_is_to_be_moved(tmp_path):
+    (tmp_path / "out.xlsx").write_bytes(workbook(rows=TABLE, sample=TABLE))
+    with pytest.raises(RuledslError) as caught:
+        read_dataset(tmp_path)
+    assert "move it out of" in caught.value.diagnostics[0].hint
