@@ -103,6 +103,35 @@ def test_an_agent_moves_on(cuts, text):
     assert cuts(*so_far, "かしこまりました。" + text) == [2]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "お部屋のタイプにご希望はございますか？",
+        "眺めにこだわりはありますか？",
+        "予算はどれくらいですか？",
+        "温泉はあったほうがいいですか？",
+    ],
+)
+def test_an_agent_asks_the_next_question(cuts, text):
+    assert cuts("何泊のご予定ですか？", "二泊です。", text) == [2]
+    assert cuts("こんにちは。", "宿を探しています。", text) == []
+
+
+def test_a_customer_who_asks_for_a_detail_stays_on_the_topic(cuts):
+    assert cuts("朝食は付きますか？", "付きます。", "料金はどれくらいですか？") == []
+    assert cuts("何泊のご予定ですか？", "二泊です。", "では、桜旅館はいかがでしょうか？") == []
+
+
+def test_an_aside_starts_a_topic_unless_it_is_about_what_was_found(cuts):
+    aside = "そうですか。ちなみにポイントは使えますか？"
+    assert cuts("棚が届きません。", "明日届く予定です。", aside) == [2]
+    assert cuts("宿を探しています。", "桜旅館がございます。", aside) == []
+
+
+def test_a_bare_next_leads_to_any_noun(cuts):
+    assert cuts(*INTERVIEW, "じゃあ次、休日の過ごし方を教えて。") == [2]
+
+
 def test_an_agent_who_takes_up_a_request_stays_on_it(cuts):
     assert (
         cuts("こんにちは。", "部屋を予約したいのですが。", "ご予算はどのくらいでしょうか？") == []
@@ -147,6 +176,8 @@ def test_an_invitation_holds_across_a_back_channel(cuts):
         "Can you help me find a store near me?",
         "OK. How do I change my password?",
         "Also, do you deliver on Sundays?",
+        "Separately, I was charged twice.",
+        "My address has changed, by the way.",
     ],
 )
 def test_an_english_customer_moves_on(cuts, text):
@@ -163,6 +194,9 @@ def test_an_english_customer_moves_on(cuts, text):
         "Is there anything else I can help with?",
         "Thanks, that's all I need.",
         "Uh huh.",
+        "I was surprised by the way it was handled.",
+        "I am upset by the way I was treated.",
+        "The cables come separately, I think.",
     ],
 )
 def test_an_english_topic_goes_on(cuts, text):
