@@ -8,7 +8,14 @@ from ruledsl.features.mecab import analyse, words_spelt
 from ruledsl.features.morpheme import ANY_FORM, NUMERAL, Morpheme
 from ruledsl.features.numbers import LARGE_UNITS
 from ruledsl.features.repairs import morphemes
-from ruledsl.features.scripts import hyphens_as_spaces, is_hiragana, kanji_of, katakana, standard
+from ruledsl.features.scripts import (
+    hyphens_as_spaces,
+    is_hiragana,
+    is_katakana,
+    kanji_of,
+    katakana,
+    standard,
+)
 
 _COUNTED_PEOPLE = ("一人", "二人")  # the lemmas of ひとり and ふたり
 
@@ -81,7 +88,14 @@ def texts_of(reading: Reading) -> list[str]:
     text = reading.text
     texts = [standard(text)]
     if "－" in text:
-        texts.append(standard(hyphens_as_spaces(text)))
+        spaced = hyphens_as_spaces(text)
+        texts += standard(spaced), standard(spaced.replace(" ", "・"))
+    if len(text) > 2 and is_katakana(text):
+        texts.append(standard(text).replace("ー", "〜"))
+        # `prepare` has made ー of the hyphen in クーリング-オフ.
+        parts = [word.text for word in reading.words if word.text != "・"]
+        if all(len(part) > 1 for part in parts):
+            texts.append(standard("ー".join(parts)))
     if len(reading.words) > 1 and len(text) > 3 and is_hiragana(text):
         texts += [word.text for word in words_spelt(katakana(text)) if "普通名詞" in word.tags]
     if any(word.lemma in _COUNTED_PEOPLE for word in reading.words):

@@ -63,12 +63,12 @@ KANJI_NUMERALS = "〇一二三四五六七八九十百千万億兆"
 COUNTERS = "人日月時分秒年週晩泊回度名歳円個本枚台階件"
 FEELINGS = frozenset("汗泣涙怒照爆喜驚焦恥謝")  # in brackets, these are faces
 _FINAL_FORMS = ("終止形", "命令形", "意志推量形")
-_is_laugh = re.compile("笑+|苦笑|w+|orz").fullmatch
+_is_laugh = re.compile("笑+|苦笑|泣|w+|orz").fullmatch
 _has_face_mark = re.compile("[_^*;；<>∀▽∇≧≦°ωд\u0301\u309a]").search
 _STRETCH = "ー〜ぁぃぅぇぉ"
 # Each alternative is a group, whose number gives the flag.
 _shape = re.compile(
-    f"([{KANJI_NUMERALS}]+[{COUNTERS}]?$|一部$|時$|分$)|([{_STRETCH}]|.*[ぁ-ゔ][{_STRETCH}]+$)"
+    f"([{KANJI_NUMERALS}]+[{COUNTERS}]?$|一部$|時$|分$|[日週年分秒]間$)|([{_STRETCH}]|.*[ぁ-ゔ][{_STRETCH}]+$)"
 ).match
 _SHAPE_FLAGS = (0, HOLDS_NUMBER, STRETCHED)
 
@@ -151,6 +151,7 @@ def make_morpheme(
         flags ^= NUMERAL
     elif flags & NUMERAL:
         tags = number_tags(tags, text)
+        flags |= HOLDS_NUMBER * ("、" in text)
     if space:
         flags |= AFTER_SPACE | AFTER_LINE_BREAK * ("\n" in space)
     if "a" <= text[-1:] < "{":
@@ -172,7 +173,7 @@ def make_morpheme(
     base = base.casefold() if form and base else text
     fields = (surface, text, base, lemma or text, form, tags, flags, reading, costs, 1, ())
     word = tuple.__new__(Morpheme, fields)  # a third of the time that calling the class takes
-    return as_decoration(word) if text[:1] in "笑苦wo" and _is_laugh(surface) else word
+    return as_decoration(word) if text[:1] in "笑苦泣wo" and _is_laugh(surface) else word
 
 
 def number_tags(tags: tuple[str, ...], text: str) -> tuple[str, ...]:
@@ -186,7 +187,7 @@ def _punctuation_flags(text: str) -> int:
         PUNCTUATION
         | COMMA * (text in ("、", "，"))
         | FULL_STOP * any(mark in text for mark in "。?!")
-        | NUMBER_SEPARATOR * (text in ("，", "."))
+        | NUMBER_SEPARATOR * (text in ("，", "、", "."))
         | DOT * (text == ".")
         | DECORATION * any(mark in ".ー〜^" or category(mark) == "So" for mark in text)
         | JOINER * (text in ("・", "－"))

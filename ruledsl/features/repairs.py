@@ -118,6 +118,8 @@ def _suspicion(before: int, flags: int, after: int) -> int:
         if before & m.NUMERAL:
             following = after if flags & m.NUMBER_SEPARATOR else flags
             wanted |= _NUMBERS * (following & m.NUMERAL != 0)
+    if flags & m.DOT and after & m.NUMERAL:
+        wanted |= _NUMBERS
     return wanted
 
 

@@ -33,10 +33,10 @@ _LONG_VOWELS = {**dict.fromkeys(_I + _E, "い"), **dict.fromkeys(_O + _U, "う")
 
 
 def _line_of(words: Sequence[Morpheme]) -> str:
-    return "".join([_space_before(word) + word.surface for word in words])
+    return "".join([space_before(word) + word.surface for word in words])
 
 
-def _space_before(word: Morpheme) -> str:
+def space_before(word: Morpheme) -> str:
     return "\n" if word.flags & m.AFTER_LINE_BREAK else " " * bool(word.flags & m.AFTER_SPACE)
 
 
@@ -100,7 +100,7 @@ def may_hide_a_word(before: int, flags: int, after: int) -> bool:
             return runs_on(after) and not before & (m.NUMERAL | m.PUNCTUATION)
         is_settled = before & (m.FINAL | m.INTERJECTION) != 0
     elif flags & m.INTERJECTION:
-        return not (before & m.PUNCTUATION or flags & m.AFTER_SPACE)
+        return not (before & m.PUNCTUATION or flags & m.AFTER_SPACE) or runs_on(after)
     else:
         is_settled = (
             before & flags & m.FINAL != 0 or before & (m.PUNCTUATION | m.STRETCHED) == m.PUNCTUATION
@@ -138,7 +138,7 @@ def _shortened(
         cost = _cost(before, reread, after)
         if cost + _JOINING_MARGIN >= limit:
             continue
-        edges = [*accumulate([len(_space_before(word) + word.surface) for word in reread])]
+        edges = [*accumulate([len(space_before(word) + word.surface) for word in reread])]
         if vowel and first in edges:
             continue  # the letter has gone to the next word
         is_joined = last >= stop and first + len(vowel) not in edges
@@ -152,7 +152,7 @@ def _as_typed(words: list[Morpheme], line: str, first: int, last: int) -> list[M
     """The words of `line` without `line[first:last]`, each with the characters that were typed."""
     typed, end = [], 0
     for word in words:
-        start = end + len(_space_before(word))
+        start = end + len(space_before(word))
         end = start + len(word.surface)
         if start < first <= end:
             end += last - first

@@ -44,7 +44,7 @@ _SPELLINGS = {
 }
 _SYMBOLS = {each: symbol for symbol, spelt in _SPELLINGS.items() for each in spelt.split()}
 _spelling = re.compile("|".join(sorted(_SYMBOLS, key=len, reverse=True)))
-_decimal = re.compile(r"\d+(\.\d+)?").fullmatch
+_decimal = re.compile(r"\d+|\d*\.\d+").fullmatch
 
 
 @lru_cache(maxsize=4096)
