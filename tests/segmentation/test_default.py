@@ -115,6 +115,7 @@ def test_an_agent_moves_on(cuts, text):
 def test_an_agent_asks_the_next_question(cuts, text):
     assert cuts("何泊のご予定ですか？", "二泊です。", text) == [2]
     assert cuts("こんにちは。", "宿を探しています。", text) == []
+    assert cuts("こんにちは。", "宿を探しています。", "はい。", text) == []
 
 
 def test_a_customer_who_asks_for_a_detail_stays_on_the_topic(cuts):
