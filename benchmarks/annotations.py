@@ -149,12 +149,13 @@ def threshold(data):
         learned = ruledsl.learn(data / name / "train.jsonl", segments=True, method="paper")
         chosen = float(re.search(r"above ([\d.]+)", learned.text)[1])
         dev = ruledsl.read_dataset(data / name / "dev.jsonl", need="boundary")
-        results = learned.rules.results(dev.turns, dev.starts, segments=True)
+        table = learned.rules.decide(dev.turns, dev.starts).probabilities
+        chances = table[:, learned.rules.labels.index(BOUNDARY)]
         scored = [(n, target) for n, target in enumerate(dev.targets(segments=True)) if target]
         gold = {row for row, target in scored if target == BOUNDARY}
         # The file's probabilities are shifted so that `chosen` is ½, which puts ½ at 1 - chosen.
         ours, half = (
-            f1({row for row, _ in scored if results[row].probability > least}, gold)
+            f1({row for row, _ in scored if chances[row] > least}, gold)
             for least in (0.5, 1 - chosen)
         )
         print(f"{name}: F1 {ours:.3f} above {chosen}, and {half:.3f} above ½")

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from ruledsl.cli import options, terminal
-from ruledsl.cli.learning import as_wrong_usage, learning_options
+from ruledsl.cli.learning import as_wrong_usage, learning_options, read_log
 from ruledsl.cli.output import Output
 from ruledsl.corpus.options import ReadOptions
 from ruledsl.evaluation.request import (
@@ -107,6 +107,7 @@ def command(
     from ruledsl.evaluation.folds import FOLDS
 
     with terminal.progress() as advance:
+        learning["unlabelled"] = read_log(learning["unlabelled"], reading)
         evaluation = evaluate(
             data,
             rules,

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from ruledsl.core.diagnostics import Span, did_you_mean, fault
-from ruledsl.induce.methods import check_annotation_options, choose_method
+from ruledsl.induce.methods import check_annotation_options, check_label_options, choose_method
 
 Task = Literal["labels", "segments", "tags", "slots"]
 
@@ -60,8 +60,10 @@ def learners(
             own.pop("unigrams", None)
         ablated, most = own.get("unigrams", False), own.get("max_rules")
         choose_method(method, segments="segments" in tasks, max_rules=most, unigrams=ablated)
-        others = {name: own.get(name) for name in ("use", "fallback", "unlabelled", "teacher")}
+        others = {name: own.get(name) for name in ("fallback", "unlabelled", "teacher")}
         segments, tags, slots = (name in tasks for name in ("segments", "tags", "slots"))
+        check_label_options(segments=segments, **others)
+        others["use"] = own.get("use")
         check_annotation_options(
             method, segments=segments, tags=tags, slots=slots, extend=own.get("extend"), **others
         )

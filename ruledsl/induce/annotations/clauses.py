@@ -25,7 +25,9 @@ SCOPES: tuple[Scope, ...] = ("prev-turn",)
 Product = tuple[tuple[int, ...], ...]
 
 
-def find_conditions(task: Task, answers: Sequence[Sequence[str] | None]) -> Candidates:
+def find_conditions(
+    task: Task, answers: Sequence[Sequence[str] | None], *, fragments: bool = True
+) -> Candidates:
     """For the rows that have an answer. Words are ranked by what they say of a row's rarest."""
     counts = Counter(name for names in answers for name in names or ())
     labels = [
@@ -42,7 +44,9 @@ def find_conditions(task: Task, answers: Sequence[Sequence[str] | None]) -> Cand
         tokens=TokenBatch(np.append(offsets, offsets[-1:]), ids, vocabulary),
         private=task.private._replace(rows=np.append(task.private.rows, False)),
     )
-    found = find_candidates(padded, terms=TERMS, context=CONTEXT_TERMS, scopes=SCOPES)
+    found = find_candidates(
+        padded, terms=TERMS, context=CONTEXT_TERMS, scopes=SCOPES, fragments=fragments
+    )
     return replace(found, rows=found.rows[:-1], matrix=found.matrix[:-1])
 
 

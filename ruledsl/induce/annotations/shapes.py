@@ -84,9 +84,11 @@ class Shapes:
             members &= text.task.private.words | (name.text != "接尾辞")  # such as さん
             for place in np.flatnonzero(members).tolist():
                 by_name[place] = item
-        self._readings = [by_name]
-        for name, members in ((noun, has[0]), (rare, has[0] & ~is_common)):
-            self._readings.append([Many(name) if each else None for each in members.tolist()])
+        # Runs of any nouns would add little, and make the file a third slower to run.
+        by_rarity: list[Item | None] = [
+            Many(rare) if each else None for each in (has[0] & ~is_common).tolist()
+        ]
+        self._readings = [by_name, by_rarity]
 
         values = [Name(name) for name in READERS if name in names]
         self._values: dict[tuple[int, int], Name] = {}

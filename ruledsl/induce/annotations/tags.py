@@ -21,7 +21,7 @@ SCARCE_DISCOUNT = 0.4  # on the costs of conditions, for a tag that would otherw
 def learn_tags(task: Task, existing: Rules | None = None) -> list[Annotation]:
     """With `existing`, only for the tags that it misses."""
     task.progress("Finding words", 0, None)
-    found = find_conditions(task, task.dataset.tags)
+    found = find_conditions(task, task.dataset.tags, fragments=False)
     if not found.columns:
         return []
     rows, coverer, costs = (
