@@ -201,7 +201,7 @@ def test_a_weighted_cut_shows_both_sums_and_the_words_around_it(page):
     show(page, TALKS, ruledsl.Rules.from_text(WEIGHED), segments=True)
     page.tab("dialogues")
     assert page.texts(".cut.false .sum") == ["境界 1.25", "継続 1"]
-    terms = ["+0.75 opener「ところで」", "+0.5 closedbefore: 「昼」", "+1 bias"]
+    terms = ["+0.75 opener 「ところで」", "+0.5 closed before: 「昼」", "+1 bias"]
     assert page.texts(".cut.false .term") == terms
     assert page.texts(".cut.missed .sum")[2:4] == ["境界 0.25", "継続 1"]
     assert page.texts("[data-row='2'] mark") == ["ところで", "昼"]

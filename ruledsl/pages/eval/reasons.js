@@ -34,7 +34,11 @@ function words(row, marks = []) {
 function sum(system, row, { label, sum, terms }) {
   const signed = (weight) => `${weight < 0 ? "−" : "+"}${+Math.abs(weight).toFixed(3)}`;
   const term = ([rule, weight, marks]) =>
-    el("span.term", el("b", signed(weight)), " ", ruleLink(system, rule), words(row, marks));
+    el(
+      "span.term",
+      [el("b", signed(weight)), " ", ruleLink(system, rule)],
+      words(row, marks).map((word) => [" ", word]),
+    );
   const rest = terms.slice(TERMS_SHOWN);
   const restSum = rest.reduce((total, [, weight]) => total + weight, 0);
   return [
