@@ -5,12 +5,15 @@ from pathlib import Path
 import click
 
 from ruledsl.cli import options, terminal
+from ruledsl.cli.explore_options import speaker_option
 from ruledsl.cli.output import Output
 from ruledsl.core.diagnostics import counted
 from ruledsl.corpus.options import ReadOptions
 
 TOPIC_LIMIT = 200
 WORDS_SHOWN = 6
+# With fewer topics, or a larger one, more are suggested.
+FEW_TOPICS, LARGEST_SHARE = 5, 0.5
 
 
 @click.command(
@@ -33,14 +36,7 @@ WORDS_SHOWN = 6
     metavar="N",
     help="How many to look for. It is chosen from the log, unless given.",
 )
-@click.option(
-    "--speaker",
-    "speakers",
-    type=options.text,
-    multiple=True,
-    metavar="NAME",
-    help="Let only this speaker's words name topics. Repeatable.",
-)
+@speaker_option("Let only this speaker's words name topics. Repeatable.")
 @click.option(
     "--teacher",
     metavar="MODEL",
@@ -95,6 +91,9 @@ def command(
         terminal.note(f"The counts are of a sample: {draft.utterances:,} of {draft.total:,} rows.")
     if topics and len(draft.topics) < topics:
         terminal.note(f"Only {len(draft.topics)} of the {topics} groups have words of their own.")
+    if not topics and (len(draft.topics) < FEW_TOPICS or draft.topics[0]["share"] > LARGEST_SHARE):
+        more = 2 * max(len(draft.topics), FEW_TOPICS)
+        terminal.note(f"These topics may be too broad. For finer ones, try --topics {more}.")
     if output:
         written = counted(len(draft.topics), "topic")
         terminal.echo(f"Wrote {written} to {output}", stderr=True, bold=True)

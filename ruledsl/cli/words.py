@@ -7,6 +7,7 @@ import click
 
 import ruledsl
 from ruledsl.cli import options, terminal
+from ruledsl.cli.explore_options import by_option, speaker_option
 from ruledsl.cli.output import Output
 from ruledsl.corpus.options import ReadOptions
 
@@ -22,12 +23,8 @@ PARTS_OF_SPEECH = ("noun", "proper-noun", "adverbial", "verb", "adjective", "lat
     )
 )
 @click.argument("data", type=options.DATA, nargs=-1, required=True)
-@click.option(
-    "--by",
-    type=options.text,
-    metavar="COLUMN",
-    help="Count for each of its values. With -r, it can also be the rules' label or topic.",
-)
+@by_option("Count for each of its values. With -r, it can also be the rules' label or topic.")
+@speaker_option("Count only this speaker's words. Repeatable.")
 @options.rules_option
 @click.option("--uncovered", is_flag=True, help="Only the rows that the rules leave uncovered.")
 @click.option(
@@ -51,6 +48,7 @@ PARTS_OF_SPEECH = ("noun", "proper-noun", "adverbial", "verb", "adjective", "lat
 def command(
     data: tuple[Path, ...],
     by: str | None,
+    speakers: tuple[str, ...],
     rules: str | None,
     uncovered: bool,
     pos: tuple[str, ...],
@@ -76,7 +74,7 @@ def command(
     output = Output(format)
     with terminal.progress() as advance:
         told = Reading(reading, jobs, output.record, advance)
-        table = count_words(data, told, loaded, uncovered, by, pos)
+        table = count_words(data, told, loaded, uncovered, by, pos, speakers)
     if format == "table":
         output.write(word_lists(table, sort, top, uncovered))
     else:

@@ -1,6 +1,7 @@
 """The counts of a coded log: by code, by a column, by pair of tags, and by segment."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -9,6 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from ruledsl.core.arrays import Array
+from ruledsl.core.diagnostics import Diagnostic
 from ruledsl.core.turn import BOUNDARY
 from ruledsl.explore.counts_coding import KINDS, UNCOVERED
 from ruledsl.explore.counts_log import CodedLog
@@ -47,6 +49,7 @@ class Segments(NamedTuple):
 class Counts:
     log: CodedLog
     by: str | None
+    warnings: Sequence[Diagnostic] = ()  # what a reader of the counts must know
 
     @cached_property
     def total(self) -> Tally:
@@ -63,9 +66,25 @@ class Counts:
 
     @cached_property
     def by_code(self) -> Tally:
-        return Tally(
-            self.log.has.sum(axis=0).tolist(), self.by_dialogue.sign().sum(axis=0).tolist()
-        )
+        dialogues = self._having(self.by_dialogue, self.dialogue_sizes)
+        return Tally(self.log.has.sum(axis=0).tolist(), dialogues.sum(axis=0).tolist())
+
+    def _having(self, tallies: Any, sizes: Array) -> Any:
+        """1 where some rows have a code: if any has it or, for one such as no tag, if all do."""
+        is_named = np.array([code.name is not None for code in self.log.codes])
+        having = tallies.tocsr(copy=True)
+        is_all = having.data == np.repeat(sizes, np.diff(having.indptr))
+        having.data[:] = is_named[having.indices] | is_all
+        having.eliminate_zeros()
+        return having
+
+    def rows_throughout(self, code: int, by_group: bool = False) -> Array:
+        """The rows of the dialogues that have the code in every row, or in every row of a group."""
+        owners = self._visit_of_row if by_group else self.log.dialogues.numbers
+        rows, sizes = self.log.rows_with(code), np.bincount(owners)
+        is_whole = np.bincount(owners[rows], minlength=len(sizes)) == sizes
+        kept: Array = rows[is_whole[owners[rows]]]
+        return kept
 
     def ranked(self, kind: str) -> list[int]:
         """The named codes of a kind, the commonest first."""
@@ -78,6 +97,11 @@ class Counts:
     @cached_property
     def uncovered(self) -> int:
         return self.log.codes.index(UNCOVERED)
+
+    @cached_property
+    def _visit_of_row(self) -> Array:
+        rows: Array = self._visits[0].tocsc().indices
+        return rows
 
     @cached_property
     def _visits(self) -> tuple[Any, Any]:
@@ -97,7 +121,7 @@ class Counts:
         """Sparse tables of groups by codes."""
         visits, groups = self._visits
         by_visit = visits @ self.log.has
-        return Tally(groups @ by_visit, groups @ by_visit.sign())
+        return Tally(groups @ by_visit, groups @ self._having(by_visit, visits.sum(axis=1)))
 
     def largest_groups(self, most: int | None = None) -> list[int]:
         """In the order of their values, with numbers in them compared as numbers."""
@@ -132,7 +156,8 @@ class Counts:
 
     @property
     def is_segmented(self) -> bool:
-        return bool(self.log.rules.topics) or BOUNDARY in self.log.rules.labels
+        rules = self.log.rules
+        return not self.log.is_list and (bool(rules.topics) or BOUNDARY in rules.labels)
 
     @cached_property
     def segments(self) -> Segments:

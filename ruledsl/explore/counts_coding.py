@@ -8,16 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ruledsl.batch.labeller import Answer
+from ruledsl.batch.labeller import Answer, Labeller
 from ruledsl.core.arrays import Array
 from ruledsl.core.diagnostics import Span
 from ruledsl.core.fields import field_text
 from ruledsl.core.turn import BOUNDARY
 from ruledsl.corpus.batch import Batch
+from ruledsl.explore.speakers import speakers_of
 from ruledsl.runtime.result import Result
 from ruledsl.runtime.rules import Rules
 
-KINDS = ("label", "tag", "topic")
+KINDS = ("topic", "tag", "label")  # in the order that every output has
 
 
 class Code(NamedTuple):
@@ -31,7 +32,7 @@ UNCOVERED = Code("uncovered", None)
 
 
 def list_codes(rules: Rules) -> list[Code]:
-    named = zip(KINDS, (rules.labels, rules.tags, rules.topics), strict=True)
+    named = zip(KINDS, (rules.topics, rules.tags, rules.labels), strict=True)
     codes = [Code(kind, name) for kind, names in named if names for name in (*names, None)]
     return [*codes, UNCOVERED]
 
@@ -61,6 +62,7 @@ class CodedRows(NamedTuple):
 
     codes: Array  # each row's indexes into `list_codes`, one row after another
     code_counts: Array
+    own_topics: Array  # the topic that each row would have alone; empty if the rules have none
     cuts: Array
     lines: Array
     dialogues: Numbered
@@ -68,10 +70,19 @@ class CodedRows(NamedTuple):
     uncovered_hashes: Array  # of the text of each uncovered row
     fields: list[str]
     files: set[str]
+    speakers: dict[str, None]
     # Pickled, since most reports never read them. A turn is a plain tuple, which is much quicker.
     turns: bytes
     records: bytes  # with each row's file
     errors: list[tuple[Span, str]]
+
+
+class SpeakerReadingLabeller(Labeller):
+    """Speakers are read even where the rules test for none."""
+
+    @property
+    def needs_speakers(self) -> bool:
+        return True
 
 
 class CodingView:
@@ -102,6 +113,7 @@ class CodingView:
             CodedRows(
                 np.fromiter(chain.from_iterable(codes), np.int32),
                 np.fromiter(map(len, codes), np.int32),
+                np.array(self._own_topics(results) if self._rules.topics else [], np.int32),
                 np.array(cuts, bool),
                 np.array(batch.lines, np.int32),
                 Numbered.of(batch.dialogues),
@@ -109,6 +121,7 @@ class CodingView:
                 np.frombuffer(hashes, np.int64),
                 batch.fields,
                 set(batch.files or [batch.file]),
+                dict.fromkeys(filter(None, speakers_of(batch.turns))),
                 pickle.dumps(
                     [(turn,) if isinstance(turn, str) else (*turn,) for turn in batch.turns]
                 ),
@@ -117,9 +130,22 @@ class CodingView:
             )
         )
 
+    def _own_topics(self, results: list[Result]) -> list[int]:
+        rules, none = self._rules, self._numbers[Code("topic", None)]
+        topics = {
+            number: self._numbers[Code("topic", each.label)]
+            for number, each in enumerate(rules.annotations, len(rules.names))
+            if each.kind == "topic"
+        }
+        statements = [tuple(result.annotations) for result in results]
+        firsts = {
+            own: topics.get(min(topics.keys() & own, default=-1), none) for own in set(statements)
+        }
+        return [firsts[own] for own in statements]
+
     def _codes(self, results: list[Result]) -> list[list[int]]:
         rules, numbers = self._rules, self._numbers
-        labels, tags, topics = (
+        topics, tags, labels = (
             {c.name: n for c, n in numbers.items() if c.kind == k} for k in KINDS
         )
         # Most rows have the same statements as an earlier one, and so the same tags.

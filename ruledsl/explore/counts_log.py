@@ -2,7 +2,7 @@
 
 import pickle
 import weakref
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from tempfile import TemporaryFile
 from typing import Any
 
@@ -14,18 +14,30 @@ from ruledsl.core.diagnostics import Span
 from ruledsl.core.turn import Turn
 from ruledsl.corpus.batch import Record
 from ruledsl.explore.counts_coding import CodedRows, Numbered, list_codes
+from ruledsl.explore.speakers import is_conversation
 from ruledsl.runtime.rules import Rules
 
 
 class CodedLog:
-    """Good rows are numbered from 0 in the input's order. Bad ones are only in `errors`."""
+    """Good rows are numbered from 0 in the input's order. Bad ones are only in `errors`.
 
-    def __init__(self, rules: Rules, parts: Iterable[CodedRows]) -> None:
+    Whether the rows are a list, and no dialogue, is known only once they are all read. Each then
+    gets the topic that it would have alone, and `topics_cut_short` counts those that this changes.
+    `are_dialogue` says from the log's fields whether its rows are known to follow one another.
+    """
+
+    def __init__(
+        self,
+        rules: Rules,
+        parts: Iterable[CodedRows],
+        are_dialogue: Callable[[Collection[str]], bool],
+    ) -> None:
         self.rules = rules
         self.codes = list_codes(rules)
         self.errors: list[tuple[Span, str]] = []
         self.files: set[str] = set()
         self.fields: dict[str, None] = {}
+        self.speakers: dict[str, None] = {}
         self._spool = TemporaryFile()  # noqa: SIM115
         weakref.finalize(self, self._spool.close)
         self._offsets = []  # in the spool, of each part's turns and records
@@ -34,8 +46,9 @@ class CodedLog:
             self.errors += part.errors
             self.files |= part.files
             self.fields |= dict.fromkeys(part.fields)
+            self.speakers |= part.speakers
             self._offsets.append((self._store(part.turns), self._store(part.records)))
-            kept.append(part._replace(turns=b"", records=b"", errors=[]))
+            kept.append(part._replace(turns=b"", records=b"", errors=[], speakers={}))
 
         self._first_rows = np.cumsum([0, *(len(part.cuts) for part in kept)])
         self.cuts = _joined(part.cuts for part in kept).astype(bool)
@@ -45,6 +58,15 @@ class CodedLog:
         self.uncovered_hashes = _joined(part.uncovered_hashes for part in kept)
         codes = _joined(part.codes for part in kept)
         edges = np.insert(_joined(part.code_counts for part in kept), 0, 0).cumsum(dtype=np.int32)
+        self.is_list = bool(rules.topics) and not (
+            self.has_dialogues or are_dialogue(self.fields) or is_conversation(self.speakers)
+        )
+        self.topics_cut_short = 0
+        if self.is_list:
+            is_topic = np.array([code.kind == "topic" for code in self.codes])[codes]
+            own = _joined(part.own_topics for part in kept)
+            self.topics_cut_short = int((codes[is_topic] != own).sum())
+            codes[is_topic], self.cuts[:] = own, True
         del kept
         # 1 where a row has a code.
         self.has = sparse.csr_array(

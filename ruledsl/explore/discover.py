@@ -6,15 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from ruledsl.core.arrays import Array
 from ruledsl.core.collector import collector_paused
-from ruledsl.core.diagnostics import Span, did_you_mean, fault
-from ruledsl.core.dialogue import speaker_key
-from ruledsl.core.turn import BOUNDARY, Turn
+from ruledsl.core.diagnostics import Span, fault
+from ruledsl.core.turn import BOUNDARY
 from ruledsl.explore.draft import Draft, Evidence, write_draft
 from ruledsl.explore.keywords import find_candidates
 from ruledsl.explore.reading import Reading, open_log, strict_reading
 from ruledsl.explore.sampling import Sample, good_turns, sample_log
+from ruledsl.explore.speakers import is_conversation, require_speakers, speakers_of, spoken_by
 from ruledsl.explore.topic_model import Segmented, topics_of_dialogues, topics_of_list
 from ruledsl.features.tokens import TokenBatch, encode
 from ruledsl.induce.embedding import embed, require_model
@@ -26,8 +25,6 @@ from ruledsl.runtime.rules import load
 # A larger log is sampled. More finds rarer words, and takes longer, above all with a teacher.
 MOST_ROWS, MOST_ROWS_WITH_TEACHER = 60_000, 20_000
 TOPIC_LIMIT = 200
-# Rows that name no dialogue are one conversation if they have speakers, but no more than this.
-MOST_SPEAKERS = 12
 # With fewer segments, or longer ones on average, single utterances tell more of the subjects.
 LEAST_SEGMENTS, LONGEST_SEGMENTS = 20, 50
 
@@ -72,7 +69,8 @@ def draft_topics(
     place = Span(log.source.name)
     if not sample.turns:
         raise fault("no-data", "there are no rows", place)
-    is_wanted = _spoken_by(sample.turns, speakers, place)
+    require_speakers(speakers, heard := speakers_of(sample.turns), place)
+    is_wanted = spoken_by(heard, speakers)
 
     reading.progress("Finding the words", 0, None)
     texts = [turn if isinstance(turn, str) else turn.text for turn in sample.turns]
@@ -96,28 +94,10 @@ def draft_topics(
     return write_draft(list(found.values()), evidence)
 
 
-def _speakers(turns: Sequence[Turn | str]) -> list[str]:
-    return ["" if isinstance(turn, str) else turn.speaker or "" for turn in turns]
-
-
-def _spoken_by(turns: Sequence[Turn | str], wanted: tuple[str, ...], place: Span) -> Array:
-    if not wanted:
-        return np.ones(len(turns), bool)
-    names = _speakers(turns)
-    keys = {name: speaker_key(name) for name in set(names) if name}
-    for name in wanted:
-        if speaker_key(name) not in keys.values():
-            hint = did_you_mean(name, keys) or f"the speakers are: {', '.join(sorted(keys)[:12])}"
-            hint = hint if keys else "the log names no speakers"
-            raise fault("unknown-speaker", f"nobody named {name} speaks", place, hint)
-    wanted_keys = set(map(speaker_key, wanted))
-    return np.array([keys.get(name) in wanted_keys for name in names])
-
-
 def _are_dialogues(sample: Sample) -> bool:
     if len(sample.starts) > 1:
         return len(sample.starts) < len(sample.turns)
-    return 2 <= len(set(_speakers(sample.turns)) - {""}) <= MOST_SPEAKERS
+    return is_conversation(speakers_of(sample.turns))
 
 
 def _segment(sample: Sample, tokens: TokenBatch) -> Segmented | None:

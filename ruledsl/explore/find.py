@@ -1,6 +1,5 @@
 """Every hit of a pattern in a log, with the text on both sides: a concordance."""
 
-import os
 import pickle
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -15,6 +14,7 @@ from ruledsl.batch.labeller import Answer, Labeller
 from ruledsl.corpus.batch import Batch, Record
 from ruledsl.corpus.reader import Survey
 from ruledsl.corpus.writers import CsvWriter, JsonlWriter
+from ruledsl.explore.arguments import AnyRules
 from ruledsl.explore.query import Query, compile_query
 from ruledsl.explore.reading import Log, Reading, open_log, strict_reading
 from ruledsl.induce.task import Progress
@@ -71,7 +71,7 @@ class Tally:
 def find(
     pattern: str,
     data: Any,
-    rules: str | os.PathLike[str] | None = None,
+    rules: AnyRules | None = None,
     *,
     now: date | str | None = None,
     jobs: int | None = 1,
@@ -80,9 +80,8 @@ def find(
 ) -> list[Record]:
     """The records of `ruledsl find --format jsonl`: one for each hit, in the input's order.
 
-    `data` is a file, a folder, a list of files, a DataFrame or mappings. `rules` is the path of a
-    file whose names the pattern may use. `reading` takes the options of `read_dataset`. Bad rows
-    are an error.
+    `data` is a file, a folder, a list of files, a DataFrame or mappings. The pattern may use the
+    names in `rules`. `reading` takes the options of `read_dataset`. Bad rows are an error.
     """
     query, decoder = compile_query(pattern, rules), msgspec.json.Decoder(float_hook=float)
     with strict_reading(jobs, progress, **reading) as strict:

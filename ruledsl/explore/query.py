@@ -4,9 +4,11 @@ import os
 import re
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
 from ruledsl.core.diagnostics import Diagnostic, RuledslError, Span, fault
+from ruledsl.explore.arguments import AnyRules, as_rules
 from ruledsl.ir.items import builtin_names
 from ruledsl.ir.linker import Linked, link
 from ruledsl.ir.resolver import resolve
@@ -31,11 +33,11 @@ class Query(NamedTuple):
     read_as: str | None = None  # what it is instead, if it could have been taken for that
 
 
-def compile_query(pattern: str, rules: str | os.PathLike[str] | None = None) -> Query:
+def compile_query(pattern: str, rules: AnyRules | None = None) -> Query:
     """`rules` is a file whose classes, tags, topics and slots the pattern may name."""
     if not (pattern := pattern.strip()):
         raise fault("empty-literal", "the pattern is empty", hint="give a word, such as 予約")
-    source = Source("", "(use words)") if rules is None else find_source(rules)
+    source = Source("", "(use words)") if rules is None else _source_of(rules)
     linked = link(source)
     if linked.diagnostics:
         raise RuledslError(linked.diagnostics, linked.sources)
@@ -52,6 +54,15 @@ def compile_query(pattern: str, rules: str | os.PathLike[str] | None = None) -> 
     # Plain text needs nothing of the user's file, whose feature set may not even have literals.
     word, linked = quote(pattern), link(Source("", "(use words)"))
     return Query(_compile(_parse(word, linked), linked, word), word=pattern)
+
+
+def _source_of(rules: AnyRules) -> Source:
+    if isinstance(rules, str | os.PathLike):
+        return find_source(rules)
+    name, text = next(iter(as_rules(rules).sources.items()))
+    if not text:
+        raise TypeError("these rules do not hold their text: save them, and give the file's path")
+    return Source(name, text, Path(name).parent if Path(name).is_file() else None)
 
 
 def _is_class(name: str, linked: Linked) -> bool:

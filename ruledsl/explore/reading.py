@@ -1,6 +1,7 @@
 """One pass over a log of any size, with its progress and its bad rows reported on the way."""
 
 import pickle
+import warnings
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -15,8 +16,10 @@ from ruledsl.corpus.batch import Batch
 from ruledsl.corpus.chunk import Chunk
 from ruledsl.corpus.columns import column_named
 from ruledsl.corpus.datasets import MAX_PROBLEMS, raise_problems
+from ruledsl.corpus.notices import DataWarning
 from ruledsl.corpus.options import ReadOptions
 from ruledsl.corpus.reader import Input, Map, open_input
+from ruledsl.explore.arguments import as_data
 from ruledsl.induce.task import Progress, quietly
 from ruledsl.runtime.rules import Rules
 
@@ -48,6 +51,21 @@ def strict_reading(
     raise_problems(problems, "")
 
 
+@contextmanager
+def warnings_kept() -> Iterator[list[Diagnostic]]:
+    """Those about the data. All are issued when the block ends."""
+    kept: list[Diagnostic] = []
+    try:
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", DataWarning)
+            yield kept
+    finally:
+        for each in caught:
+            if isinstance(each.message, DataWarning):
+                kept.append(each.message.args[0])
+            warnings.warn_explicit(each.message, each.category, each.filename, each.lineno)
+
+
 class Log:
     def __init__(self, source: Input, map: Map, reading: Reading) -> None:
         self.source = source
@@ -68,6 +86,8 @@ class Log:
 
     def find_column(self, wanted: str) -> str:
         """By its name, or by its role: `speaker` finds 話者. Later rows may yet bring it."""
+        if not isinstance(wanted, str):
+            raise TypeError(f"by must be the name of one column, not {wanted!r}")
         reader = self.source.reader
         found = column_named(wanted, reader.fields) or reader.columns.roles().get(wanted, wanted)
         if reader.fields and not reader.more_fields:
@@ -91,7 +111,7 @@ def open_log(data: Any, reading: Reading, rules: Rules | None = None) -> Iterato
     # Whatever the rules need, a speaker's name is not speech, and dialogues are counted.
     fields = tuple(rules.fields if rules else ())
     options = reading.options._replace(expect_speakers=True, fields=fields)
-    with open_input(data, options) as source, Jobs(reading.jobs, source) as workers:
+    with open_input(as_data(data), options) as source, Jobs(reading.jobs, source) as workers:
         yield Log(source, workers.map, reading)
 
 

@@ -1,27 +1,31 @@
 """Counting the labels, tags and topics in a log of any size."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ruledsl.batch.labeller import Labeller
-from ruledsl.core.diagnostics import Span, fault
+from ruledsl.analysis.lint.speakers import unknown_speaker
+from ruledsl.core.diagnostics import Diagnostic, Span, fault
+from ruledsl.core.dialogue import speaker_key
 from ruledsl.core.files import write_atomically
 from ruledsl.corpus.batch import Record
+from ruledsl.corpus.notices import warn
 from ruledsl.evaluation.request import require_report_path
+from ruledsl.explore.arguments import AnyRules, as_rules
 from ruledsl.explore.counts import Counts
-from ruledsl.explore.counts_coding import CodingView
+from ruledsl.explore.counts_coding import CodingView, SpeakerReadingLabeller
 from ruledsl.explore.counts_log import CodedLog
-from ruledsl.explore.reading import Reading, open_log, strict_reading
+from ruledsl.explore.reading import Reading, open_log, strict_reading, warnings_kept
 from ruledsl.explore.report_tables import build_table, describe_data
 from ruledsl.induce.task import Progress, quietly
-from ruledsl.runtime.rules import Rules, load
+from ruledsl.runtime.rules import Rules
 
 SUFFIXES = (".html", ".htm", ".xlsx")
 # For each code. With 30 marks a precision is known to about ±0.15, and each costs a reading.
 SAMPLE_SIZE = 30
+TIMES = ("start", "end")  # the fields of a transcript, which is a dialogue even with no speakers
 
 
 @dataclass(repr=False)
@@ -64,33 +68,56 @@ class Report:
 
 def report(
     data: Any,
-    rules: Rules | str | os.PathLike[str] = "fig2",
+    rules: AnyRules = "fig2",
     *,
     by: str | None = None,
+    one_dialogue: bool = False,
     jobs: int | None = 1,
     progress: Progress | None = None,
     **reading: Any,
 ) -> Report:
     """Count what the rules find in a file, a folder, a list of files, a DataFrame or mappings.
 
-    `by` names a column to cross the counts with. `jobs` is the number of processes; None chooses
-    it by the input's size. `reading` takes the options of `read_dataset`. Bad rows are an error.
+    `by` names a column to cross the counts with. `one_dialogue` lets topics last through rows that
+    look like a list. `jobs` is the number of processes; None chooses it by the input's size.
+    `reading` takes the options of `read_dataset`. Bad rows are an error.
     """
-    loaded = rules if isinstance(rules, Rules) else load(rules)
     with strict_reading(jobs, progress, **reading) as strictly:
-        return count_codes(data, strictly, loaded, by)
+        return count_codes(data, strictly, as_rules(rules), by, one_dialogue)
 
 
-def count_codes(data: Any, reading: Reading, rules: Rules, by: str | None) -> Report:
-    """Bad rows go to `reading.on_read`, and are not counted."""
-    with open_log(data, reading, rules) as log:
+def count_codes(
+    data: Any, reading: Reading, rules: Rules, by: str | None, one_dialogue: bool = False
+) -> Report:
+    """Bad rows go to `reading.on_read`, and are not counted. Warnings are issued, and kept."""
+
+    def are_dialogue(fields: Collection[str]) -> bool:
+        is_named = log.source.reader.columns.dialogue in fields
+        return one_dialogue or is_named or all(time in fields for time in TIMES)
+
+    with warnings_kept() as warnings, open_log(data, reading, rules) as log:
         by = None if by is None else log.find_column(by)
-        coded = CodedLog(rules, log.labelled(Labeller(rules), CodingView(rules, by)))
+        parts = log.labelled(SpeakerReadingLabeller(rules), CodingView(rules, by))
+        coded = CodedLog(rules, parts, are_dialogue)
     if not len(coded):
         raise fault("no-data", "there are no rows to count", Span(log.source.name))
     if by is not None:
         log.require_column(by, coded.fields)
-    return Report(Counts(coded, by), log.source.name)
+    for each in _warnings(coded):
+        warn(each.code, each.message, Span(log.source.name), each.hint)
+        warnings.append(each)
+    return Report(Counts(coded, by, warnings), log.source.name)
+
+
+def _warnings(log: CodedLog) -> Iterator[Diagnostic]:
+    if log.topics_cut_short:
+        message = "the rows look like a list, not a dialogue, so no topic lasts into the next row"
+        hint = "if they are dialogues, name their column with --dialogue-column, or give "
+        yield Diagnostic("rows-alone", message, hint=f"{hint}--one-dialogue", severity="warning")
+    heard = set(map(speaker_key, log.speakers))
+    for name in sorted(log.rules.speakers):
+        if speaker_key(name) not in heard:
+            yield unknown_speaker(name, heard=list(log.speakers))
 
 
 def _is_workbook(path: Path) -> bool:

@@ -48,6 +48,7 @@ def build_page(counts: Counts, name: str, progress: Progress) -> bytes:
         "summary": describe_data(counts),
         "total": counts.total._asdict(),
         "errors": len(log.errors),
+        "warnings": [(each.message, each.hint) for each in counts.warnings],
         "codes": [code_record(counts, code) for code in range(len(log.codes))],
         "cross": counts.by and _cross(counts, groups),
         "pairs": pairs,
@@ -63,6 +64,7 @@ def build_page(counts: Counts, name: str, progress: Progress) -> bytes:
         "speakers": [turn.speaker or "" for turn in turns],
         "lines": log.lines[rows].tolist(),
         "rowCodes": codes,
+        "throughout": _throughout(counts, rows),
         "rowGroups": log.groups.numbers[rows].tolist() if counts.by else [],
         "rowSegments": counts.segments.numbers[counts.segments.of_row[rows]].tolist(),
         "isSegmented": counts.is_segmented,
@@ -85,6 +87,26 @@ def _cross(counts: Counts, groups: list[int]) -> Record:
     return {"column": counts.by, "groups": shown, "allGroups": len(counts.log.groups.values)}
 
 
+def _throughout(counts: Counts, rows: Array) -> dict[int, list[list[int]]]:
+    """For each code with no name, a place in `rows` for each dialogue that counts as having it.
+
+    A second list is by group. The page cannot work these out, as it may hold part of a dialogue.
+    """
+
+    def places(code: int, by_group: bool) -> list[int]:
+        (found,) = np.isin(rows, counts.rows_throughout(code, by_group)).nonzero()
+        columns = [log.dialogues, *([log.groups] if by_group else [])]
+        owners = np.array([column.numbers[rows[found]] for column in columns])
+        return list(found[np.unique(owners, axis=1, return_index=True)[1]].tolist())
+
+    log = counts.log
+    return {
+        number: [places(number, False), places(number, True) if counts.by else []]
+        for number, code in enumerate(log.codes)
+        if code.name is None
+    }
+
+
 def _random_rows(counts: Counts) -> Array:
     """Whole dialogues, drawn until the page is full."""
     dialogues, sizes = counts.log.dialogues.numbers, counts.dialogue_sizes
@@ -103,9 +125,13 @@ def _examples(counts: Counts, groups: list[int], pairs: list[Pair]) -> Iterator[
     log = counts.log
     for code in range(len(log.codes)):
         yield (rows := log.rows_with(code))[:LEAST_EXAMPLES]
+        is_named = log.codes[code].name is not None
+        if not is_named:
+            yield counts.rows_throughout(code)[:LEAST_EXAMPLES]
         if groups:
-            found, firsts = np.unique(log.groups.numbers[rows], return_index=True)
-            yield rows[firsts[np.isin(found, groups)]]
+            for own in [rows] if is_named else [rows, counts.rows_throughout(code, by_group=True)]:
+                found, firsts = np.unique(log.groups.numbers[own], return_index=True)
+                yield own[firsts[np.isin(found, groups)]]
     for pair in pairs:
         sides = [log.rows_with(code) for code in (pair.first, pair.second)]
         yield np.intersect1d(sides[0], sides[1], assume_unique=True)[:1]

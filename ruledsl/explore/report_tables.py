@@ -44,8 +44,9 @@ def _cells(counts: Counts) -> Iterator[tuple[int, str, Record]]:
     tables = [table.tocsc().sorted_indices() for table in counts.cross]
     places = np.argsort(counts.largest_groups())
     for code in counts.named:
-        own = slice(*tables[0].indptr[code : code + 2])
-        cells = zip(tables[0].indices[own], *(table.data[own] for table in tables), strict=True)
+        own = [slice(*table.indptr[code : code + 2]) for table in tables]
+        figures = (table.data[part] for table, part in zip(tables, own, strict=True))
+        cells = zip(tables[0].indices[own[0]], *figures, strict=True)
         for group, *found in sorted(cells, key=lambda cell: places[cell[0]]):
             total = Tally(*(column[group] for column in counts.by_group))
             yield code, counts.log.groups.values[group], _figures(Tally(*found), total)
@@ -114,7 +115,7 @@ def dialogues(counts: Counts) -> Iterator[Record]:
     columns["utterances"] = counts.dialogue_sizes.tolist()
     if counts.is_segmented:
         columns["segments"] = sizes = np.bincount(segments.dialogues).tolist()
-    if log.rules.topics:
+    if log.rules.topics and counts.is_segmented:
         names = [log.codes[code].name or "?" for code in segments.topics.tolist()]
         edges = pairwise(np.cumsum([0, *sizes]).tolist())
         columns["topics"] = [" → ".join(names[start:stop]) for start, stop in edges]

@@ -9,13 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ruledsl.batch.labeller import Answer, Labeller
+from ruledsl.batch.labeller import Answer
 from ruledsl.core.arrays import Array
 from ruledsl.core.diagnostics import UtteranceError
 from ruledsl.core.fields import field_text
 from ruledsl.core.turn import Turn
 from ruledsl.corpus.batch import Batch
-from ruledsl.explore.counts_coding import Numbered, is_covered
+from ruledsl.explore.counts_coding import Numbered, SpeakerReadingLabeller, is_covered
+from ruledsl.explore.speakers import speakers_of, spoken_by
 from ruledsl.explore.terms import find_terms
 from ruledsl.features.tokens import TokenBatch, encode
 from ruledsl.runtime.rules import Rules
@@ -53,13 +54,14 @@ class BatchCounts(NamedTuple):
     spellings: list[tuple[str, str, str]]  # the key, the spelling and the part of speech
     spelling_counts: list[int]
     has_column: bool
+    speakers: set[str]  # of all its rows, if only some speakers are counted
 
 
 class _Answers(list[Answer]):
     tokens: TokenBatch
 
 
-class TokenKeepingLabeller(Labeller):
+class TokenKeepingLabeller(SpeakerReadingLabeller):
     """Its answers carry their tokens, so that a view need not run MeCab again."""
 
     def answer(self, turns: Sequence[Turn | str], starts: list[int] | None = None) -> list[Answer]:
@@ -79,6 +81,7 @@ class WordCounter(NamedTuple):
     column: str | None = None
     answer: str | None = None
     covering: Rules | None = None  # the rows that these cover are set apart
+    speakers: tuple[str, ...] = ()  # only their rows count, if there are any
 
     def header(self) -> bytes:
         return b""
@@ -90,6 +93,9 @@ class WordCounter(NamedTuple):
         texts = batch.texts
         errors = [result.error for result, _ in answers] or batch.errors
         is_good = ~np.fromiter(map(bool, errors), bool, len(texts))
+        speakers = speakers_of(batch.turns) if self.speakers else []
+        if self.speakers:
+            is_good &= spoken_by(speakers, self.speakers)
         names, groups = Numbered.of(self._groups(batch, answers))
         sizes = np.bincount(groups[is_good], minlength=len(names)).tolist()
 
@@ -108,6 +114,7 @@ class WordCounter(NamedTuple):
             [term[:3] for term in found.terms],
             np.bincount(terms, minlength=len(found.terms)).tolist(),
             any(self.column in record for record in batch.records) if self.column else True,
+            set(speakers),
         )
 
     def _groups(self, batch: Batch, answers: Sequence[Answer]) -> Iterable[str]:
@@ -130,10 +137,12 @@ class WordCounts:
         self.keys: dict[str, int] = {}
         self.spellings: dict[tuple[str, str, str], int] = {}
         self.has_column = False
+        self.speakers: set[str] = set()
         keys, spellings, groups = self.keys, self.spellings, dict[str, int]()
         held, pending = [Entries._make([np.empty(0, np.int32)] * len(Entries._fields))], 0
         for part in parts:
             self.has_column |= part.has_column
+            self.speakers |= part.speakers
             self.group_sizes.update(part.group_sizes)
             for spelling, count in zip(part.spellings, part.spelling_counts, strict=True):
                 spellings[spelling] = spellings.get(spelling, 0) + count

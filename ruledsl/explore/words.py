@@ -1,6 +1,5 @@
 """The commonest and the most distinctive words of a log."""
 
-import os
 from collections import Counter
 from collections.abc import Collection, Iterator
 from typing import Any
@@ -10,11 +9,13 @@ import numpy as np
 from ruledsl.core.arrays import Array
 from ruledsl.core.diagnostics import Span, fault
 from ruledsl.corpus.batch import Record
+from ruledsl.explore.arguments import AnyRules, as_rules
 from ruledsl.explore.reading import Reading, open_log, strict_reading
+from ruledsl.explore.speakers import require_speakers
 from ruledsl.explore.terms import PARTS_OF_SPEECH
 from ruledsl.explore.word_counts import COVERED, TokenKeepingLabeller, WordCounter, WordCounts
 from ruledsl.induce.task import Progress
-from ruledsl.runtime.rules import Rules, load
+from ruledsl.runtime.rules import Rules
 
 ORDERS = ("count", "keyness")
 ANSWERS = ("label", "topic")  # with rules, `by` may name one of these
@@ -23,10 +24,11 @@ FIELDS = ("word", "pos", "count", "utterances", "share", "keyness", "spellings",
 
 def words(
     data: Any,
-    rules: Rules | str | os.PathLike[str] | None = None,
+    rules: AnyRules | None = None,
     *,
     uncovered: bool = False,
     by: str | None = None,
+    speaker: str | Collection[str] = (),
     pos: str | Collection[str] = (),
     sort: str = "count",
     top: int | None = None,
@@ -50,9 +52,10 @@ def words(
         raise ValueError("uncovered needs rules")
     if misuse := misuse_of(rules is not None, uncovered, by, sort):
         raise ValueError(misuse.replace("--", ""))
-    loaded = rules if rules is None or isinstance(rules, Rules) else load(rules)
+    loaded = None if rules is None else as_rules(rules)
+    speakers = (speaker,) if isinstance(speaker, str) else tuple(speaker)
     with strict_reading(jobs, progress, **reading) as strict:
-        table = count_words(data, strict, loaded, uncovered, by, wanted)
+        table = count_words(data, strict, loaded, uncovered, by, wanted, speakers)
     return [each for group in table.groups for each in table.records(group, sort, top)]
 
 
@@ -79,13 +82,14 @@ class WordTable:
         self._utterances = np.bincount(entries.words, entries.utterances)
         self._spellings: list[dict[str, None]] = [{} for _ in counts.keys]  # the commonest first
         self._pos = [""] * len(counts.keys)
-        for (key, spelling, own_pos), _ in Counter(counts.spellings).most_common():
+        for (key, spelling, own_pos), _ in (+Counter(counts.spellings)).most_common():
             word = counts.keys[key]
             self._spellings[word][spelling] = None
             self._pos[word] = self._pos[word] or own_pos
         self._is_wanted = np.array([not pos or each in pos for each in self._pos], bool)
         # Ties go by spelling, so that the order does not depend on how the input was shared out.
-        self._ranks = np.array([next(iter(s)) for s in self._spellings], object).argsort().argsort()
+        firsts = [next(iter(own), "") for own in self._spellings]  # none, if no counted row has it
+        self._ranks = np.array(firsts, object).argsort().argsort()
 
     def records(self, group: str, sort: str = "count", top: int | None = None) -> Iterator[Record]:
         number, size = self._numbers[group], self.sizes[group]
@@ -111,18 +115,20 @@ def count_words(
     uncovered: bool,
     by: str | None,
     pos: Collection[str],
+    speakers: tuple[str, ...] = (),
 ) -> WordTable:
     answer = by if rules and not uncovered else None
     if rules and answer and not (rules.labels if answer == "label" else rules.topics):
         raise fault("no-rules", f"this file gives no {answer}", Span(next(iter(rules.sources))))
     with open_log(data, reading, rules) as log:
         column = None if by is None or answer else log.find_column(by)
-        counter = WordCounter(column, answer, rules if uncovered else None)
+        counter = WordCounter(column, answer, rules if uncovered else None, speakers)
         counts = WordCounts(
             log.labelled(TokenKeepingLabeller(rules), counter)
             if rules
             else log.parts(counter.tally)
         )
+    require_speakers(speakers, counts.speakers, Span(log.source.name))
     if not counts.group_sizes.total():
         raise fault("no-data", "there are no rows to count", Span(log.source.name))
     if column is not None and not counts.has_column:

@@ -19,6 +19,7 @@ from ruledsl.induce.task import Progress
 
 SEED = 0
 SUMMARY_LAYOUT = {"conditional_formats": {"utterances": {"type": "data_bar", "color": "#9DB9F5"}}}
+WARNINGS_LAYOUT = {"column_formats": dict.fromkeys(["warning", "hint"], Format().set_text_wrap())}
 HOW_TO_MARK = (
     f"Put {RIGHT} where the name fits the text, and {WRONG} where it does not. "
     "Save the workbook, and run: ruledsl eval FILE.xlsx"
@@ -35,7 +36,11 @@ SAMPLE_LAYOUT = {
 def build_workbook(counts: Counts, sample: int, progress: Progress) -> bytes:
     log = counts.log
     summary = list(_summary(counts))
-    sheets = [Sheet("summary", summary, len(summary), layout=SUMMARY_LAYOUT)]
+    warnings = [{"warning": each.message, "hint": each.hint} for each in counts.warnings]
+    sheets = [
+        Sheet("warnings", warnings, len(warnings), layout=WARNINGS_LAYOUT),
+        Sheet("summary", summary, len(summary), layout=SUMMARY_LAYOUT),
+    ]
     if counts.by:
         units = ("utterances", "dialogues") if log.has_dialogues else ("utterances",)
         cross = (record for unit in units for record in _cross(counts, unit))

@@ -149,3 +149,17 @@ def test_no_topic_of_a_list_lasts_into_the_next_row():
     draft = ruledsl.discover(questions(JAPANESE, "{}と{}は"), topics=3)
     first, second = draft.rules.classify_dialogue([draft.topics[0]["examples"][0], "はい"])
     assert (first.topic, second.topic) == (draft.topics[0]["topic"], None)
+
+
+def test_a_draft_serves_as_rules():
+    rows = questions(JAPANESE, "{}と{}は")
+    draft = ruledsl.discover(rows, topics=3)
+    first = draft.topics[0]
+    assert ruledsl.report(rows, draft).table()[0]["utterances"] == first["utterances"]
+    assert len(ruledsl.find(first["topic"], rows, draft)) >= first["utterances"]
+
+
+def test_few_topics_bring_a_suggestion():
+    rows = jsonl([{"text": text} for text in ["朝食と夕食", "駐車場の車"] * 5])
+    assert "try --topics 10" in command("discover", "-", input=rows).stderr
+    assert "try --topics" not in command("discover", "-", "--topics", "2", input=rows).stderr

@@ -71,14 +71,14 @@ def test_the_summary_as_jsonl():
     result = command(*REPORT, "--format", "jsonl")
     assert (result.exit_code, result.stderr) == (0, "")
     assert pick(rows_of(result.stdout), "kind", "name", "utterances", "dialogues") == [
-        ("label", "その他", 6, 3),
-        ("label", "質問", 1, 1),
-        ("tag", "料金", 2, 2),
-        ("tag", "苦情", 1, 1),
-        ("tag", "謝罪", 1, 1),
         ("topic", "部屋", 3, 2),
         ("topic", "食事", 2, 1),
         ("topic", "送迎", 0, 0),
+        ("tag", "料金", 2, 2),
+        ("tag", "苦情", 1, 1),
+        ("tag", "謝罪", 1, 1),
+        ("label", "その他", 6, 3),
+        ("label", "質問", 1, 1),
     ]
 
 
@@ -87,7 +87,8 @@ def test_the_digest():
     assert {
         "7 utterances, 3 dialogues, 4 segments",
         "部屋 3 42.9% 2 66.7%",
-        "(no topic) 2 28.6% 2 66.7%",
+        "(no topic) 2 28.6% 1 33.3%",
+        "(no tag) 4 57.1% 1 33.3%",
         "9月 10月 (empty)",
         "tag 料金 1 1 0",
         "料金 苦情 1 0.500 1 0.500",
@@ -144,7 +145,7 @@ def test_dialogues_and_segments():
     ]
     texts = ["朝食の料金がひどい", "部屋は和室ですか", "部屋の料金", "はい"]
     assert [segment["text"] for segment in made.table("segments")] == texts
-    assert made.table()[2]["by"]["9月"]["utterance_share"] == 1 / 2
+    assert made.table()[3]["by"]["9月"]["utterance_share"] == 1 / 2
 
 
 def test_rules_that_only_cut_give_segments():
@@ -217,3 +218,71 @@ def test_a_report_never_replaces_data_or_rules(folder, target):
     result = command(*REPORT, "-o", target)
     assert result.exit_code == 1 and "bad-output" in result.stderr
     assert {file: file.read_bytes() for file in folder.iterdir()} == before
+
+
+SURVEY = [{"text": text} for text in ["部屋が狭い", "ログインできない", "部屋の朝食", "はい"]]
+
+
+def topic_counts(made):
+    return {row["name"]: row["utterances"] for row in made.table() if row["kind"] == "topic"}
+
+
+def test_no_topic_of_a_list_lasts_into_the_next_row():
+    with pytest.warns(UserWarning, match="rows-alone"):
+        made = report(SURVEY, "calls.rules")
+    assert topic_counts(made) == {"部屋": 1, "食事": 1, "送迎": 0}
+    apart = report(SURVEY, ruledsl.Rules.from_text("each-row: (((文末)) 境界)" + RULES))
+    assert topic_counts(apart) == topic_counts(made) and not apart.counts.warnings
+    assert pick(made.table("dialogues"), "部屋") == [(1,)]
+    Path("calls.jsonl").write_text(jsonl(SURVEY), "utf_8")
+    assert "--one-dialogue" in command(*REPORT).stderr
+    result = command(*REPORT, "--one-dialogue", "--format", "jsonl")
+    assert (rows_of(result.stdout)[0]["utterances"], result.stderr) == (4, "")
+
+
+@pytest.mark.parametrize("fields", [["speaker"], ["start", "end"], ["dialogue"]])
+def test_topics_last_through_one_conversation(fields):
+    values = "aaaa" if fields == ["dialogue"] else "abab"
+    rows = [row | dict.fromkeys(fields, value) for row, value in zip(SURVEY, values, strict=True)]
+    made = report(rows, ruledsl.Rules.from_text('(use words) (topic 部屋 "部屋")'))
+    assert topic_counts(made) == {"部屋": 4} and not made.counts.warnings
+
+
+def test_an_unknown_speaker_is_named_once_beside_the_real_ones():
+    Path("calls.rules").write_text('(use words) (tag 苦情 "ひどい" (speaker "user"))', "utf_8")
+    said = command(*REPORT).stderr
+    assert said.count("unknown-speaker") == 1 and "客" in said and "担当" in said
+
+
+@pytest.mark.parametrize("name", [REPORT, ("words", "calls.jsonl")])
+def test_a_second_column_is_wrong_usage(name):
+    result = command(*name, "--by", "month", "--by", "話者")
+    assert result.exit_code == 2 and "one column" in result.stderr
+
+
+def test_csv_for_excel():
+    assert command(*REPORT, "--format", "csv", "--bom").stdout.startswith("\ufeffkind,")
+    assert command(*REPORT, "--bom").exit_code == 2
+
+
+def test_every_file_is_written_though_nothing_can_be_printed(monkeypatch):
+    def closed(*_):
+        raise SystemExit(141)
+
+    monkeypatch.setattr("ruledsl.cli.output.Output.write", closed)
+    monkeypatch.setattr("ruledsl.cli.terminal.note", closed)
+    assert command(*REPORT, "-o", "a.xlsx", "-o", "b.html").exit_code == 141
+    assert Path("a.xlsx").exists() and Path("b.html").exists()
+
+
+def test_what_python_callers_may_give():
+    texts = [row["text"] for row in CALLS]
+    assert ruledsl.words(pd.Series(texts, name="発言")) == ruledsl.words(CALLS)
+    with pytest.raises(ruledsl.RuledslError, match="give utterances as"):
+        ruledsl.words(texts)
+    for rules in (ruledsl.load("calls.rules"), ruledsl.Rules.from_text(RULES)):
+        assert pick(ruledsl.find("食事", CALLS, rules), "line") == [(2,)]
+    with pytest.raises(TypeError, match="one column"):
+        report(CALLS, "calls.rules", by=["month", "話者"])
+    with pytest.raises(TypeError, match="rules must be"):
+        report(CALLS, ["calls.rules"])

@@ -63,6 +63,19 @@ def test_a_large_log_has_exact_counts_and_a_stated_sample(page, monkeypatch):
     assert max(counts)[0] > 500 and all(0 < listed <= total for total, listed in counts)
 
 
+def test_no_tag_leads_to_the_dialogues_that_have_none(page):
+    page.open(report(CALLS, "calls.rules").save)
+    page.click(".tag tr.off a[href*=dialogues]")
+    assert page.texts("a.name") == ["c"]
+
+
+def test_a_list_is_warned_of_and_has_no_strips(page):
+    with pytest.warns(UserWarning, match="rows-alone"):
+        page.open(report([{"text": "部屋が狭い"}, {"text": "はい"}], "calls.rules").save)
+    assert "look like a list" in page.texts(".warning")[0] and not page.texts(".strip")
+    assert {total == listed for total, listed in page.run(FOLLOW_COUNTS)} == {True}
+
+
 def test_lines_without_dialogues(page):
     page.open(report([{"text": "これは何ですか"}, {"text": "はい"}]).save)
     assert page.texts(".tabs a") == ["overview", "utterances"]

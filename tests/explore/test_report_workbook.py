@@ -47,10 +47,10 @@ def test_the_sheets():
         *("summary", "cross-table", "pairs", "uncovered"),
         *("dialogues", "segments", "utterances", "sample"),
     ]
-    assert pick(book["summary"], "kind", "utterances")[-3:] == [
-        ("no topic", 2),
-        ("uncovered", 3),
-        ("all", 7),
+    assert pick(book["summary"], "kind", "utterances", "dialogues")[3::4] == [
+        ("no topic", 2, 1),
+        ("no tag", 4, 1),
+        ("all", 7, 3),
     ]
     assert pick(book["cross-table"][:3], "month", "all", "料金") == [
         ("9月", 2, 1),
@@ -63,6 +63,13 @@ def test_the_sheets():
     }
     apology = next(row for row in book["sample"] if row["name"] == "謝罪")
     assert pick([apology], "text", "previous", "line") == [("すみません", CALLS[1]["text"], 3)]
+
+
+def test_warnings_come_first():
+    Path("calls.rules").write_text('(use words) (tag 苦情 "ひどい" (speaker "user"))', "utf_8")
+    command(*REPORT, "-o", "out.xlsx")
+    name, (row,) = next(iter(sheets().items()))
+    assert name == "warnings" and "user" in row["warning"] and "担当" in row["hint"]
 
 
 def test_users_text_stays_text():
@@ -113,6 +120,7 @@ def test_eval_reads_the_marks_back():
     mark({"その他": ["○", "〇", " Ｏ", "×"], "料金": ["✕", "x"]})
     scores = rows_of(command("eval", "out.xlsx", "--format", "jsonl").stdout)
     assert scores == evaluate_sample("out.xlsx")
+    scores.sort(key=lambda score: score["kind"])
     assert pick(scores, "name", "precision", "marked", "sampled")[:3] == [
         ("その他", 3 / 4, 4, 6),
         ("質問", None, 0, 1),
@@ -122,7 +130,7 @@ def test_eval_reads_the_marks_back():
     assert "0.750  0.301 to 0.954" in command("eval", "out.xlsx").stdout
     assert command("eval", "-r", "calls.rules", "out.xlsx").exit_code == 2
     mark({"質問": ["△"]})
-    assert "out.xlsx:8" in command("eval", "out.xlsx").stderr
+    assert "out.xlsx:15" in command("eval", "out.xlsx").stderr
 
 
 def test_marks_and_other_workbooks_are_not_replaced():

@@ -142,3 +142,13 @@ def test_a_bad_row_is_reported_and_not_counted(tmp_path):
 def test_wrong_requests(arguments, status, message):
     done = command("words", "calls.jsonl", *arguments)
     assert (done.exit_code, done.stdout) == (status, "") and message in done.stderr
+
+
+def test_one_speakers_words():
+    own = [row for row in CALLS if row["話者"] == "店"]
+    assert ruledsl.words(CALLS, speaker="店") == ruledsl.words(own) != ruledsl.words(CALLS)
+    rules = ruledsl.Rules.from_text('(use words) (tag 車 "駐車場")')
+    uncovered = ruledsl.words(CALLS, rules, uncovered=True, speaker="店")
+    assert uncovered == ruledsl.words(own, rules, uncovered=True)
+    result = command("words", "-", "--speaker", "user", input=jsonl(CALLS))
+    assert result.exit_code == 1 and "the speakers are: 客, 店" in result.stderr

@@ -17,10 +17,17 @@ function dialogueLink(number) {
   return el("a.name", { href: toDialogue(number), title: name }, el("bdi", marked(name)));
 }
 
+// A dialogue has a code such as "(no tag)" only if all its rows do, or all those of the chosen group.
+function dialogueCodeTest(field) {
+  const [has, lists] = [codeTest(field), report.throughout[state()[field]]];
+  const rows = lists && new Set(lists[state().group === undefined ? 0 : 1]);
+  return rows ? (row) => rows.has(row) && has(row) : has;
+}
+
 function dialogues() {
   const { dialogue } = state();
   if (report.sizes[dialogue]) return transcript(+dialogue);
-  const isKept = dialogueTest(codeTest("code"), codeTest("also"));
+  const isKept = dialogueTest(dialogueCodeTest("code"), dialogueCodeTest("also"));
   const shown = wholeDialoguesFirst(
     [...report.starts.keys()].filter((n) => isKept(report.starts[n])),
   );

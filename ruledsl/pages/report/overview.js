@@ -11,6 +11,9 @@ function overview() {
   const bad = `${counted(report.errors, "row")} could not be read, and the counts leave them out.`;
   return [
     report.errors > 0 && el("p.warning", bad),
+    report.warnings.map(([message, hint]) =>
+      el("p.warning", `Warning: ${message}`, hint && ` (${hint})`),
+    ),
     sampleNote(),
     el(
       "div.beside",
@@ -50,7 +53,7 @@ function codesCard(kind) {
   const title = `${kind[0].toUpperCase()}${kind.slice(1)}s`;
   return card(
     title,
-    "",
+    without && UNITS.length > 1 && `A dialogue counts as ${codeName(without)} if it has none at all.`,
     el("div.chart", table(kind, columns, ranked[kind].concat(without ?? []), options)),
   );
 }
