@@ -22,14 +22,14 @@ from ruledsl.features.tokens import encode
 from ruledsl.induce import english
 from ruledsl.induce.candidates.bonds import is_content_word
 
-RIDGE = 2.0  # the penalty; higher follows single examples less
+RIDGE = 1.0  # the penalty; higher follows single examples less
 SOLVER_STEPS = 15  # of conjugate gradients; more are more exact, and slower
 DIMENSIONS = 200  # of latent semantic analysis, for the graph; more tell finer topics apart
 NEIGHBOURS = 15  # more carry a label further, also into the next intent
 SIMILARITY_POWER = 3  # higher trusts only the nearest of them
 SPREAD = 0.85  # the neighbours' say against the model's, in each step
 SPREAD_STEPS = 10  # more reach further, and change little
-SHARPNESS = 1.5  # of the model's guesses, for each standard deviation of its scores
+SHARPNESS = 1.0  # of the model's guesses, for each standard deviation of its scores
 WORDS_WEIGHT = 0.7  # beside a teacher's vectors, which have 1; higher trusts the teacher less
 _BLOCK, _GROUPS = 512, 256  # rows compared at a time, and the groups in which neighbours are sought
 
@@ -46,7 +46,8 @@ def guess_labels(texts: Sequence[str], known: Array, vectors: Array | None) -> t
             words, points = words * WORDS_WEIGHT, np.hstack([points * WORDS_WEIGHT, vectors])
         scores = _ridge([words] if vectors is None else [words, vectors], truth)
         graph = _nearest_neighbours(normalize(points))
-    chances = own = softmax(scores * SHARPNESS / (scores.std() or 1), axis=1)
+    own = softmax(scores * SHARPNESS / (scores.std() or 1), axis=1)
+    chances = own.copy()
     for _ in range(SPREAD_STEPS):
         chances[: len(known)] = truth
         chances = (1 - SPREAD) * own + SPREAD * (graph @ chances)

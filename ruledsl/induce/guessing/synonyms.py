@@ -19,9 +19,9 @@ from ruledsl.induce.embedding import embed, vocabulary_of
 from ruledsl.induce.task import Task
 
 VOCABULARY = 8000  # of the model's commonest words; more suggest rarer ones, and take longer
-MIN_SIMILARITY = 0.7  # lower suggests more words, and looser ones
-SYNONYMS = 3  # at most, for each word of the examples; the same trade
-REWORDED = 3  # examples for each synonym, the shortest first; more give it more weight
+MIN_SIMILARITY = 0.8  # lower suggests more words, and looser ones
+SYNONYMS = 2  # at most, for each word of the examples; the same trade
+REWORDED = 2  # examples for each synonym, the shortest first; more give it more weight
 MIN_PURITY = 0.5  # the share of a word's examples that have one label; lower rewords vaguer words
 _is_japanese = re.compile("[ぁ-ヶー一-龠]{2,}").fullmatch
 

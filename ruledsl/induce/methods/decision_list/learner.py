@@ -9,7 +9,7 @@ from operator import attrgetter
 import numpy as np
 
 from ruledsl.core.arrays import Array
-from ruledsl.core.diagnostics import Span, fault
+from ruledsl.core.diagnostics import NOWHERE, Span, fault
 from ruledsl.core.turn import BOUNDARY
 from ruledsl.induce.candidates.columns import SCOPES, Candidates, find_candidates
 from ruledsl.induce.finishing.tally import UNSEEN
@@ -33,12 +33,14 @@ CONTEXT_TERMS = 150  # for each scope; the same trade
 PHRASE_RATE, INFLECTED_RATE, GRAMMAR_RATE, CONTEXT_RATE = 0.4, 0.4, 0.5, 0.3
 
 # For each round: high at first, so that broad rules come first. A lower last one gives more rules.
-PENALTY_SCHEDULE = (6.0, 2.5, 1.2)
+PENALTY_SCHEDULE = (5.0, 2.0, 0.9)
 # With fewer examples of each label, every word counts, and the penalties fall by these powers.
 AMPLE_EXAMPLES, DISCOUNT_POWERS = 100, (0.35, 0.5, 0.7)
 # With fewer than this, most wordings are missing, so a rule need not win an example.
 SCARCE_EXAMPLES = 15
-MIN_RULES_PER_LABEL = 5  # at most √examples otherwise; more are more accurate, and longer to read
+# The share of its words that a variant loses, on average. More give broader rules.
+OMITTED, OMITTED_IF_SCARCE = 0.15, 0.3
+MIN_RULES_PER_LABEL = 6  # at most √examples otherwise; more are more accurate, and longer to read
 ATTEMPTS_PER_RULE = 1.5  # in each round; more find more rules, and take longer
 ROWS_PER_RULE = 300  # of the transfer set; more imitate the teacher better, and take longer
 MIN_ROWS, MAX_ROWS = 100_000, 400_000  # bounds on the same trade
@@ -75,12 +77,16 @@ def induce(task: Task) -> RuleFile:
         default = 1 - boundary
         class_weights[default] = _weight_of_continuing(splicer, rate_scales, boundary)
 
-    per_label = len(task.rows) / len(task.labels)
+    # A reworded example has no place in any data, and is no new evidence of how people speak.
+    said = sum(task.dataset.places[row] is not NOWHERE for row in task.answers)
+    per_label = max(said, 1) / len(task.labels)
+    is_scarce = per_label < SCARCE_EXAMPLES
     usual_rules = round(len(task.labels) * max(sqrt(per_label), MIN_RULES_PER_LABEL))
     size = min(max(ROWS_PER_RULE * usual_rules, MIN_ROWS), MAX_ROWS)
-    sample = draw_sample(splicer, teacher, size, class_weights, fallback)
+    omitted = OMITTED_IF_SCARCE if is_scarce else OMITTED
+    sample = draw_sample(splicer, teacher, size, class_weights, fallback, omitted)
     penalties = Penalties(teacher.weights, surcharges(candidates, task))
-    groups, is_scarce = group_numbers(candidates.columns), per_label < SCARCE_EXAMPLES
+    groups = group_numbers(candidates.columns)
     search = Search(
         sample, teacher.weights, penalties, groups, default, needs_example=not is_scarce
     )

@@ -12,7 +12,7 @@ from ruledsl.induce.methods.decision_list.teacher import CERTAIN
 
 # The examples' worth of variants that two rules may lose by changing places. Higher gives fewer,
 # longer groups, and a less accurate list.
-TOLERANCE = 0.05
+TOLERANCE = 0.02
 
 
 def grouped_by_label(drafts: Sequence[Draft], sample: Sample) -> list[Draft]:

@@ -7,6 +7,7 @@ from ruledsl.core.arrays import Array
 from ruledsl.induce.candidates.columns import Candidates
 from ruledsl.induce.candidates.matrices import row_counts, sum_by_group
 from ruledsl.induce.task import Task
+from ruledsl.syntax.tree import Name
 
 # Raising any of these leaves fewer chance words in the list, and fewer rare but telling ones.
 MIN_EVIDENCE = 8.0  # the G-test's statistic (Dunning 1993)
@@ -17,10 +18,10 @@ LABELS_FOR_MAX_LIFT = 50
 # A label with fewer examples is asked less of its content words, most of which occur once.
 AMPLE_EXAMPLES = 60
 # What a word that fails costs. A ban would lose the words that tell two related labels apart.
-UNRELATED, UNRELATED_GRAMMAR = 6.0, 100.0
-# Fewer labels than this, with more examples each than this, are often kinds of act, which
-# grammatical words do tell apart.
-MANY_LABELS, FEW_EXAMPLES = 20, 15
+UNRELATED, UNRELATED_GRAMMAR = 4.0, 40.0
+# The second holds for this many labels with ample examples, and for fewer examples in all than
+# `TINY`. In between, grammatical words tell kinds of act apart, or stand in for missing words.
+MANY_LABELS, TINY = 20, 100
 
 
 def surcharges(candidates: Candidates, task: Task) -> Array:
@@ -28,6 +29,10 @@ def surcharges(candidates: Candidates, task: Task) -> Array:
     sizes, terms = np.bincount(task.label_ids), candidates.terms
     if task.segments:  # a boundary is told by cues that are weak by themselves
         return np.ones((len(sizes), len(candidates.columns)))
+    # A class such as 地名 has no content of its own either, but it reads well.
+    grammar = [
+        n for n in np.flatnonzero(~terms.has_content) if not isinstance(terms.items[n], Name)
+    ]
     joint = sum_by_group(candidates.matrix, task.label_ids).tocoo()
     inside, share = joint.data, sizes[joint.row] / len(task.rows)
     total = row_counts(candidates.matrix)[joint.col]
@@ -36,16 +41,16 @@ def surcharges(candidates: Candidates, task: Task) -> Array:
     evidence += 2 * xlogy(outside, outside / (total * (1 - share)))
 
     lifts = np.full(len(candidates.columns), MAX_LIFT ** min(len(sizes) / LABELS_FOR_MAX_LIFT, 1))
-    lifts[np.flatnonzero(~terms.has_content)] **= 2
+    lifts[grammar] **= 2
     plenty = np.minimum(sizes[joint.row] / AMPLE_EXAMPLES, 1)
-    plenty[np.isin(joint.col, np.flatnonzero(~terms.has_content))] = 1
+    plenty[np.isin(joint.col, grammar)] = 1
     passes = (evidence >= MIN_EVIDENCE * plenty) & (inside >= MIN_EXAMPLES * plenty)
     passes &= inside / share >= lifts[joint.col] * outside / (1 - share)
 
     allowed = np.zeros((len(sizes), len(candidates.columns)), bool)
     allowed[joint.row[passes], joint.col[passes]] = True
     allowed[:, [each.is_context or not each.items for each in candidates.columns]] = True
-    factors = np.full(len(candidates.columns), UNRELATED)
-    if len(sizes) >= MANY_LABELS or sizes.mean() < FEW_EXAMPLES:
-        factors[np.flatnonzero(~terms.has_content)] = UNRELATED_GRAMMAR
+    factors = np.full(len(candidates.columns), UNRELATED ** min(sizes.mean() / AMPLE_EXAMPLES, 1))
+    if len(task.rows) < TINY or (len(sizes) >= MANY_LABELS and sizes.mean() >= AMPLE_EXAMPLES):
+        factors[grammar] = UNRELATED_GRAMMAR
     return np.where(allowed, 1, factors)

@@ -16,8 +16,6 @@ MAX_ROWS_PER_EXAMPLE = 200  # more add little that is new to a small corpus, and
 # A donor's label: the example's own, one that the teacher confuses with it, or any. More of the
 # last two show more conflicts between cues, and fewer typical utterances.
 SAME_LABEL, CONFUSED_LABEL, ANY_LABEL = 0.68, 0.22, 0.1
-# The share of its words that a variant loses, on average. More give broader rules.
-OMITTED = 0.2
 SURVEYED = 20_000  # variants on which confusions are counted; more are surer, and slower
 QUANTILES = 1024  # of the table that labels are drawn from; more reach rarer confusions
 HARD_LABEL_WEIGHT = 0.6  # of a real example's reward; higher follows the data, and its mistakes
@@ -38,7 +36,12 @@ class Sample:
 
 
 def draw_sample(
-    splicer: Splicer, teacher: Teacher, size: int, class_weights: Array, fallback: int | None
+    splicer: Splicer,
+    teacher: Teacher,
+    size: int,
+    class_weights: Array,
+    fallback: int | None,
+    omitted: float,
 ) -> Sample:
     """At most about `size` rows. `class_weights`, up to 1, scale each label's reward.
 
@@ -53,7 +56,7 @@ def draw_sample(
     numbers = rng.permutation(max(size, len(targets)))[:size]
     examples, is_example = numbers % len(targets), numbers < len(targets)
 
-    rows = splicer.splice(examples, _draw_donors(splicer, teacher, examples), is_example, OMITTED)
+    rows = splicer.splice(examples, _draw_donors(splicer, teacher, examples), is_example, omitted)
 
     reward = teacher.predict(rows)
     if fallback is not None:

@@ -40,7 +40,7 @@ INVERSE_PENALTY = 1  # the SVM's C; higher fits the examples more closely, and t
 REFIT_INVERSE_PENALTY = 2  # the same after pruning, when fewer weights can overfit
 TOLERANCE = 0.1  # the solver's; tighter is slower
 FREQUENCY_POWER = 0.4  # in pruning; higher keeps common patterns, and so gives fewer rules
-MIN_WEIGHTS = 250  # a label, so that a small corpus is not pruned hard; lower gives a shorter file
+MIN_WEIGHTS = 400  # a label, so that a small corpus is not pruned hard; lower gives a shorter file
 HELD_OUT_EXAMPLES = 2000  # more choose the size more surely, and take more folds
 ELIMINATION_STEPS = (4, 2, 1)  # times --max-rules; more steps choose better, at a fit each
 LOSS_MARGIN = 0.015  # the share of held-out log loss that is given up for a smaller file
@@ -73,21 +73,19 @@ def learn_labels(task: Task) -> RuleFile:
             yield from (model.pruned(each.budget) for each in alike)
 
     folds = fold_numbers(task)[task.rows]
-    answers: list[Array] = []
+    held_examples: list[Array] = []
     scores: list[list[Array]] = []
     for fitted, held in splits(folds, task.label_ids, HELD_OUT_EXAMPLES):
-        task.progress("Weighing patterns", len(answers), FOLDS + 1)
-        answers.append(task.label_ids[held])
+        task.progress("Weighing patterns", len(scores), FOLDS + 1)
+        held_examples.append(held)
         scores.append([matrix[held] @ weights.T for weights in fit(fitted, SIZES)])
     task.progress("Weighing patterns", FOLDS, FOLDS + 1)
-    size, factor = _choose(scores, answers)
+    size, factor = _choose(scores, [task.label_ids[held] for held in held_examples])
     [weights] = fit(np.arange(len(task.rows)), [size])
     weights, labels = weights * factor, task.labels
     if task.fallback is not None:
-        held_out = [
-            (each[SIZES.index(size)] * factor, gold)
-            for each, gold in zip(scores, answers, strict=True)
-        ]
+        chosen = (each[SIZES.index(size)] * factor for each in scores)
+        held_out = list(zip(held_examples, chosen, strict=True))
         weights, labels = with_fallback(weights, task, found, held_out)
     return RuleFile(tuple(_rules(weights, labels, found.columns)))
 
