@@ -15,7 +15,7 @@ from ruledsl.analysis.lint.warnings import similar_labels
 from ruledsl.core.diagnostics import Diagnostic, Span, counted, fault
 from ruledsl.core.files import write_atomically
 from ruledsl.induce.feature_sets import Origin, require_usable_from, use_from
-from ruledsl.induce.finishing.naming import favoured_label
+from ruledsl.induce.naming import favoured_label
 from ruledsl.induce.task import ALWAYS, Task
 from ruledsl.runtime.rules import Rules
 from ruledsl.syntax.printer import format_file

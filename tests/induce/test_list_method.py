@@ -7,11 +7,11 @@ import pytest
 from ruledsl.core.diagnostics import RuledslError
 from ruledsl.core.turn import Turn
 from ruledsl.corpus.datasets import as_dataset
-from ruledsl.induce.finishing.naming import as_name
 from ruledsl.induce.learn import learn
 from ruledsl.induce.methods.decision_list import kernels, thinning
 from ruledsl.induce.methods.decision_list.classes import name_sets
 from ruledsl.induce.methods.decision_list.learner import MAX_LABELS
+from ruledsl.induce.naming import as_name
 from ruledsl.induce.task import Task
 from ruledsl.syntax.tree import Literal, Name
 from ruledsl.syntax.walk import walk
@@ -93,7 +93,7 @@ def test_a_segment_starts_where_a_subject_is_first_named():
 
 def test_a_user_s_class_reaches_words_that_the_data_lacks(tmp_path):
     (tmp_path / "shop.rules").write_text('(class 果物 "林檎" "葡萄" "蜜柑" "梨" "桃")', "utf-8")
-    kinds = {"青果": ["林檎", "葡萄", "蜜柑", "梨"], "他": ["机", "靴", "傘", "鍵", "皿", "本"]}
+    kinds = {"青果": ["林檎", "葡萄", "蜜柑", "梨"], "他": ["机", "靴", "傘", "鍵", "皿", "箱"]}
     pairs = [(f"{word}をください", label) for label, words in kinds.items() for word in words]
     learned = learn(rows_of(pairs * 2), use=tmp_path / "shop.rules")
     assert labels(learned, ["桃をください", "鞄をください"]) == ["青果", "他"]

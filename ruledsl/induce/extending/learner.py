@@ -18,11 +18,11 @@ from ruledsl.induce.extending.original import Addition, Original
 from ruledsl.induce.extending.trials import quality
 from ruledsl.induce.extending.weighted import Weighted
 from ruledsl.induce.finishing.finish import needed_definitions
-from ruledsl.induce.finishing.naming import favoured_label
 from ruledsl.induce.finishing.quoting import quote_examples
 from ruledsl.induce.finishing.tally import Tally
 from ruledsl.induce.learned import Score
 from ruledsl.induce.methods import Method, choose_method
+from ruledsl.induce.naming import favoured_label
 from ruledsl.induce.task import Task
 from ruledsl.ir.linker import link
 from ruledsl.runtime.rules import Rules

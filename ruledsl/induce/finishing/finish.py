@@ -12,11 +12,11 @@ from dataclasses import replace
 import numpy as np
 
 from ruledsl.analysis.lint.warnings import find_warnings
-from ruledsl.induce.finishing.naming import named
 from ruledsl.induce.finishing.quoting import quote_examples
 from ruledsl.induce.finishing.tally import UNSEEN, Tally
 from ruledsl.induce.finishing.trimming import trim
 from ruledsl.induce.learned import Score
+from ruledsl.induce.naming import named
 from ruledsl.induce.task import ALWAYS, Task
 from ruledsl.ir import nodes as ir
 from ruledsl.ir.resolver import resolve

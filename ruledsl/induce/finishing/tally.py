@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from ruledsl.induce.finishing.naming import favoured_label
+from ruledsl.induce.naming import favoured_label
 from ruledsl.induce.task import ALWAYS, Task
 from ruledsl.syntax.tree import Rule, Statement
 

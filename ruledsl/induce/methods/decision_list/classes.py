@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import combinations, count
 
 from ruledsl.induce import english
-from ruledsl.induce.finishing.naming import as_name
+from ruledsl.induce.naming import as_name
 from ruledsl.syntax.tree import Definition, Group, Item, Literal, Name
 
 # A part of several sets is named from this size. Smaller parts save little, and hide their words.
