@@ -101,6 +101,11 @@ def test_a_value_class_gives_the_value(slot_file):
     assert slots_of(slot_file.rules, "12月24日に予約したい") == [("day", "12月24日", "XXXX-12-24")]
 
 
+def test_a_word_that_a_value_class_finds_is_not_listed():
+    rows = [marked(f"[{day}](day)に行く") for day in ("明日", "明日", "3月1日", "4月2日", "今日")]
+    assert len(ruledsl.learn(rows, slots=True).statements) == 1
+
+
 def test_people_and_codes_are_found_but_never_quoted(slot_file):
     assert slots_of(slot_file.rules, "山本さんに伝えてください") == [("person", "山本", None)]
     assert slots_of(slot_file.rules, "注文はXY998877です") == [("order", "XY998877", None)]

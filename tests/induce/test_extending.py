@@ -51,7 +51,7 @@ def extended(folder, text, data, **options):
     return result
 
 
-@pytest.mark.parametrize(("text", "times"), product([MINE, WEIGHTED], [1, 3]))
+@pytest.mark.parametrize(("text", "times"), [*product([MINE, WEIGHTED], [1, 3])])
 def test_additions_fix_the_errors_and_say_so(tmp_path, text, times):
     result = extended(tmp_path, text, rows(times))
     assert (result.before.right, result.score.right) == (8 * times, 24 * times)
@@ -91,6 +91,17 @@ def test_one_correction_changes_little_else(tmp_path, text):
         rules.classify(t).label for t in ("予約をキャンセルしたい", "予約をしたい", "本を読む")
     ]
     assert labels == ["取消", "予約", "その他"]
+
+
+def test_corrections_take_the_words_that_tell_and_not_shared_grammar(tmp_path):
+    data = [
+        {"text": text, "label": "取消"} for text in ("予約をキャンセルしたい", "予約を取り消したい")
+    ]
+    rules = extended(tmp_path, MINE, data).rules
+    assert [rules.classify(t).label for t in ("予約をしたい", "予約を取り消したい")] == [
+        "予約",
+        "取消",
+    ]
 
 
 def test_additions_go_above_an_included_rule(tmp_path):

@@ -86,7 +86,7 @@ class Coverer:
     def best(self, worth: Array, costs: Array) -> Conjunction | None:
         gains = np.column_stack([worth.clip(0), -worth.clip(None, 0)])
         won, lost = (self._columns.T @ gains).T
-        promise = (won - costs[0]) * won / (won + lost + 1)
+        promise = (won - costs[0]).clip(0) * won / (won + lost + 1)
         seeds = {*highest(promise, BEAM).tolist(), int(np.argmax(won - lost - costs[0]))}
         profit, rule = max(self._refined(seed, worth, costs) for seed in sorted(seeds))
         return rule if profit > 0 else None

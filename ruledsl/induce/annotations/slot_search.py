@@ -20,7 +20,7 @@ from ruledsl.induce.annotations.shapes import Kind
 from ruledsl.induce.annotations.stretches import MarkedText, Stretches
 from ruledsl.induce.annotations.surroundings import Side, Surroundings
 from ruledsl.induce.candidates.matrices import highest
-from ruledsl.syntax.tree import Item, Pattern
+from ruledsl.syntax.tree import Group, Item, Pattern
 
 # What a wrong slot costs, against 1 for a right one. Lower trades precision for recall. F1 peaks
 # where this is F1 / (2 - F1), and a little more allows for the optimism of training data.
@@ -72,6 +72,7 @@ class SlotSearch:
         counts = Counter(slot.name for _, _, slot in text.marked)
         self.slots = sorted(counts, key=lambda name: (counts[name], name))  # rare ones win ties
         self.kinds, self.filling = list(shapes.values()), Filling(text, ERROR_COST)
+        self._has_class = [isinstance(each, Group) for each in shapes]
         self._parts = [len(each.items) if isinstance(each, Pattern) else 1 for each in shapes]
         self.rules: dict[SlotRule, list[Claim]] = {}
         self._text, self._sides = text, around.sides
@@ -118,7 +119,8 @@ class SlotSearch:
         for shape, matches in enumerate(self._matches):
             if self.kinds[shape] in (Kind.LISTED, Kind.RARE) and (matches.slot >= 0).any():
                 slot = int(np.bincount(matches.slot[matches.slot >= 0]).argmax())
-                self._add(SlotRule(shape, slot), 0)
+                # One that a value class finds is already found in any surroundings.
+                self._add(SlotRule(shape, slot), ERROR_COST if self._has_class[shape] else 0)
 
     def _tier(self, shape: int, conditions: int) -> int:
         return _TIERS[self.kinds[shape], conditions]
@@ -213,7 +215,7 @@ class SlotSearch:
         sides = self._sides[list(rule.conditions)].tolist()
         gains = self._gains(rule, chosen, len(sides))
         gains *= self._is_seen(rule.shape, chosen, sides)
-        if gains.sum() < least_gain or (least_gain and (gains > 0).sum() < MIN_FIXES):
+        if gains.sum() < least_gain or (least_gain >= SHAPE_COST and (gains > 0).sum() < MIN_FIXES):
             return
         first, stop = matches.first[chosen], matches.stop[chosen]
         rank = self._rank(rule.shape, len(sides), rule.slot)

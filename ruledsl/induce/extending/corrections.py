@@ -9,9 +9,15 @@ import numpy as np
 
 from ruledsl.core.arrays import Array
 from ruledsl.induce.annotations.clauses import any_of, clauses_of, find_conditions
-from ruledsl.induce.annotations.covering import Conjunction, Coverer, condition_costs
+from ruledsl.induce.annotations.covering import (
+    CONDITION_COST,
+    Conjunction,
+    Coverer,
+    condition_costs,
+)
 from ruledsl.induce.candidates.matrices import highest, row_counts
 from ruledsl.induce.task import ALWAYS, Task
+from ruledsl.syntax.printer import format_node
 from ruledsl.syntax.tree import Condition, Scoped
 
 # Up to this many errors, each may get a rule of its own. Past that a rule must fix two, since
@@ -44,13 +50,15 @@ class Corrector:
         wanted = np.flatnonzero(errors >= (1 if self._has_few_errors else 2))
         if not (len(wanted) and columns):
             return
-        own = matrix[examples]
+        own, is_plain = matrix[examples], self._plain_words(base)
         coverer, is_open = Coverer(own), np.ones(len(examples), bool)
         for label in sorted(wanted.tolist(), key=lambda each: -errors[each]):
             worth = np.where(labels == label, 1.0 * ~is_right, np.where(is_right, -1, -MISS_COST))
             costs = self._costs + IMPURITY_COST * (1 - self._purity(label))
             costs *= FEW_ERRORS_DISCOUNT if self._has_few_errors else 1
-            for rule in coverer.cover(worth * is_open, costs):
+            # A few errors often share grammar by chance, so their own words are tried first.
+            attempts = [np.where(is_plain, costs, np.inf)] * bool(self._has_few_errors) + [costs]
+            for rule in (r for each in attempts for r in coverer.cover(worth * is_open, each)):
                 rows = coverer.rows_of(rule)
                 fixed = rows[worth[rows] > 0]
                 if len(fixed) == len(rule.wanted) == 1 and base != ALWAYS:
@@ -68,6 +76,14 @@ class Corrector:
         scores = purity**2 * (self._counts - 1) * is_typical * list(map(bool, is_word))
         words = [self._found.columns[each] for each in highest(scores, TYPICAL_WORDS).tolist()]
         return any_of(words) if words else None
+
+    def _plain_words(self, base: Condition) -> Array:
+        """Which columns are single content words that `base` does not name."""
+        is_plain: Array = self._costs[0] == CONDITION_COST
+        named = format_node(base)
+        for column in np.flatnonzero(is_plain).tolist():
+            is_plain[column] = format_node(self._found.columns[column].items[0]) not in named
+        return is_plain
 
     def _purity(self, label: int) -> Array:
         """For each column, about the share of its examples that have this label."""
