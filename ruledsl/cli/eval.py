@@ -133,6 +133,8 @@ def command(
 
 
 def _is_sample(data: Path, reading: ReadOptions) -> bool:
+    if data.suffix.lower() != ".xlsx":  # spares importing the reader of workbooks
+        return False
     from ruledsl.evaluation.marked_sample import SHEET, read_sample
 
     return reading.sheet in (None, SHEET) and read_sample(data) is not None
