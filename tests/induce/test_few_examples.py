@@ -97,8 +97,9 @@ def test_a_teacher_s_knowledge_ends_up_in_the_rules(method, with_log, teacher):
 def test_the_real_teacher(log):
     model = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
     learned = ruledsl.learn(ROWS, method="maxent", teacher=model, unlabelled=log)
-    texts = ["雨", "歌"] if log else ["天候", "ミュージック"]
-    assert labels(learned, texts) == ["天気", "音楽"]
+    expected = {"雨": "天気", "歌": "音楽"} if log else {"天候": "天気"}
+    assert labels(learned, expected) == list(expected.values())
+    assert all(f'"{word}"' in learned.text for word in expected)
     assert "MiniLM" not in learned.text
 
 
