@@ -11,14 +11,15 @@ from ruledsl.corpus.writers import CsvWriter, JsonlWriter
 from ruledsl.runtime.explain import Match
 from ruledsl.runtime.result import Result
 from ruledsl.runtime.rules import Rules
+from ruledsl.runtime.scanner import CHUNK_ROWS
 
 Field = Callable[[Result], object]
 
 
 def _spans(matches: Iterable[Match]) -> list[dict[str, object]]:
     return [
-        {"class": match.class_name, "text": match.text, "start": match.start, "end": match.end}
-        for match in matches
+        {"class": name, "text": text, "start": start, "end": end}
+        for name, text, start, end in matches
     ]
 
 
@@ -96,7 +97,10 @@ class RecordView:
 
     def format(self, batch: Batch, answers: list[Answer]) -> bytes:
         results = [result for result, _ in answers]
-        columns = [list(map(field, results)) for field in self._fields.values()]
+        columns: list[list[object]] = [[] for _ in self._fields]
+        for start in range(0, len(results), CHUNK_ROWS):  # all fields, while the rows' charts last
+            for column, field in zip(columns, self._fields.values(), strict=True):
+                column += map(field, results[start : start + CHUNK_ROWS])
         if self._why_not:
             columns.append([reason and reason.summary for _, reason in answers])
         return self._writer.format(batch, columns, [result.error for result in results])

@@ -23,8 +23,10 @@ _REPLACEMENTS = {
     **dict.fromkeys("‐−", "－"),
 }
 _SEPARATOR = "\uffff"  # between the texts of a batch. It is no character, and combines with none
-_special = re.compile(f"[{_INVISIBLE}{re.escape(''.join(_REPLACEMENTS))}]").sub
+_SPECIAL = _INVISIBLE + re.escape("".join(_REPLACEMENTS))
+_special = re.compile(f"[{_SPECIAL}]").sub
 _DASHES = "－–—―─"
+_mark = re.compile(f"[{_SPECIAL}{_DASHES}]").search
 _dash_for_long_vowel = re.compile(
     f"[{_DASHES}](?:(?<=[ァ-ヴ].)(?![{_DASHES}0-9A-Za-z])|(?<=[ぁ-ゔ].)(?=[いすん]))"
 ).sub
@@ -50,7 +52,8 @@ def _replace_marks(text: str) -> str:
 
 def prepare(text: str) -> str:
     """One width for each character, with spaces and line breaks as the only white space."""
-    return _replace_marks(_nfkc(_before_nfkc(text)))
+    text = _nfkc(_before_nfkc(text))
+    return _replace_marks(text) if _mark(text) else text
 
 
 def prepare_all(texts: Sequence[str]) -> list[str]:

@@ -45,6 +45,7 @@ def _library() -> ctypes.CDLL:
         ("mecab_model_new_tagger", 1),
         ("mecab_model_new_lattice", 1),
         ("mecab_lattice_destroy", 1),
+        ("mecab_destroy", 1),
         ("mecab_model_lookup", 4),
     ):
         function = getattr(library, name)
@@ -64,6 +65,15 @@ def tagger() -> Tagger:
         for function in (library.mecab_sparse_tonode, library.mecab_model_transition_cost)
     )
     return Tagger(to_nodes, library.mecab_model_new_tagger(model), transition_cost, model)
+
+
+def another_tagger() -> Tagger:
+    """For another thread. It shares the dictionary, so its entries have the same addresses."""
+    return tagger()._replace(handle=_library().mecab_model_new_tagger(tagger().model))
+
+
+def destroy_tagger(mecab: Tagger) -> None:
+    _library().mecab_destroy(mecab.handle)
 
 
 def _emit_load(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

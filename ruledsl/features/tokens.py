@@ -1,7 +1,7 @@
 """Utterances to arrays of morpheme ids."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import pairwise
 from typing import NamedTuple, cast
 
@@ -10,10 +10,11 @@ import numpy as np
 from ruledsl import jit
 from ruledsl.core.arrays import Array, Ragged, ragged, stack
 from ruledsl.core.diagnostics import Diagnostic, UtteranceError
-from ruledsl.core.text import MAX_CHARACTERS, prepare_all, unreadable
+from ruledsl.core.text import MAX_CHARACTERS, prepare, prepare_all, unreadable
 from ruledsl.core.turn import END, Turn
 from ruledsl.features.given import given_morphemes, is_annotated
 from ruledsl.features.mecab import LOCK
+from ruledsl.features.nodes import Analysis
 from ruledsl.features.repairs import morphemes, repair_rows
 from ruledsl.features.vocabulary import Vocabulary
 
@@ -34,6 +35,10 @@ class TokenBatch(NamedTuple):
         return TokenBatch(*Ragged(self.offsets, self.ids).rows(start, stop), self.vocabulary)
 
 
+_token_batch = partial(tuple.__new__, TokenBatch)  # as `_make`, without its Python frame
+_ONLY_TEXT = frozenset({str})
+
+
 class _Unreadable(Exception):
     pass
 
@@ -46,30 +51,60 @@ def _shared_vocabulary() -> Vocabulary:
 forget_vocabulary = _shared_vocabulary.cache_clear
 
 
-def encode(turns: Sequence[Turn | str]) -> TokenBatch:
+def encode(turns: Sequence[Turn | str], analysis: Analysis | None = None) -> TokenBatch:
+    """`analysis`, if given, is that of `plain_lines(turns)`."""
     with LOCK:
         vocabulary = _shared_vocabulary()
         if len(vocabulary.morphemes) > MAX_VOCABULARY or not vocabulary.is_whole:
             forget_vocabulary()
             vocabulary = _shared_vocabulary()
         try:
-            if set(map(type, turns)) == {str}:
-                return TokenBatch(*_tokenise(cast("Sequence[str]", turns), vocabulary), vocabulary)
-            return TokenBatch(*_encode_turns(turns, vocabulary), vocabulary)
+            if analysis:
+                offsets, ids = repair_rows(vocabulary.tokenise(analysis), vocabulary)
+            elif _ONLY_TEXT.issuperset(map(type, turns)):
+                offsets, ids = _tokenise(cast("Sequence[str]", turns), vocabulary)
+            else:
+                offsets, ids = _encode_turns(turns, vocabulary)
+            return _token_batch((offsets, ids, vocabulary))
         except (_Unreadable, UnicodeEncodeError):
             refuse_unreadable(turns)
             raise
 
 
-def _tokenise(texts: Sequence[str], vocabulary: Vocabulary) -> Ragged:
-    if max(map(len, texts), default=0) > MAX_CHARACTERS:
-        raise _Unreadable
-    lines = prepare_all(texts)
-    length = sum(map(len, lines))
+def plain_lines(turns: Sequence[Turn | str]) -> list[str] | None:
+    """What MeCab would read, in one go, of these turns. None if there is more to them."""
+    if not _ONLY_TEXT.issuperset(map(type, turns)):
+        if any(not isinstance(turn, str) and is_annotated(turn) for turn in turns):
+            return None
+        turns = [turn if isinstance(turn, str) else turn.text for turn in turns]
+    try:
+        lines, size = _prepared(cast("Sequence[str]", turns))
+    except _Unreadable:
+        return None
+    return lines if size <= _CHUNK_CHARACTERS else None
+
+
+def _prepared(texts: Sequence[str]) -> tuple[list[str], int]:
+    """With the number of their characters and line ends."""
+    if len(texts) == 1:  # the general case's loops would be a tenth of `classify`
+        if len(texts[0]) > MAX_CHARACTERS:
+            raise _Unreadable
+        lines = [prepare(texts[0])]
+        length = len(lines[0])
+    else:
+        if max(map(len, texts), default=0) > MAX_CHARACTERS:
+            raise _Unreadable
+        lines = prepare_all(texts)
+        length = sum(map(len, lines))
     if length > MAX_CHARACTERS and max(map(len, lines)) > MAX_CHARACTERS:
         raise _Unreadable
     jit.expect(length + len(lines))
-    if length + len(lines) <= _CHUNK_CHARACTERS:
+    return lines, length + len(lines)
+
+
+def _tokenise(texts: Sequence[str], vocabulary: Vocabulary) -> Ragged:
+    lines, size = _prepared(texts)
+    if size <= _CHUNK_CHARACTERS:
         return repair_rows(vocabulary.tokenise(lines), vocabulary)
     ends = np.cumsum([len(line) + 1 for line in lines])
     cuts = np.searchsorted(ends, range(0, ends[-1] + _CHUNK_CHARACTERS, _CHUNK_CHARACTERS), "right")

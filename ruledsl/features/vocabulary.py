@@ -11,15 +11,8 @@ import numpy as np
 
 from ruledsl.core.arrays import Array, Ragged, with_room
 from ruledsl.core.turn import ANCHORS
-from ruledsl.features.libmecab import (
-    Tagger,
-    entry_at,
-    first_node,
-    next_node,
-    node_costs,
-    read_node,
-    tagger,
-)
+from ruledsl.features import nodes as n
+from ruledsl.features.libmecab import Tagger, entry_at, tagger
 from ruledsl.features.mecab import SPACES, read_entry
 from ruledsl.features.morpheme import ANCHOR, Costs, Morpheme
 from ruledsl.features.scripts import hiragana_codes
@@ -28,10 +21,8 @@ from ruledsl.jit import Kernel, inlined
 UTTERANCE_START, SENTENCE_START, SENTENCE_END, UTTERANCE_END = range(4)  # the ids of ANCHORS
 
 _BUCKETS = 1 << 17
-_LINE_BREAK = ord("\n")
 
-# Columns of `_Words.rows`. KEY is the address of the dictionary entry, times 4, plus the index
-# in SPACES of what comes before the word. Unknown words share entries, so their text counts too.
+# Columns of `_Words.rows`. KEY is the node's. Unknown words share keys, so their text counts too.
 _KEY, _TEXT, _SAME_BUCKET, _LEFT, _RIGHT, _COST = range(6)
 
 # Columns of `WordTable.rows`. A word's sound runs up to that of the next row.
@@ -70,48 +61,46 @@ def _is_spelt(text: Array, stored: int, data: Array, start: int, end: int) -> bo
 
 @Kernel
 def _number_words(
-    mecab: Tagger, data: Array, words: _Words, count: int, offsets: Array, ids: Array
-) -> int:
-    """Writes the ids of each line's morphemes, adding new ones. Returns the new count."""
+    mecab: Tagger,
+    is_analysed: bool,
+    data: Array,
+    offsets: Array,
+    nodes: Array,
+    words: _Words,
+    count: int,
+    used: int,
+    ids: Array,
+) -> tuple[int, int]:
+    """Writes each node's id, adding new words. Returns the numbers of words and of nodes."""
+    if not (is_analysed or n.write_nodes(mecab, data, offsets, nodes)):
+        return -1, 0
     buckets, rows, text = words
-    written = end = offsets[0] = 0
-    for line in range(1, len(offsets)):
-        node = first_node(mecab, data, end)
-        if node < 0:
-            return -1
-        while node:
-            entry, length, spaced_length, unknown = read_node(node)
-            start, space = end + spaced_length - length, 0
-            for place in range(end, start):
-                space = max(space, 1 + (data[place] == _LINE_BREAK))
-            end = start + length
-            key = 4 * entry + space
-            code = key & 0x3FFFFFFF
-            for place in range(start, end if unknown else start):
-                code = (code * 131 + data[place]) & 0x3FFFFFFF
-            bucket = (code * 0x9E3779B1 >> 24) % _BUCKETS
-            found = buckets[bucket]
-            while found and (
-                rows[found, _KEY] != key
-                or (unknown and not _is_spelt(text, rows[found, _TEXT], data, start, end))
-            ):
-                found = rows[found, _SAME_BUCKET]
-            if not found:
-                for place in range(length):
-                    text[rows[count, _TEXT] + place] = data[start + place]
-                rows[count + 1, _TEXT] = rows[count, _TEXT] + length + 1
-                rows[count, _KEY], rows[count, _SAME_BUCKET] = key, buckets[bucket]
-                rows[count, _LEFT], rows[count, _RIGHT], rows[count, _COST] = node_costs(node)
-                found = buckets[bucket] = count
-                count += 1
-            ids[written] = found
-            written += 1
-            node = next_node(node)
-        offsets[line] = written
-        while data[end]:
-            end += 1
-        end += 1
-    return count
+    rows[count, _TEXT] = used
+    total = int(offsets[len(offsets) - 1])
+    for node in range(total):
+        key, unknown = nodes[node, n.KEY], nodes[node, n.IS_UNKNOWN]
+        start, end = nodes[node, n.START], nodes[node, n.END]
+        code = key & 0x3FFFFFFF
+        for place in range(start, end if unknown else start):
+            code = (code * 131 + data[place]) & 0x3FFFFFFF
+        bucket = (code * 0x9E3779B1 >> 24) % _BUCKETS
+        found = buckets[bucket]
+        while found and (
+            rows[found, _KEY] != key
+            or (unknown and not _is_spelt(text, rows[found, _TEXT], data, start, end))
+        ):
+            found = rows[found, _SAME_BUCKET]
+        if not found:
+            for place in range(end - start):
+                text[rows[count, _TEXT] + place] = data[start + place]
+            rows[count + 1, _TEXT] = rows[count, _TEXT] + end - start + 1
+            rows[count, _KEY], rows[count, _SAME_BUCKET] = key, buckets[bucket]
+            for column in range(3):
+                rows[count, _LEFT + column] = nodes[node, n.LEFT + column]
+            found = buckets[bucket] = count
+            count += 1
+        ids[node] = found
+    return count, total
 
 
 class Vocabulary:
@@ -123,6 +112,7 @@ class Vocabulary:
         self._given: dict[Morpheme, int] = {}
         self._words = _Words(np.zeros(_BUCKETS, "i4"), np.zeros((1, 6), "i8"), np.zeros(1, "u1"))
         self._text_size = 0
+        self._nodes = np.zeros((1, n.NODE_COLUMNS), np.int64)  # scratch
         self._table = WordTable(np.zeros((1, SOUND + 1), np.int32), np.zeros(1, np.uint32))
         self._tabled = 0
         # What each user has worked out about these words. It goes when either of them does.
@@ -177,21 +167,23 @@ class Vocabulary:
             self._table, self._tabled = WordTable(rows, heard), stop
         return self._table
 
-    def tokenise(self, lines: list[str]) -> Ragged:
+    def tokenise(self, lines: list[str] | n.Analysis) -> Ragged:
         """The ids of the morphemes of these prepared lines."""
-        data = np.frombuffer(("\0".join(lines) + "\0").encode(), np.uint8)
-        known, used = len(self.morphemes), self._text_size
+        if isinstance(lines, list):
+            data, offsets = n.as_bytes(lines), np.empty(len(lines) + 1, np.int32)
+            nodes = self._nodes = with_room(self._nodes, len(data))
+        else:
+            data, offsets, nodes = lines
+        known, used, size = len(self.morphemes), self._text_size, len(data)
         buckets, rows, text = self._words
-        if len(rows) <= known + len(data) or len(text) < used + 2 * len(data):
-            rows, text = (
-                with_room(rows, known + len(data) + 1),
-                with_room(text, used + 2 * len(data)),
-            )
+        if len(rows) <= known + size or len(text) < used + 2 * size:
+            rows, text = with_room(rows, known + size + 1), with_room(text, used + 2 * size)
             self._words = _Words(buckets, rows, text)
-        offsets, ids = np.empty(len(lines) + 1, np.int32), np.empty(len(data), np.int32)
+        ids, is_analysed = np.empty(size, np.int32), nodes is not self._nodes
         self.is_whole = False
-        rows[known, _TEXT] = used
-        count = _number_words(tagger(), data, self._words, known, offsets, ids)
+        count, written = _number_words(
+            tagger(), is_analysed, data, offsets, nodes, self._words, known, used, ids
+        )
         if count < 0:
             raise MemoryError("MeCab could not analyse an utterance")
         if count > known:
@@ -204,4 +196,4 @@ class Vocabulary:
                 for surface, key, each in zip(surfaces, keys, costs, strict=False)
             ]
         self.is_whole = True
-        return Ragged(offsets, ids[: offsets[-1]])
+        return Ragged(offsets, ids[:written])

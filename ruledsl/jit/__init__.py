@@ -24,6 +24,7 @@ from ruledsl.jit.signatures import Signature, signature_of
 __all__ = [
     "EagerKernel",
     "Kernel",
+    "ThreadKernel",
     "engine_fingerprint",
     "expect",
     "helper",
@@ -72,14 +73,16 @@ def waiting_for_kernels() -> Iterator[None]:
 
 
 class Kernel(Generic[*Arguments, Returned]):
-    _is_eager = False
+    _is_eager = _releases_gil = False
 
     def __init__(self, function: Callable[[*Arguments], Returned]) -> None:
         update_wrapper(self, function)
         self._function = function
         self._variants: dict[Signature, background.Variant] = {}
         self._entries: list[Callable[[tuple[Any, ...]], Returned]] = []
-        marks.helpers[self] = marks.Helper(function, fastmath=self._is_eager)
+        marks.helpers[self] = marks.Helper(
+            function, fastmath=self._is_eager, releases_gil=self._releases_gil
+        )
 
     def __reduce__(self) -> str:
         return self._function.__qualname__
@@ -107,6 +110,12 @@ class EagerKernel(Kernel[*Arguments, Returned]):
     """
 
     _is_eager = True
+
+
+class ThreadKernel(Kernel[*Arguments, Returned]):
+    """Its machine code releases the GIL. Getting that back can take 5 ms, so give it much to do."""
+
+    _releases_gil = True
 
 
 def _plain(argument: Any) -> Any:

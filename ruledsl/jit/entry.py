@@ -15,6 +15,7 @@ from llvmlite import ir
 from numba import from_dtype, types
 from numba.extending import intrinsic
 
+from ruledsl.jit import marks
 from ruledsl.jit.signatures import Signature
 
 _BYTE, _INT, _WORD, _DOUBLE = ir.IntType(8), ir.IntType(32), ir.IntType(64), ir.DoubleType()
@@ -51,16 +52,24 @@ def entry_function(kernel: Any, signature: Signature) -> Any:
 
         return _numba_type(signature)(given), emit
 
+    releases_gil = marks.helpers[kernel].releases_gil
+
     def entry(constants: Any, given: Any) -> Any:
         if not fits(constants, given):
             return _constant(constants, _NOT_IMPLEMENTED)
         arguments = unbox(given)
         if _error_is_set():  # an integer was too large
             return _null()
+        thread = _release_gil() if releases_gil else _null()
         try:
-            return _box(constants, kernel(*arguments))
+            result = kernel(*arguments)
         except Exception:  # Python raises SystemError for a null result
+            if releases_gil:
+                _take_gil(thread)
             return _null()
+        if releases_gil:
+            _take_gil(thread)
+        return _box(constants, result)
 
     return entry
 
@@ -97,6 +106,23 @@ def _error_is_set(typing: Any) -> Any:
         return builder.icmp_unsigned("!=", error, _OBJECT(None))
 
     return types.boolean(), emit
+
+
+@intrinsic
+def _release_gil(typing: Any) -> Any:
+    def emit(context: Any, builder: Any, *_: Any) -> Any:
+        return _Emitter(context, builder).call("PyEval_SaveThread", _OBJECT)
+
+    return types.voidptr(), emit
+
+
+@intrinsic
+def _take_gil(typing: Any, thread: Any) -> Any:
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        _Emitter(context, builder).call("PyEval_RestoreThread", ir.VoidType(), *values)
+        return context.get_dummy_value()
+
+    return types.none(thread), emit
 
 
 @intrinsic

@@ -17,6 +17,8 @@ ENTRY = "ruledsl_entry"
 PYTHON_FUNCTIONS = (
     "PyBool_FromLong",
     "PyErr_Occurred",
+    "PyEval_RestoreThread",
+    "PyEval_SaveThread",
     "PyFloat_AsDouble",
     "PyFloat_FromDouble",
     "PyLong_AsLongLong",

@@ -10,6 +10,7 @@ class Helper(NamedTuple):
     function: Callable[..., Any]
     forceinline: bool = False
     fastmath: bool = False
+    releases_gil: bool = False  # when it is called from Python
 
 
 # By the object that a kernel calls. Kernels are among the helpers, so they can call each other.

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import compress, count, groupby
 from operator import itemgetter
 from typing import NamedTuple
@@ -11,16 +11,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ruledsl.compiler import program as p
-from ruledsl.core.arrays import Array
-from ruledsl.core.dialogue import OPENS_DIALOGUE, rows_in_scope
+from ruledsl.core.arrays import Array, Ragged, int32
+from ruledsl.core.dialogue import OPENS_DIALOGUE, dialogue_table, rows_in_scope
 from ruledsl.core.fields import NOW, parse_now
 from ruledsl.core.turn import BOUNDARY, Turn
+from ruledsl.runtime.charts import KeptTokens, chart_of
 from ruledsl.runtime.explain import Chart
 from ruledsl.runtime.matcher import Decisions, Matcher
 from ruledsl.runtime.slots import Slot, SlotChart
-
-# A trace asks several things of one utterance, and of its neighbours.
-_chart = lru_cache(maxsize=4)(Chart)
 
 
 class History(NamedTuple):
@@ -46,6 +44,7 @@ class DecidedBatch:
     table: Array
     decisions: Decisions
     slot_charts: list[SlotChart]
+    tokens: KeptTokens
     now: datetime | None = None  # for the rows that have none
     segmenting: bool = False
     history: History = History()  # noqa: RUF009
@@ -136,8 +135,7 @@ class DecidedBatch:
         return Turn(turn) if isinstance(turn, str) else turn
 
     def chart(self, row: int) -> Chart:
-        turn = self.turn(row)
-        return _chart(self.matcher.explainer, Turn() if turn.error else turn)
+        return chart_of(self.matcher.explainer, self.table, self.turns, self.tokens, row)
 
     def holding(self, plan: p.Plan, row: int, earliest: int) -> Iterator[tuple[int, p.Plan]]:
         """A plan that holds at `row`, then its clauses' plans, each with the nearest row for it."""
@@ -149,3 +147,22 @@ class DecidedBatch:
                 if fact < 0 or fact in self.decisions.facts.row(other):
                     yield from self.holding(inner, other, earliest)
                     break
+
+
+class LoneUtterance(DecidedBatch):
+    """A batch of one, from `Matcher.decide_alone`. Most callers never ask more of it."""
+
+    slot_charts: list[SlotChart] = []  # noqa: RUF012
+    tokens = KeptTokens()
+
+    def __init__(self, matcher: Matcher, text: str, facts: Array) -> None:
+        self.matcher, self.turns, self._facts = matcher, (text,), facts
+
+    @cached_property
+    def table(self) -> Array:  # type: ignore[override]
+        return dialogue_table(self.turns, None, False)
+
+    @cached_property
+    def decisions(self) -> Decisions:  # type: ignore[override]
+        facts = Ragged(int32([0, len(self._facts)]), self._facts)
+        return self.matcher.evaluate_rules(self.table, facts)

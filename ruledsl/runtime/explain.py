@@ -1,20 +1,28 @@
 """Where in an utterance the matcher found things, worked out only when someone asks."""
 
-from collections.abc import Iterator
-from functools import cached_property
-from itertools import accumulate
+from collections.abc import Sequence
+from functools import cached_property, partial
+from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
-from ruledsl.compiler.program import NAME, Plan
-from ruledsl.core.arrays import int32
+import numpy as np
+
+from ruledsl.compiler.program import NAME, Plan, Program
+from ruledsl.core.arrays import Array, Ragged, int32
 from ruledsl.core.turn import Turn
 from ruledsl.features import morpheme as m
 from ruledsl.features.mecab import LOCK
-from ruledsl.features.offsets import morpheme_extents
-from ruledsl.features.tokens import encode
+from ruledsl.features.offsets import typed_offsets
+from ruledsl.features.tokens import TokenBatch
 from ruledsl.runtime.kernels import buffers as b
-from ruledsl.runtime.kernels.chart import skippable
-from ruledsl.runtime.scanner import PatternScanner, find_named_parts
+from ruledsl.runtime.kernels.steps import (
+    PLACED_COLUMNS,
+    SCRATCH_COLUMNS,
+    place_steps,
+    shown_morphemes,
+)
+from ruledsl.runtime.scanner import EVERY_SPAN, PatternScanner, find_named_parts, first_spans
 
 
 class Match(NamedTuple):
@@ -46,100 +54,154 @@ class Position(NamedTuple):
     features: tuple[str, ...]
 
 
-class Chart:
-    """The matcher's spans for one utterance, from a scanner that keeps them all."""
+_match = partial(tuple.__new__, Match)  # as `Match._make`, without its Python frame
 
-    def __init__(self, scanner: PatternScanner, turn: Turn) -> None:
-        self._turn, self._program = turn, scanner.program
-        with LOCK:
-            tokens = encode([turn])
-            (scan,) = scanner.scan(tokens)
-            tokens = scan.tokens
-            self._places = scan.places.values.copy()
-            self._spans = scan.spans.values.copy()
-            self._entries = scan.table.current().rows
-        self._extents = morpheme_extents(turn, tokens, 0)
-        self._vocabulary = tokens.vocabulary.morphemes
-        self._words = [self._vocabulary[number] for number in tokens.ids.tolist()]
-        self._ends: dict[int, dict[int, list[int]]] = {}  # by symbol, then by start
-        for symbol, start, end in self._spans[:, : b.LINK].tolist():
-            self._ends.setdefault(symbol, {}).setdefault(start, []).append(end)
 
-    def _stretch(self, first: int, last: int) -> tuple[str, int, int]:
-        """The text of the morphemes `first` to `last`, and its offsets."""
-        text, features = self._turn.text, self._turn.features
-        if features is not None:
-            return " ".join(features[first:last]), first, last
-        if first == last:
-            edge = self._extents[first][0] if first < len(self._extents) else len(text)
-            return "", edge, edge
-        start, end = self._extents[first][0], self._extents[last - 1][1]
-        return text[start:end], start, end
+class Explainer:
+    """What the charts of one program share."""
 
-    def _whole_morphemes(self) -> dict[int, Position]:
-        """By their first pieces."""
-        return {
-            number: Position(*self._stretch(number, number + word.pieces), _shown_features(word))
-            for number, word in enumerate(self._words)
-            if not word.flags & m.INSIDE
-        }
-
-    @property
-    def morphemes(self) -> list[Position]:
-        return [*self._whole_morphemes().values()]
-
-    @property
-    def positions(self) -> list[Position]:
-        if features := self._program.features:
-            return [
-                Position(*self._stretch(first, last), (self._feature(entry, features),))
-                for entry, first, last in self._places[1:, : b.BOUND].tolist()
-            ]
-        classes = self._program.feature_symbols.items()
-        charted = [(name, self._ends[symbol]) for name, symbol in classes if symbol in self._ends]
-        positions = self._whole_morphemes()
-        for place, (_, first, last) in enumerate(self._places[:, : b.BOUND].tolist()):
-            names = [name for name, ends in charted if place in ends]
-            if first < last and first in positions:
-                own = positions[first].features
-                positions[first] = positions[first]._replace(
-                    features=(*dict.fromkeys([*own, *names]),)
-                )
-        return [*positions.values()]
-
-    def _feature(self, entry: int, features: list[str]) -> str:
-        given = entry - len(features)
-        return features[entry] if given < 0 else self._vocabulary[given].surface
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.scanner = PatternScanner(program, EVERY_SPAN)
+        self.steps: dict[int, Array] = {}  # by the `id` of one of the program's plans
 
     @cached_property
-    def _flags(self) -> list[int]:
-        flags: list[int] = self._entries[self._places[:, b.ENTRY], b.ENTRY_FLAGS].tolist()
-        return flags
+    def classes(self) -> dict[int, list[tuple[int, str]]]:
+        """By symbol: the classes that a position shows, each with its rank."""
+        found: dict[int, list[tuple[int, str]]] = {}
+        for rank, (name, symbol) in enumerate(self.program.feature_symbols.items()):
+            found.setdefault(symbol, []).append((rank, name))
+        return found
 
-    def _shown(self, start: int, end: int) -> tuple[str, int, int] | None:
-        """An anchor takes the punctuation at its edge, but is no stretch of words."""
-        solid = [place for place in range(start, end) if not self._flags[place] & m.ANCHOR]
-        if len(solid) < end - start and all(self._flags[at] & m.PUNCTUATION for at in solid):
-            return None
-        first, last = self._places[solid[0], b.ORIGIN], self._places[solid[-1], b.ORIGIN_END]
-        return self._stretch(int(first), int(last))
+    @cached_property
+    def is_class(self) -> Array:
+        return np.isin(np.arange(len(self.program.patterns.symbols)), list(self.classes))
 
-    def _named_parts(self, *placed: tuple[int, int, int]) -> list[list[int]]:
-        found = find_named_parts(
-            self._program.parts,
-            self._entries,
-            self._places,
-            self._spans,
-            int32(placed).reshape(-1, 3),
-        )
-        rows: list[list[int]] = found.values.tolist()
-        return rows
 
-    def matches(self, plan: Plan) -> list[Match]:
+class _ShownFeatures(dict[int, tuple[str, ...]]):
+    """By morpheme id. Empty for the later pieces of a morpheme that a guess has cut."""
+
+    def __init__(self, morphemes: list[m.Morpheme]) -> None:
+        self._morphemes = morphemes
+
+    def __missing__(self, number: int) -> tuple[str, ...]:
+        word = self._morphemes[number]
+        self[number] = () if word.flags & m.INSIDE else _shown_features(word)
+        return self[number]
+
+
+class Chart:
+    """Every span of some neighbouring rows of a batch: those of `tokens` that one scan holds."""
+
+    def __init__(
+        self, explainer: Explainer, turns: Sequence[Turn | str], tokens: TokenBatch, start: int
+    ) -> None:
+        self._explainer, self._program = explainer, explainer.program
+        with LOCK:
+            scan = next(explainer.scanner.scan(tokens))
+            self._tokens, (offsets, places) = scan.tokens, scan.places
+            self._places = places[:, : b.BOUND].copy()
+            self._spans = scan.spans.values[:, : b.LINK].copy()
+            self._entries = scan.table.current().rows
+        self.rows = range(start, start + scan.rows)
+        self._turns = dict(zip(self.rows, turns, strict=False))
+        self._first_span = first_spans(self._places, self._spans)
+        self._place_rows = Ragged(offsets, self._places)
+        # These lists are indexed by the row, less `start`.
+        self._first_place: list[int] = offsets.tolist()
+        self._first_token: list[int] = self._tokens.offsets.tolist()
+
+    @cached_property
+    def _extents(self) -> tuple[list[int], list[int]]:
+        """The start and end of each morpheme in its row's text."""
+        tokens = self._tokens
+        rows = Ragged(tokens.offsets, tokens.ids).owners()
+        firsts = np.arange(len(rows)) - tokens.offsets[rows]
+        starts, ends = typed_offsets([*self._turns.values()], tokens, rows, firsts, firsts + 1)
+        return starts.tolist(), ends.tolist()
+
+    def _stretch(self, row: int, first: int, last: int) -> tuple[str, int, int]:
+        """The text of the row's morphemes `first` to `last`, and its offsets."""
+        text = self._turns[row]
+        if not isinstance(text, str):
+            if text.features is not None:
+                return " ".join(text.features[first:last]), first, last
+            text = text.text
+        (starts, ends), index = self._extents, row - self.rows.start
+        base = self._first_token[index]
+        if first == last:
+            is_inside = base + first < self._first_token[index + 1]
+            edge = starts[base + first] if is_inside else len(text)
+            return "", edge, edge
+        start, end = starts[base + first], ends[base + last - 1]
+        return text[start:end], start, end
+
+    def _of_row(self, edges: list[int], row: int, skip: int = 0) -> slice:
+        return slice(edges[row - self.rows.start] + skip, edges[row - self.rows.start + 1])
+
+    @cached_property
+    def _own_features(self) -> list[tuple[str, ...]]:
+        """By morpheme."""
+        vocabulary = self._tokens.vocabulary
+        with LOCK:
+            shown = vocabulary.derived.setdefault(
+                _ShownFeatures, _ShownFeatures(vocabulary.morphemes)
+            )
+        return [*map(shown.__getitem__, self._tokens.ids.tolist())]
+
+    @cached_property
+    def _word_features(self) -> list[tuple[str, ...]]:
+        """By morpheme: its own, and the classes that start at it."""
+        features, classes = list(self._own_features), self._explainer.classes
+        spans = self._spans[self._explainer.is_class[self._spans[:, b.SYMBOL]]]
+        _, firsts, stops = self._places[spans[:, b.START]].T
+        bases = self._tokens.offsets[self._place_rows.owners()[spans[:, b.START]]]
+        found = np.column_stack([bases + firsts, spans[:, b.SYMBOL]])[firsts < stops]
+        for token, own in groupby(found.tolist(), itemgetter(0)):
+            if features[token]:
+                names = sorted([each for _, symbol in own for each in classes[symbol]])
+                features[token] = (*dict.fromkeys([*features[token], *map(itemgetter(1), names)]),)
+        return features
+
+    @cached_property
+    def _derived_features(self) -> list[str]:
+        """By place."""
+        names, given = self._program.features, self._tokens.vocabulary.morphemes
+        count = len(names)
         return [
-            Match(self._class_name(node, start, end), *shown)
-            for node, start, end in self._place(plan)
-            if (shown := self._shown(start, end))
+            names[entry] if entry < count else given[entry - count].surface
+            for entry in self._places[:, b.ENTRY].tolist()
+        ]
+
+    def features(self, row: int) -> list[str] | list[list[str]]:
+        if self._program.features:
+            return self._derived_features[self._of_row(self._first_place, row, 1)]
+        return [*map(list, filter(None, self._word_features[self._of_row(self._first_token, row)]))]
+
+    def morphemes(self, row: int) -> list[Position]:
+        return self._whole_morphemes(row, self._own_features)
+
+    def positions(self, row: int) -> list[Position]:
+        if not self._program.features:
+            return self._whole_morphemes(row, self._word_features)
+        own = self._of_row(self._first_place, row, 1)
+        places = zip(self._places[own].tolist(), self._derived_features[own], strict=True)
+        return [Position(*self._stretch(row, a, z), (name,)) for (_, a, z), name in places]
+
+    def _whole_morphemes(self, row: int, features: list[tuple[str, ...]]) -> list[Position]:
+        own, words = self._of_row(self._first_token, row), self._tokens.vocabulary.morphemes
+        found = zip(self._tokens.ids[own].tolist(), features[own], strict=True)
+        return [
+            Position(*self._stretch(row, first, first + words[number].pieces), shown)
+            for first, (number, shown) in enumerate(found)
+            if shown
+        ]
+
+    def matches(self, row: int, plan: Plan) -> list[Match]:
+        return [
+            _match((self._class_name(node, start, end), *self._stretch(row, first, last)))
+            for node, start, end, first, last in self._place(row, plan)
+            if first >= 0
         ]
 
     def _class_name(self, node: int, start: int, end: int) -> str | None:
@@ -147,49 +209,44 @@ class Chart:
         if node and name < 0:
             whole = [
                 n
-                for n, *stretch, _ in self._named_parts((node, start, end))[:1]
+                for n, *stretch, _ in self._named_parts([[node, start, end]])[:1]
                 if stretch == [start, end]
             ]
             name = max(whole, default=-1)
         return self._program.part_names[name] if name >= 0 else None
 
-    def parts(self, plan: Plan) -> list[Part]:
+    def parts(self, row: int, plan: Plan) -> list[Part]:
         siblings: list[list[Part]] = [[]]  # by depth
-        for name, start, end, depth in self._named_parts(*self._place(plan)):
+        for name, start, end, depth in self._named_parts(self._place(row, plan)):
             siblings[depth + 1 :] = [inner := list[Part]()]
-            if shown := self._shown(start, end):
+            first, last = map(int, shown_morphemes(self._entries, self._places, start, end))
+            if first >= 0:
+                shown = self._stretch(row, first, last)
                 siblings[depth].append(Part(self._program.part_names[name], *shown, inner))
         return siblings[0]
 
-    def _place(self, plan: Plan) -> Iterator[tuple[int, int, int]]:
-        """Each step's node and stretch: the leftmost, then the longest, step by step."""
-        flags = self._flags
-        stop = len(flags)
-        words = [*accumulate((not f & m.NO_WORD for f in flags), initial=0)]
-        # From the last item back: the best end of each start from which the rest can be placed.
-        choices: list[tuple[dict[int, int], dict[int, int]]] = []
-        then = dict.fromkeys(range(stop + 1), stop)  # where the next item starts, by this one's end
-        for symbol, _, after_gap in reversed(plan.steps):
-            best = {
-                start: end
-                for start, ends in self._ends.get(symbol, {}).items()
-                if (end := max((end for end in ends if end in then), default=0))
-            }
-            choices.append((best, then))
-            then, nearest = {}, None
-            for end in range(stop - 1, -1, -1):
-                if end in best:
-                    then[end] = nearest = end
-                elif nearest is None:
-                    continue
-                elif after_gap and words[nearest] - words[end] <= plan.within:
-                    then[end] = nearest
-                elif (skipped := end + skippable(self._entries, self._places, end, stop)) in best:
-                    then[end] = skipped
-        start = min(choices[-1][0], default=0) if choices else 0
-        for step, (best, then) in zip(plan.steps, reversed(choices), strict=True):
-            yield step.node, start, best[start]
-            start = then[best[start]]
+    def _named_parts(self, placed: list[list[int]]) -> list[list[int]]:
+        if not placed:
+            return []
+        chart = self._entries, self._places, self._spans, self._first_span
+        found = find_named_parts(self._program.parts, *chart, int32(placed))
+        rows: list[list[int]] = found.values.tolist()
+        return rows
+
+    def _place(self, row: int, plan: Plan) -> list[list[int]]:
+        """Each step's node, its start and end in places, and those of `shown_morphemes`."""
+        count, known = len(plan.steps), self._explainer.steps
+        if not count:
+            return []
+        if (steps := known.get(id(plan))) is None:
+            steps = known[id(plan)] = int32(plan.steps)
+        index = row - self.rows.start
+        base, stop = self._first_place[index : index + 2]
+        scratch = np.empty((count, stop - base + 1, SCRATCH_COLUMNS), np.int32)
+        out = np.empty((count, PLACED_COLUMNS), np.int32)
+        chart = self._entries, self._places, self._spans, self._first_span
+        is_placed = place_steps(steps, plan.within, *chart, base, scratch, out)
+        return out.tolist() if is_placed else []
 
 
 def _shown_features(word: m.Morpheme) -> tuple[str, ...]:

@@ -1,6 +1,6 @@
 """The one matcher: utterances in, arrays of decisions out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,12 +11,15 @@ from ruledsl.core.diagnostics import Diagnostic, UtteranceError
 from ruledsl.core.dialogue import IS_BAD, OPENS_DIALOGUE, dialogue_table
 from ruledsl.core.turn import Turn
 from ruledsl.features.mecab import LOCK
+from ruledsl.features.nodes import Analysis
 from ruledsl.features.tokens import TokenBatch, encode
+from ruledsl.runtime.charts import KeptTokens
+from ruledsl.runtime.explain import Explainer
 from ruledsl.runtime.fields import field_facts
-from ruledsl.runtime.kernels.buffers import FULL
+from ruledsl.runtime.kernels.buffers import FIRST_FACT, FULL
 from ruledsl.runtime.kernels.evaluate import TURN_LIST, evaluate_rules, weigh
 from ruledsl.runtime.measures import add_measures, terms_of
-from ruledsl.runtime.scanner import CHUNK_ROWS, EVERY_SPAN, PatternScanner
+from ruledsl.runtime.scanner import CHUNK_ROWS, PatternScanner
 from ruledsl.runtime.slots import SlotChart, SlotFiller
 
 _NO_TIMES = np.empty(0, np.int64)
@@ -29,6 +32,7 @@ class Scanned(NamedTuple):
     table: Array
     facts: Ragged
     slot_charts: list[SlotChart]
+    tokens: KeptTokens
 
 
 class Decisions(NamedTuple):
@@ -62,7 +66,7 @@ class Matcher:
     def __init__(self, program: p.Program) -> None:
         self.program = program
         self.scanner = PatternScanner(program)
-        self.explainer = PatternScanner(program, EVERY_SPAN)
+        self.explainer = Explainer(program)
         self.slot_filler = SlotFiller(program)
         # Index -1 finds the None.
         self.label_or_none = [*program.labels, None]
@@ -78,6 +82,15 @@ class Matcher:
         self._needs_speakers = program.context.is_used or bool(program.speakers)
         self._seen = np.zeros((TURN_LIST + 1, program.facts), np.int64)
         self._clock = 1
+        self.can_decide_alone = program.logic.levels == 1 and not (
+            program.fields or program.measures or program.annotations
+        )
+        self._alone = (
+            dialogue_table([""], None),
+            *(np.zeros(size, np.int32) for size in (2, 2, len(program.logic.triggered) + 1)),
+            np.empty((1, len(program.labels))),
+            *np.empty((2, 1), np.int32),
+        )
 
     def __reduce__(self) -> tuple[type["Matcher"], tuple[p.Program]]:
         return Matcher, (self.program,)
@@ -88,22 +101,29 @@ class Matcher:
         starts: Sequence[int] | Array | None,
         tokens: TokenBatch | None = None,
         tolerant: bool = False,
+        ahead: Iterator[Analysis | None] | None = None,
     ) -> Scanned:
-        """If `tolerant`, an utterance that is refused comes back as a turn with an `error`."""
-        program, faults = self.program, dict[int, Diagnostic]()
+        """If `tolerant`, an utterance that is refused comes back as a turn with an `error`.
+
+        `ahead` has MeCab's analysis of each `CHUNK_ROWS` of the turns.
+        """
+        program = self.program
+        faults: dict[int, Diagnostic] = {}
         bad = [row for row, turn in enumerate(turns) if not isinstance(turn, str) and turn.error]
         readable = _blanked(turns, bad)
         from_fields = field_facts(program, readable, faults) if program.fields else None
         parts, terms, charts = [], [], []
-        done = 0
+        done, kept = 0, KeptTokens()
         while done < len(turns):
             rows = range(done, min(done + CHUNK_ROWS, len(turns)))
+            analysis = next(ahead) if ahead and not bad else None
             try:
                 with LOCK:
                     chunk = readable[done : rows.stop]
-                    for scan in self.scanner.scan(
-                        tokens.rows(done, rows.stop) if tokens else encode(chunk)
-                    ):
+                    encoded = tokens.rows(done, rows.stop) if tokens else encode(chunk, analysis)
+                    if len(turns) > 1:
+                        kept.add(done, encoded)
+                    for scan in self.scanner.scan(encoded):
                         parts.append(scan.copy_facts())
                         if program.measures:
                             terms.append(terms_of(scan, program.measures))
@@ -112,7 +132,7 @@ class Matcher:
                         done += scan.rows
             except UtteranceError as error:  # go on without those rows, to find all such faults
                 faults |= error.moved(rows).faults
-                readable, tokens = _blanked(readable, list(faults)), None
+                readable, tokens, ahead = _blanked(readable, list(faults)), None, None
         if faults and not tolerant:
             raise UtteranceError(dict(sorted(faults.items())))
         table, facts = dialogue_table(turns, starts, self._needs_speakers), stack(parts)
@@ -120,11 +140,34 @@ class Matcher:
             facts = add_measures(facts, program.measures, terms, table[:, OPENS_DIALOGUE])
         if from_fields:
             facts = facts.with_values(*int32(from_fields).T)
+        if faults:
+            kept.clear()  # it may have morphemes for rows that are now bad
         if faults or bad:
             turns = [_with_error(turn, faults.get(row)) for row, turn in enumerate(turns)]
             table[[*bad, *faults], IS_BAD] = True
             facts = facts.where(table[facts.owners(), IS_BAD] == 0)
-        return Scanned(turns, table, facts, charts)
+        return Scanned(turns, table, facts, charts, kept)
+
+    def decide_alone(self, text: str) -> tuple[int, int, Array]:
+        """The label, the rule and the facts, as from `scan` and `evaluate_rules`.
+
+        Their new arrays would be a quarter of the cost for one utterance, so it reuses its own.
+        """
+        program = self.program
+        table, offsets, hit_offsets, hits, scores, label, rule = self._alone
+        with LOCK:
+            (scan,) = self.scanner.scan(encode([text]))
+            offsets[1] = count = scan.work.rows.item(1, FIRST_FACT)
+            facts, clock = scan.work.facts[:count].copy(), self._clock
+            self._clock += 1
+            logic, seen = program.logic, self._seen
+            evaluate_rules(
+                logic, 1, table, 0, offsets, facts, seen, _NO_TIMES, clock, hit_offsets, hits, rule
+            )
+            if not program.weighted:
+                return self._rule_labels.item(rule.item()), rule.item(), facts
+            weigh(program.weights, hit_offsets, hits, scores, label, rule)
+            return label.item(), rule.item(), facts
 
     def evaluate_rules(self, table: Array, facts: Ragged, settled: int = 0) -> Decisions:
         """The first `settled` rows are history: they come with all their facts, and get no rule."""

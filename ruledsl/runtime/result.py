@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from itertools import repeat
 
 from ruledsl.compiler import program as p
@@ -36,7 +36,11 @@ class Result:
         self._row = row
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__}(label={self.label!r}, rule={self.rule!r})"
+        kinds = {each.kind for each in self._batch.decisions.program.annotations}
+        added = {"tag": "tags", "topic": "topic", "slot": "slots"}
+        names = ["label", "rule", *(name for kind, name in added.items() if kind in kinds)]
+        shown = ", ".join(f"{name}={getattr(self, name)!r}" for name in names)
+        return f"{type(self).__name__}({shown})"
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Result):
@@ -60,9 +64,8 @@ class Result:
     def index(self) -> int:
         """The number of the statement that `rule` names; -1 for none. Rules come first, from 0."""
         batch = self._batch
-        return int(
-            (batch.segmentation.causes if batch.segmenting else batch.decisions.rule)[self._row]
-        )
+        causes = batch.segmentation.causes if batch.segmenting else batch.decisions.rule
+        return int(causes.item(self._row))
 
     @property
     def tags(self) -> list[str]:
@@ -104,51 +107,65 @@ class Result:
     def evidence(self, index: int | None = None) -> dict[int, list[Match]]:
         """The matches of the rule, or of any statement that holds, by distance in utterances."""
         found: dict[int, list[Match]] = {}
-        for row, plan in self._plans(self.index if index is None else index):
-            matches = self._batch.chart(row).matches(plan) if plan.steps else []
-            found[row - self._row] = [*dict.fromkeys(found.get(row - self._row, []) + matches)]
+        for row, plan in self._plans(index):
+            self._add_matches(found, row, plan)
         return found
 
-    def _plans(self, index: int) -> Iterator[tuple[int, p.Plan]]:
-        decisions = self._batch.decisions
-        if index in decisions.hits.row(self._row) or index in self._batch.annotations[self._row]:
-            plan = decisions.program.plans[index]
-            yield from self._batch.holding(plan, self._row, self._row - CONTEXT_SHOWN)
+    def _add_matches(self, found: dict[int, list[Match]], row: int, plan: p.Plan) -> None:
+        matches = self._batch.chart(row).matches(row, plan) if plan.steps else []
+        if known := found.get(row - self._row):
+            matches = known + matches
+        found[row - self._row] = [*dict.fromkeys(matches)] if len(matches) > 1 else matches
+
+    def _plans(self, index: int | None = None) -> Iterable[tuple[int, p.Plan]]:
+        batch, row = self._batch, self._row
+        if index is None:
+            index = self.index
+        elif index not in batch.annotations[row] and index not in self.hits:
+            return ()
+        if index < 0:
+            return ()
+        plan = batch.decisions.program.plans[index]
+        return batch.holding(plan, row, row - CONTEXT_SHOWN) if plan.clauses else ((row, plan),)
 
     @property
     def parts(self) -> list[Part]:
         """The classes and features that took part in `matches`, each with those inside it."""
-        plans = [plan for row, plan in self._plans(self.index) if row == self._row]
-        return [part for plan in plans for part in self._batch.chart(self._row).parts(plan)]
+        plans = [plan for row, plan in self._plans() if row == self._row]
+        return [
+            part for plan in plans for part in self._batch.chart(self._row).parts(self._row, plan)
+        ]
 
     @property
     def matches(self) -> list[Match]:
         """The stretch of each item of the rule's patterns, then of its `also` clauses."""
-        return self.evidence().get(0, [])
+        found: dict[int, list[Match]] = {}
+        for row, plan in self._plans():
+            if row == self._row:
+                self._add_matches(found, row, plan)
+        return found.get(0, [])
 
     @property
     def context(self) -> list[tuple[int, Turn, list[Match]]]:
         """The other utterances that the rule rests on, with their distances and matches."""
-        return [
-            (distance, self._batch.turn(self._row + distance), matches)
-            for distance, matches in sorted(self.evidence().items())
-            if distance
-        ]
+        found: dict[int, list[Match]] = {}
+        for row, plan in self._plans():
+            if row != self._row:
+                self._add_matches(found, row, plan)
+        return [(at, self._batch.turn(self._row + at), found[at]) for at in sorted(found)]
 
     @property
     def morphemes(self) -> list[Position]:
-        return self._batch.chart(self._row).morphemes
+        return self._batch.chart(self._row).morphemes(self._row)
 
     @property
     def positions(self) -> list[Position]:
-        return self._batch.chart(self._row).positions
+        return self._batch.chart(self._row).positions(self._row)
 
     @property
     def features(self) -> list[str] | list[list[str]]:
         """The list that the rules saw. Under `words`, each position is a list itself."""
-        if self._batch.decisions.program.features:
-            return [position.features[0] for position in self.positions]
-        return [list(position.features) for position in self.positions]
+        return self._batch.chart(self._row).features(self._row)
 
     @property
     def hits(self) -> list[int]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from datetime import date
 from itertools import accumulate, chain, pairwise
 from pathlib import Path
@@ -19,15 +19,18 @@ from ruledsl.core.turn import BOUNDARY, CONTINUATION, Turn
 from ruledsl.features.mecab import LOCK
 from ruledsl.features.tokens import TokenBatch, encode
 from ruledsl.ir.sources import Source, find_source
-from ruledsl.runtime.decided import DecidedBatch
+from ruledsl.runtime.decided import DecidedBatch, LoneUtterance
 from ruledsl.runtime.inputs import TurnLike, as_list, as_now, as_turn, as_turns, dialogue_rows
 from ruledsl.runtime.kernels.buffers import ENTRY
-from ruledsl.runtime.matcher import Decisions, Matcher
+from ruledsl.runtime.matcher import Decisions, Matcher, Scanned
 from ruledsl.runtime.result import Result, results_of
+from ruledsl.runtime.scanner import CHUNK_ROWS
 
 if TYPE_CHECKING:
     from ruledsl.ir.resolver import ResolvedFile
     from ruledsl.syntax.tree import RuleFile
+
+_ROWS_FOR_A_THREAD = 4 * CHUNK_ROWS  # with fewer, starting it costs about what it saves
 
 
 def load(rules: str | os.PathLike[str] = "fig2") -> Rules:
@@ -81,9 +84,13 @@ class Rules:
         return cls(compile_file(file))
 
     @classmethod
-    def from_text(cls, text: str, name: str = "<rules>", folder: Path | None = None) -> Rules:
+    def from_text(
+        cls, text: str, name: str = "<rules>", folder: str | os.PathLike[str] | None = None
+    ) -> Rules:
         """`folder` is where `use` looks before the shipped files."""
-        return cls.from_resolved(_resolve(Source(name, text, folder)))
+        return cls.from_resolved(
+            _resolve(Source(name, text, None if folder is None else Path(folder)))
+        )
 
     @classmethod
     def from_tree(cls, tree: RuleFile, folder: Path | None = None) -> Rules:
@@ -97,21 +104,33 @@ class Rules:
 
     def classify(self, text: TurnLike, *, now: date | str | None = None) -> Result:
         """`now` is when it was said, for relative dates, unless a mapping has its own."""
+        matcher = self.matcher
+        if type(text) is str and matcher.can_decide_alone:
+            if now is not None:
+                as_now(now)  # no rule reads it, but a bad one is refused
+            label, rule, facts = matcher.decide_alone(text)
+            batch = LoneUtterance(matcher, text, facts)
+            return Result(matcher.label_or_none[label], matcher.name_or_none[rule], batch, 0)
         if isinstance(text, list):
             raise TypeError("classify takes one utterance; classify_many takes a list")
-        matcher = self.matcher
-        turns, table, facts, charts = matcher.scan([as_turn(text, self.fields)], None)
-        decisions = matcher.evaluate_rules(table, facts)
-        batch = DecidedBatch(matcher, turns, table, decisions, charts, as_now(now))
-        label, rule = decisions.label.item(0), decisions.rule.item(0)
-        return Result(matcher.label_or_none[label], matcher.name_or_none[rule], batch, 0)
+        decided = self._decided(matcher.scan([as_turn(text, self.fields)], None), now)
+        label, rule = decided.decisions.label.item(0), decided.decisions.rule.item(0)
+        return Result(matcher.label_or_none[label], matcher.name_or_none[rule], decided, 0)
 
     def classify_many(
         self, texts: Iterable[TurnLike], *, now: date | str | None = None
     ) -> list[Result]:
-        """Each utterance stands alone."""
+        """Each utterance stands alone. For a large batch, MeCab may run on a second core."""
         with collector_paused():
-            return self.results(as_turns(texts, self.fields), now=now)
+            turns = as_turns(texts, self.fields)
+            if len(turns) >= _ROWS_FOR_A_THREAD:
+                from ruledsl.features.read_ahead import analyses, has_spare_core  # slow to import
+
+                if has_spare_core():
+                    with closing(analyses(turns, CHUNK_ROWS)) as ahead:
+                        scanned = self.matcher.scan(turns, None, ahead=ahead)
+                    return results_of(self._decided(scanned, now))
+            return self.results(turns, now=now)
 
     def classify_dialogue(
         self, turns: Iterable[TurnLike], *, now: date | str | None = None
@@ -161,12 +180,15 @@ class Rules:
         `tokens`, if given, is `encode(turns)`. `segments` gives the labels of `segment`. If
         `tolerant`, an utterance that is refused gets a result with an `error`, and nothing raises.
         """
-        matcher = self.matcher
-        turns, table, facts, charts = matcher.scan(turns, starts, tokens, tolerant)
+        scanned = self.matcher.scan(turns, starts, tokens, tolerant)
+        return results_of(self._decided(scanned, now, segments))
+
+    def _decided(
+        self, scanned: Scanned, now: date | str | None, segments: bool = False
+    ) -> DecidedBatch:
+        matcher, (turns, table, facts, charts, kept) = self.matcher, scanned
         decisions = matcher.evaluate_rules(table, facts)
-        return results_of(
-            DecidedBatch(matcher, turns, table, decisions, charts, as_now(now), segments)
-        )
+        return DecidedBatch(matcher, turns, table, decisions, charts, kept, as_now(now), segments)
 
     def decide(
         self,
@@ -175,7 +197,7 @@ class Rules:
         tokens: TokenBatch | None = None,
     ) -> Decisions:
         """As `results`, in arrays."""
-        _, table, facts, _ = self.matcher.scan(turns, starts, tokens)
+        _, table, facts, *_ = self.matcher.scan(turns, starts, tokens)
         return self.matcher.evaluate_rules(table, facts)
 
     def feature_lists(

@@ -57,16 +57,22 @@ class Scan(NamedTuple):
         return Ragged(offsets, facts.copy())
 
 
+def first_spans(places: Array, spans: Array) -> Array:
+    """Where each place's spans begin."""
+    counts = np.bincount(spans[:, b.START] + 1, minlength=len(places) + 2)
+    return counts.cumsum()
+
+
 def find_named_parts(
     parts: Parts,
     entries: Array,
     places: Array,
     spans: Array,
+    first_span: Array,
     wanted: Array,
     with_constants: bool = False,
 ) -> Ragged:
     """For each (node, start, end), rows of (name, start, end, depth)."""
-    first_span = spans[:, b.START].searchsorted(np.arange(len(places) + 2))
     offsets, room = np.empty(len(wanted) + 1, np.int32), 16 * len(wanted) + 256
     while True:
         stack, out = np.empty((2, room, 4), np.int32)

@@ -17,7 +17,7 @@ from ruledsl.features.plain_text import CHARACTERS, plain_texts
 from ruledsl.features.tokens import TokenBatch
 from ruledsl.runtime.kernels import buffers as b
 from ruledsl.runtime.kernels import slots as k
-from ruledsl.runtime.scanner import Scan, find_named_parts
+from ruledsl.runtime.scanner import Scan, find_named_parts, first_spans
 from ruledsl.values.phrase import Phrase, Value
 from ruledsl.values.readers import READERS
 
@@ -76,8 +76,15 @@ class SlotFiller:
         bases, turns = tokens.offsets[rows], turns[first_row:stop_row]
         starts, ends = typed_offsets(turns, tokens, rows, firsts - bases, stops - bases)
 
+        places, spans = chart.places, chart.spans.values
         offsets, parts = find_named_parts(
-            self._program.parts, chart.entries, chart.places, chart.spans.values, chosen, True
+            self._program.parts,
+            chart.entries,
+            places,
+            spans,
+            first_spans(places, spans),
+            chosen,
+            True,
         )
         # Counted in morphemes from its slot's start, a phrase is the same wherever it stands.
         shift = (firsts - bases).repeat(np.diff(offsets))

@@ -10,6 +10,7 @@ from ruledsl.core.arrays import Array, Ragged, int32, stack
 from ruledsl.core.diagnostics import UtteranceError
 from ruledsl.core.dialogue import OPENS_DIALOGUE, SPEAKER, dialogue_table
 from ruledsl.core.turn import Turn
+from ruledsl.runtime.charts import KeptTokens
 from ruledsl.runtime.decided import DecidedBatch, History
 from ruledsl.runtime.inputs import TurnLike, as_list, as_now, as_turns, dialogue_rows
 from ruledsl.runtime.result import CONTEXT_SHOWN, Result, results_of
@@ -83,7 +84,7 @@ class _OpenDialogue:
         overlap = self._turns[-1:] if matcher.program.measures else []
         live, settled, skip = [turn for _, turn in waiting], len(self._turns), len(overlap)
         try:
-            turns, table, facts, charts = matcher.scan(overlap + live, [0], None, tolerant)
+            turns, table, facts, charts, _ = matcher.scan(overlap + live, [0], None, tolerant)
         except UtteranceError as error:
             raise error.moved(range(-skip, len(live))) from None
         facts = stack([self._facts, facts.rows(skip, len(table))])
@@ -92,7 +93,9 @@ class _OpenDialogue:
         charts = [chart._replace(first_row=chart.first_row + settled - skip) for chart in charts]
         decisions = matcher.evaluate_rules(table, facts, settled)
         turns = [*self._turns, *turns[skip:]]
-        batch = DecidedBatch(matcher, turns, table, decisions, charts, now, segments, self._history)
+        batch = DecidedBatch(
+            matcher, turns, table, decisions, charts, KeptTokens(), now, segments, self._history
+        )
         if not last:
             self._pending = waiting[ready:]
             self._remember(batch, settled + ready)

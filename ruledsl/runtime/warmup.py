@@ -1,6 +1,7 @@
 """Getting all machine code ready ahead of time."""
 
 from ruledsl import jit
+from ruledsl.features.read_ahead import analyses
 from ruledsl.runtime.rules import Rules
 
 # It reaches every kernel that labels, slots and explanations use.
@@ -21,6 +22,7 @@ def warm_up() -> None:
     to be right: without it, small calls run in plain Python until the machine code is ready.
     """
     with jit.waiting_for_kernels():
+        list(analyses(["はい"], 1))
         rules = Rules.from_text(_SAMPLE_RULES)
         for result in rules.classify_dialogue(["はい", "予約します"]):
             _ = result.parts, result.matches, result.slots, result.probabilities
