@@ -1,6 +1,6 @@
 """`ruledsl serve` against an echo handler on the same stack, and a soak with reloads, on loopback.
 
-python -m benchmarks.serving DATA [--soak SECONDS]
+python -m benchmarks.serving DATA [--requests N] [--connections N] [--soak SECONDS]
 """
 
 import argparse
@@ -78,35 +78,36 @@ async def send(port, texts, connections):
     return answers
 
 
-def processor_time(process, port, texts):
+def processor_time(process, port, texts, connections):
     """Of the server alone. Its inverse is the requests that one core answers in a second."""
     before = sum(process.cpu_times()[:2])
-    asyncio.run(send(port, texts, CONNECTIONS))
+    asyncio.run(send(port, texts, connections))
     return sum(process.cpu_times()[:2]) - before
 
 
-def throughput(texts):
+def throughput(texts, requests, connections):
     with server(*ECHO) as peer:
         for rules in ("fig2", BOOKING):
             with server("ruledsl", "serve", "-r", rules) as ours:
                 name = Path(rules).stem
                 slowest = [
-                    max(seconds for _, seconds in asyncio.run(send(port, texts[:REQUESTS], 1)))
+                    max(seconds for _, seconds in asyncio.run(send(port, texts[:requests], 1)))
                     for _, port in (ours, peer)
                 ]
                 note = f"{slowest[0] * 1000:.1f} ms"
                 show(
                     f"{name}: slowest of the first requests / echo's", slowest[0] / slowest[1], note
                 )
-                rounds = [texts[n * REQUESTS : (n + 1) * REQUESTS] for n in (1, 2, 3)]
+                rounds = [texts[n * requests : (n + 1) * requests] for n in (1, 2, 3)]
                 pairs = [
-                    (processor_time(*ours, each), processor_time(*peer, each)) for each in rounds
+                    [processor_time(*one, each, connections) for one in (ours, peer)]
+                    for each in rounds
                 ]
                 mine, theirs = map(min, zip(*pairs, strict=True))
                 show(
                     f"{name}: requests a second / echo's",
                     theirs / mine,
-                    f"{REQUESTS / mine:,.0f} a second",
+                    f"{requests / mine:,.0f} a second",
                 )
 
 
@@ -139,8 +140,10 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--soak", type=float, metavar="SECONDS")
+    parser.add_argument("--requests", type=int, default=REQUESTS, help="in each of four rounds")
+    parser.add_argument("--connections", type=int, default=CONNECTIONS)
     arguments = parser.parse_args()
     if arguments.soak:
         soak(chat_lines(arguments.data), arguments.soak)
     else:
-        throughput(chat_lines(arguments.data))
+        throughput(chat_lines(arguments.data), arguments.requests, arguments.connections)

@@ -2,7 +2,7 @@
 
 python -m benchmarks.waiting DATA [--only trace|calls|cores|pipe|nouns] [--lines N] [--rules FILE]
 
-Fig. 2 is always measured. Each `--rules` adds a file, such as one that `ruledsl induce` has learned.
+Fig. 2 is always measured. Each `--rules` adds a file, such as one from `ruledsl induce`.
 `cores` and `pipe` are wall times, so they need an idle machine.
 """
 
@@ -62,7 +62,9 @@ def cores(texts, files):
         start = time.thread_time()
         total = timed(unseen, rules, texts)[0]
         note = f"the caller's thread does {(time.thread_time() - start) / total:.0%} of the work"
-        show(f"classify_many, wall time, {Path(name).stem} / MeCab on one core", ours / theirs, note)
+        show(
+            f"classify_many, wall time, {Path(name).stem} / MeCab on one core", ours / theirs, note
+        )
 
 
 def pipe(texts, _):
@@ -70,7 +72,17 @@ def pipe(texts, _):
     with tempfile.TemporaryDirectory() as folder:
         rules = Path(folder, "context.rules")
         rules.write_text(CONTEXT_RULES, "utf-8")
-        command = [*RULEDSL, "run", "-", "-r", rules, "--input", "jsonl", "--format", "jsonl"]
+        command = [
+            *RULEDSL,
+            "run",
+            "-",
+            "-r",
+            rules,
+            "--input-format",
+            "jsonl",
+            "--format",
+            "jsonl",
+        ]
         with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
 
             def ask(dialogue, texts):

@@ -22,6 +22,7 @@ from ruledsl.jit.marks import helper, inlined, primitive, trailing_zeros
 from ruledsl.jit.signatures import Signature, signature_of
 
 __all__ = [
+    "LARGE_CALL",
     "EagerKernel",
     "Kernel",
     "ThreadKernel",

@@ -1,9 +1,8 @@
 """Where in an utterance the matcher found things, worked out only when someone asks."""
 
 from collections.abc import Sequence
-from functools import cached_property, partial
-from itertools import groupby
-from operator import itemgetter
+from functools import cached_property, lru_cache, partial
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -64,6 +63,11 @@ class Explainer:
         self.program = program
         self.scanner = PatternScanner(program, EVERY_SPAN)
         self.steps: dict[int, Array] = {}  # by the `id` of one of the program's plans
+        self.with_classes = lru_cache(maxsize=1 << 15)(self._with_classes)
+
+    def _with_classes(self, own: tuple[str, ...], *symbols: int) -> tuple[str, ...]:
+        classes = sorted([each for symbol in symbols for each in self.classes[symbol]])
+        return own and (*dict.fromkeys([*own, *(name for _, name in classes)]),)
 
     @cached_property
     def classes(self) -> dict[int, list[tuple[int, str]]]:
@@ -152,15 +156,15 @@ class Chart:
     @cached_property
     def _word_features(self) -> list[tuple[str, ...]]:
         """By morpheme: its own, and the classes that start at it."""
-        features, classes = list(self._own_features), self._explainer.classes
+        features, with_classes = list(self._own_features), self._explainer.with_classes
         spans = self._spans[self._explainer.is_class[self._spans[:, b.SYMBOL]]]
         _, firsts, stops = self._places[spans[:, b.START]].T
         bases = self._tokens.offsets[self._place_rows.owners()[spans[:, b.START]]]
-        found = np.column_stack([bases + firsts, spans[:, b.SYMBOL]])[firsts < stops]
-        for token, own in groupby(found.tolist(), itemgetter(0)):
-            if features[token]:
-                names = sorted([each for _, symbol in own for each in classes[symbol]])
-                features[token] = (*dict.fromkeys([*features[token], *map(itemgetter(1), names)]),)
+        tokens, symbols = (bases + firsts)[firsts < stops], spans[firsts < stops, b.SYMBOL].tolist()
+        (edges,) = np.diff(tokens, prepend=-1).nonzero()
+        runs = pairwise([*edges.tolist(), len(tokens)])
+        for token, (first, stop) in zip(tokens[edges].tolist(), runs, strict=True):
+            features[token] = with_classes(features[token], *symbols[first:stop])
         return features
 
     @cached_property

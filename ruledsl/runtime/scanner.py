@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from ruledsl import jit
 from ruledsl.compiler.program import KEPT, Parts, Program
 from ruledsl.core.arrays import Array, Ragged
 from ruledsl.core.diagnostics import Diagnostic, UtteranceError, did_you_mean
@@ -99,7 +100,7 @@ class PatternScanner:
 
     def _buffers(self, room: int) -> b.Work:
         shapes = [(CHUNK_ROWS + 1, 3), (room, b.PLACE_COLUMNS), *[(room, 4)] * 3, (room,)]
-        symbols = len(self.program.patterns.symbols)
+        symbols = len(self.program.patterns.symbols) + b.RECENT_SPANS
         return b.Work._make(np.zeros(shape, np.int32) for shape in (*shapes, (symbols, 2)))
 
     def scan(self, tokens: TokenBatch) -> Iterator[Scan]:
@@ -133,11 +134,15 @@ class PatternScanner:
                 yield Scan(work, count, table, tokens, row)
                 offsets = offsets[count:]
             elif len(work.chart) < MAX_SPANS:
+                jit.expect(jit.LARGE_CALL + 1)  # however short the text, it is much work
                 work = self._buffers(4 * len(work.chart))
                 if len(work.chart) <= _LASTING_ROOM:
                     self._work = work
             else:
-                message = f"the rules match more than {MAX_SPANS:,} stretches of this utterance"
+                message = (
+                    f"the rules match more than {MAX_SPANS:,} stretches of this utterance, "
+                    "or match them in too many ways"
+                )
                 raise UtteranceError({row: Diagnostic("too-many-matches", message)})
 
     def _refuse_unknown_features(self, tokens: TokenBatch, unknown: dict[int, str]) -> None:

@@ -1,5 +1,6 @@
 """A real server on loopback. Every answer is checked against its own OpenAPI description."""
 
+import asyncio
 import http.client
 import json
 import re
@@ -14,6 +15,8 @@ import jsonschema
 import pytest
 from openapi_spec_validator import validate
 
+from ruledsl import Rules
+from ruledsl.servers.http.batching import Batcher
 from tests.cli.support import PATIENCE, child, read_until, rows_of, ruledsl
 
 RULES = """\
@@ -115,6 +118,27 @@ def test_the_records_are_those_of_the_commands(server, folder, monkeypatch, trac
     assert server.call(f"/classify{query}", turns[0]) == (200, run[0])
     assert server.call(f"/classify{query}", {"turns": turns}) == (200, run[1])
     assert server.call(f"/segment{query}", {"turns": turns}) == (200, segment)
+
+
+def test_a_turn_may_be_a_pair(server):
+    _, record = server.call(
+        "/classify", {"turns": [["店", "予約ですか"], ["客", "はい"]], "state": "ask"}
+    )
+    assert (record["speaker"], record["predicted"]) == ("客", "同意")
+
+
+def test_requests_that_arrive_together_keep_their_own_answers_and_faults():
+    rules, batcher = Rules.from_text(RULES.replace("(include manners)", "")), Batcher()
+    good = [{"text": "予約ですか"}, {"text": "はい", "state": "ask"}, {"text": "2名"}]
+
+    async def answers(records):
+        calls = (batcher.classify(rules, record) for record in records)
+        return await asyncio.gather(*calls, return_exceptions=True)
+
+    alone = [repr(rules.classify(record)) for record in good]
+    assert [*map(repr, asyncio.run(answers(good)))] == alone
+    refusal, *rest = asyncio.run(answers([{"text": "明日", "now": "soon"}, *good]))
+    assert "bad-now" in str(refusal) and [*map(repr, rest)] == alone
 
 
 def test_keys_beside_turns_hold_for_each_and_the_clock_is_the_last_resort(server):

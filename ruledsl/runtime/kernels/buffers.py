@@ -5,6 +5,7 @@ from typing import NamedTuple
 from ruledsl.core.arrays import Array
 
 FULL = -1
+STEPS_PER_SPAN = 32  # of joining, before a chart counts as full. More refuses less, but later
 
 # Columns of `Entries.rows`: what is known of each distinct position. Ranges point into `lists`.
 # Its symbols can grow only if the next place has one of the bits in WANTS; they have OFFERS.
@@ -22,6 +23,7 @@ PLACE_COLUMNS = 8
 
 # Columns of `Work.latest`: a symbol's newest span, and its furthest end from that span's start.
 NEWEST, FURTHEST = range(2)
+RECENT_SPANS = 1 << 14  # rows after the symbols', whose NEWEST is a span, by its symbol and end
 
 # Columns of the runs that regexes match: in the batch's morphemes, and then in places.
 RUN_FIRST, RUN_STOP, RUN_SYMBOL, RUN_START, RUN_END = range(5)

@@ -25,6 +25,7 @@ from ruledsl.runtime.kernels.literals import add_long_literals
 from ruledsl.runtime.kernels.spans import add_span, follow, newest_span, span_from
 
 _FEW_SPANS = 16  # trying this many costs less than asking how many symbols could follow
+_NEAR = 8  # places. To find a symbol's spans from further on is to pass too many of its others
 
 
 @inlined
@@ -37,25 +38,38 @@ def skippable(rows: Array, places: Array, place: int, stop: int) -> int:
 
 
 @inlined
-def _join(patterns: p.Patterns, work: Work, count: int, left: int, start: int, after: int) -> int:
-    """Pairs `left` with the spans from `after`, going through the shorter of the two lists."""
+def _join(
+    patterns: p.Patterns, work: Work, count: int, left: int, start: int, after: int
+) -> tuple[int, int]:
+    """Pairs `left` with the spans from `after`. Returns the new count, and the steps taken.
+
+    It goes through the shorter of the two lists, and takes spans oldest first, so that those of a
+    repetition grow longer and need no search for duplicates.
+    """
     symbols, edges, rights = patterns.symbols, patterns.edges, patterns.rights
     chart, latest = work.chart, work.latest
     first, stop = work.places[after + 1, BOUND], work.places[after, BOUND]
-    if stop - first > _FEW_SPANS and rights[left + 1] - rights[left] < stop - first:
+    steps = int(rights[left + 1] - rights[left])
+    if stop - first > _FEW_SPANS and steps < stop - first and after - start <= _NEAR:
         for index in range(rights[left], rights[left + 1]):
-            span = span_from(chart, latest, count, patterns.lists[index], after)
-            while span >= first:
-                joined = follow(edges, left, patterns.lists[index])
-                count = add_span(chart, latest, count, joined, start, chart[span, END])
-                span = chart[span, LINK]
-        return count
+            right = patterns.lists[index]
+            oldest = newest = span_from(chart, latest, count, right, after)
+            if newest < 0:
+                continue
+            while chart[oldest, LINK] >= first:
+                oldest = chart[oldest, LINK]
+            joined = follow(edges, left, right)
+            for span in range(oldest, newest + 1):
+                if chart[span, SYMBOL] == right:
+                    count = add_span(chart, latest, count, joined, start, chart[span, END])
+            steps += newest - oldest
+        return count, steps
     for span in range(first, stop):
         if symbols[left, p.FOLLOWERS] & symbols[chart[span, SYMBOL], p.BIT]:
             joined = follow(edges, left, chart[span, SYMBOL])
             if joined:
                 count = add_span(chart, latest, count, joined, start, chart[span, END])
-    return count
+    return count, int(stop - first)
 
 
 @inlined
@@ -75,6 +89,8 @@ def _chart_once(
     symbols, lists, rows = patterns.symbols, patterns.lists, entries.rows
     places, chart, heap, latest = work.places, work.chart, work.spans, work.latest
     count, run, looked_behind = 0, stop_run, False
+    # A small chart allows few steps, since plain Python may be running them.
+    steps_left = len(chart) * min(len(chart) >> 15, b.STEPS_PER_SPAN)
     # The spans that start at a place run from the next place's BOUND to its own.
     places[stop, BOUND] = places[stop + 1, BOUND] = 0
     places[stop, BITS] = p.ALWAYS_BIT
@@ -126,7 +142,10 @@ def _chart_once(
                 continue
             skip = 0 if symbols[symbol, p.FLAGS] & p.TIGHT else skippable(rows, places, end, stop)
             while True:
-                count = _join(patterns, work, count, symbol, start, end + skip)
+                count, steps = _join(patterns, work, count, symbol, start, end + skip)
+                steps_left -= steps
+                if steps_left < 0 or count == len(chart):
+                    return FULL, False
                 if not skip:
                     break
                 skip = 0

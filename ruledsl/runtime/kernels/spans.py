@@ -3,7 +3,7 @@
 from ruledsl.compiler import program as p
 from ruledsl.core.arrays import Array
 from ruledsl.jit import inlined
-from ruledsl.runtime.kernels.buffers import END, FURTHEST, LINK, NEWEST, START, SYMBOL
+from ruledsl.runtime.kernels.buffers import END, FURTHEST, LINK, NEWEST, RECENT_SPANS, START, SYMBOL
 
 
 @inlined
@@ -42,11 +42,22 @@ def covers(chart: Array, span: int, start: int, end: int) -> bool:
 @inlined
 def add_span(chart: Array, latest: Array, count: int, symbol: int, start: int, end: int) -> int:
     newest = newest_span(chart, latest, count, symbol)
-    # A repetition has many spans from one start, each longer than the last, and so new.
-    if newest < 0 or chart[newest, START] != start or end > latest[symbol, FURTHEST]:
+    if newest < 0 or chart[newest, START] != start:
         latest[symbol, FURTHEST] = end
-    elif covers(chart, newest, start, end):
-        return count
+    else:
+        slot = len(latest) - 1 - (symbol * 1021 + end) % RECENT_SPANS
+        seen = latest[slot, NEWEST]
+        # A repetition has many spans from one start, each longer than the last, and so new.
+        if end > latest[symbol, FURTHEST]:
+            latest[symbol, FURTHEST] = end
+        elif (
+            seen < count
+            and chart[seen, SYMBOL] == symbol
+            and chart[seen, START] == start
+            and chart[seen, END] == end
+        ) or covers(chart, newest, start, end):
+            return count
+        latest[slot, NEWEST] = count
     if count == len(chart):
         return count
     chart[count, SYMBOL], chart[count, START] = symbol, start

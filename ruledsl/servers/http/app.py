@@ -4,7 +4,6 @@ import gc
 import os
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
-from datetime import datetime
 from http import HTTPStatus
 from importlib.resources import files
 
@@ -17,13 +16,12 @@ from starlette.routing import Route
 
 from ruledsl.batch.records import Field
 from ruledsl.core.diagnostics import RuledslError
-from ruledsl.core.fields import NOW
 from ruledsl.core.version import __version__
 from ruledsl.corpus.batch import Record
 from ruledsl.corpus.writers import kept_names
 from ruledsl.runtime.result import Result
-from ruledsl.runtime.rules import Rules
 from ruledsl.runtime.warmup import warm_up
+from ruledsl.servers.http.batching import Batcher, now_for
 from ruledsl.servers.http.live_rules import LiveRules
 from ruledsl.servers.http.rasa import parse_result
 from ruledsl.servers.http.requests import invalid, read_body, turns_of
@@ -38,7 +36,7 @@ def from_environment() -> Starlette:
 
 def create_app(rules: str) -> Starlette:
     """Raises `RuledslError` unless the file compiles and passes its tests."""
-    live = LiveRules(rules)
+    live, batcher = LiveRules(rules), Batcher()
 
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[None]:
@@ -50,17 +48,18 @@ def create_app(rules: str) -> Starlette:
     # The handlers are `async` so that they run on the event loop: a thread would cost more.
     async def classify(request: Request) -> Response:
         turns, (rules, _, _, fields) = turns_of(await read_body(request)), live.current
-        now = _now(rules)
-        last = (
-            rules.classify_dialogue(turns, now=now)[-1]
-            if turns[1:]
-            else rules.classify(turns[0], now=now)
-        )
+        if turns[1:]:
+            last = rules.classify_dialogue(turns, now=now_for(rules))[-1]
+        else:
+            last = await batcher.classify(rules, turns[0])
         return _json(_record(turns[-1], last, fields[False, _wants_trace(request)]))
 
     async def segment(request: Request) -> Response:
         turns, (rules, _, _, fields) = turns_of(await read_body(request)), live.current
-        results, added = rules.segment(turns, now=_now(rules)), fields[True, _wants_trace(request)]
+        results, added = (
+            rules.segment(turns, now=now_for(rules)),
+            fields[True, _wants_trace(request)],
+        )
         return _json([_record(*each, added) for each in zip(turns, results, strict=True)])
 
     async def parse(request: Request) -> Response:
@@ -70,7 +69,7 @@ def create_app(rules: str) -> Starlette:
         if not isinstance(text := body.get("text"), str):
             raise HTTPException(400, "text must be given, as a string")
         (turn,) = turns_of({key: value for key, value in body.items() if key != "turns"})
-        return _json(parse_result(text, rules.classify(turn, now=_now(rules))))
+        return _json(parse_result(text, await batcher.classify(rules, turn)))
 
     async def health(_: Request) -> Response:
         current, refusal = live.current, live.refusal
@@ -101,10 +100,6 @@ def create_app(rules: str) -> Starlette:
         exception_handlers=dict.fromkeys((HTTPException, RuledslError, ClientDisconnect), _refuse),
         lifespan=lifespan,
     )
-
-
-def _now(rules: Rules) -> str | None:
-    return datetime.now().isoformat(timespec="seconds") if NOW in rules.fields else None
 
 
 def _wants_trace(request: Request) -> bool:

@@ -86,7 +86,15 @@ components:
           type: array
           minItems: 1
           maxItems: 2000
-          items: {anyOf: [type: string, $ref: "#/components/schemas/Turn"]}
+          items:
+            anyOf:
+              - type: string
+              - $ref: "#/components/schemas/Turn"
+              - description: The speaker, and then the text.
+                type: array
+                items: {type: string}
+                minItems: 2
+                maxItems: 2
     Record:
       type: object
       description: The turn's own keys, and then those of these that the rule file can give.

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 from starlette.exceptions import HTTPException
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 
 from ruledsl.corpus.batch import Record
 
@@ -17,17 +17,20 @@ _decode = msgspec.json.Decoder(dict[str, Any]).decode
 
 
 async def read_body(request: Request) -> Record:
-    body = b""
-    async for chunk in request.stream():
-        body += chunk
+    body, has_more = b"", True
+    while has_more:  # `request.stream` would cost as much as a short utterance's rules
+        message = await request.receive()
+        if message["type"] == "http.disconnect":
+            raise ClientDisconnect
+        body, has_more = body + message.get("body", b""), message.get("more_body", False)
         if len(body) > MAX_BODY_BYTES:
-            message = f"a request may have at most {MAX_BODY_BYTES:,} bytes"
-            raise HTTPException(413, message, {"Connection": "close"})
+            cause = f"a request may have at most {MAX_BODY_BYTES:,} bytes"
+            raise HTTPException(413, cause, {"Connection": "close"})
     try:
         return _decode(body)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        message = f"the body must be a JSON object in UTF-8: {error}"
-        raise HTTPException(HTTPStatus.BAD_REQUEST, message) from None
+        cause = f"the body must be a JSON object in UTF-8: {error}"
+        raise HTTPException(HTTPStatus.BAD_REQUEST, cause) from None
 
 
 def turns_of(body: Record) -> list[Record]:
@@ -43,8 +46,13 @@ def turns_of(body: Record) -> list[Record]:
         raise HTTPException(413, f"a request may have at most {MAX_TURNS:,} turns")
     if len(body) * len(turns) + len(msgspec.json.encode(body)) * len(turns) > 4 * MAX_BODY_BYTES:
         raise HTTPException(413, "the keys beside turns are too large to repeat for each turn")
-    records = (turn if isinstance(turn, dict) else {"text": turn} for turn in turns)
-    return [_checked(body | record, f"turns[{n}].") for n, record in enumerate(records)]
+    return [_checked(body | _as_record(turn), f"turns[{n}].") for n, turn in enumerate(turns)]
+
+
+def _as_record(turn: object) -> Record:
+    if isinstance(turn, list) and len(turn) == 2:
+        return {"speaker": turn[0], "text": turn[1]}
+    return turn if isinstance(turn, dict) else {"text": turn}
 
 
 def _checked(turn: Record, place: str) -> Record:
