@@ -103,10 +103,15 @@ class Chart:
         self._explainer, self._program = explainer, explainer.program
         with LOCK:
             scan = next(explainer.scanner.scan(tokens))
-            self._tokens, (offsets, places) = scan.tokens, scan.places
+            tokens, (offsets, places) = scan.tokens, scan.places
             self._places = places[:, : b.BOUND].copy()
             self._spans = scan.spans.values[:, : b.LINK].copy()
             self._entries = scan.table.current().rows
+            self._morphemes = tokens.vocabulary.morphemes  # charts outlast their vocabulary
+            self._shown = tokens.vocabulary.derived.setdefault(
+                _ShownFeatures, _ShownFeatures(self._morphemes)
+            )
+        self._tokens = Ragged(tokens.offsets, tokens.ids)
         self.rows = range(start, start + scan.rows)
         self._turns = dict(zip(self.rows, turns, strict=False))
         self._first_span = first_spans(self._places, self._spans)
@@ -114,15 +119,11 @@ class Chart:
         # These lists are indexed by the row, less `start`.
         self._first_place: list[int] = offsets.tolist()
         self._first_token: list[int] = self._tokens.offsets.tolist()
-
-    @cached_property
-    def _extents(self) -> tuple[list[int], list[int]]:
-        """The start and end of each morpheme in its row's text."""
-        tokens = self._tokens
-        rows = Ragged(tokens.offsets, tokens.ids).owners()
+        # The start and end of each morpheme in its row's text.
+        rows = self._tokens.owners()
         firsts = np.arange(len(rows)) - tokens.offsets[rows]
-        starts, ends = typed_offsets([*self._turns.values()], tokens, rows, firsts, firsts + 1)
-        return starts.tolist(), ends.tolist()
+        starts, ends = typed_offsets(turns, tokens, rows, firsts, firsts + 1)
+        self._extents: tuple[list[int], list[int]] = starts.tolist(), ends.tolist()
 
     def _stretch(self, row: int, first: int, last: int) -> tuple[str, int, int]:
         """The text of the row's morphemes `first` to `last`, and its offsets."""
@@ -146,12 +147,7 @@ class Chart:
     @cached_property
     def _own_features(self) -> list[tuple[str, ...]]:
         """By morpheme."""
-        vocabulary = self._tokens.vocabulary
-        with LOCK:
-            shown = vocabulary.derived.setdefault(
-                _ShownFeatures, _ShownFeatures(vocabulary.morphemes)
-            )
-        return [*map(shown.__getitem__, self._tokens.ids.tolist())]
+        return [*map(self._shown.__getitem__, self._tokens.values.tolist())]
 
     @cached_property
     def _word_features(self) -> list[tuple[str, ...]]:
@@ -170,7 +166,7 @@ class Chart:
     @cached_property
     def _derived_features(self) -> list[str]:
         """By place."""
-        names, given = self._program.features, self._tokens.vocabulary.morphemes
+        names, given = self._program.features, self._morphemes
         count = len(names)
         return [
             names[entry] if entry < count else given[entry - count].surface
@@ -193,8 +189,8 @@ class Chart:
         return [Position(*self._stretch(row, a, z), (name,)) for (_, a, z), name in places]
 
     def _whole_morphemes(self, row: int, features: list[tuple[str, ...]]) -> list[Position]:
-        own, words = self._of_row(self._first_token, row), self._tokens.vocabulary.morphemes
-        found = zip(self._tokens.ids[own].tolist(), features[own], strict=True)
+        own, words = self._of_row(self._first_token, row), self._morphemes
+        found = zip(self._tokens.values[own].tolist(), features[own], strict=True)
         return [
             Position(*self._stretch(row, first, first + words[number].pieces), shown)
             for first, (number, shown) in enumerate(found)

@@ -98,6 +98,7 @@ class LiveRules:
         version = sha256("\0".join(rules.sources.values()).encode()).hexdigest()[:12]
         modes = [(segments, trace) for segments in (False, True) for trace in (False, True)]
         fields = {mode: answer_fields(rules, *mode) for mode in modes}
+        rules.classify("はい")  # builds the rules' tables, which some request would wait for
         return Deployment(rules, version, _timestamp(), fields)
 
 
