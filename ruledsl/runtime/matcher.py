@@ -32,7 +32,6 @@ class Scanned(NamedTuple):
     table: Array
     facts: Ragged
     slot_charts: list[SlotChart]
-    tokens: KeptTokens
 
 
 class Decisions(NamedTuple):
@@ -102,10 +101,11 @@ class Matcher:
         tokens: TokenBatch | None = None,
         tolerant: bool = False,
         ahead: Iterator[Analysis | None] | None = None,
+        kept: KeptTokens | None = None,
     ) -> Scanned:
         """If `tolerant`, an utterance that is refused comes back as a turn with an `error`.
 
-        `ahead` has MeCab's analysis of each `CHUNK_ROWS` of the turns.
+        `ahead` has MeCab's analysis of each `CHUNK_ROWS` of the turns. `kept` gains their tokens.
         """
         program = self.program
         faults: dict[int, Diagnostic] = {}
@@ -113,7 +113,7 @@ class Matcher:
         readable = _blanked(turns, bad)
         from_fields = field_facts(program, readable, faults) if program.fields else None
         parts, terms, charts = [], [], []
-        done, kept = 0, KeptTokens()
+        done = 0
         while done < len(turns):
             rows = range(done, min(done + CHUNK_ROWS, len(turns)))
             analysis = next(ahead) if ahead and not bad else None
@@ -121,7 +121,7 @@ class Matcher:
                 with LOCK:
                     chunk = readable[done : rows.stop]
                     encoded = tokens.rows(done, rows.stop) if tokens else encode(chunk, analysis)
-                    if len(turns) > 1:
+                    if kept is not None:
                         kept.add(done, encoded)
                     for scan in self.scanner.scan(encoded):
                         parts.append(scan.copy_facts())
@@ -140,13 +140,13 @@ class Matcher:
             facts = add_measures(facts, program.measures, terms, table[:, OPENS_DIALOGUE])
         if from_fields:
             facts = facts.with_values(*int32(from_fields).T)
-        if faults:
+        if faults and kept:
             kept.clear()  # it may have morphemes for rows that are now bad
         if faults or bad:
             turns = [_with_error(turn, faults.get(row)) for row, turn in enumerate(turns)]
             table[[*bad, *faults], IS_BAD] = True
             facts = facts.where(table[facts.owners(), IS_BAD] == 0)
-        return Scanned(turns, table, facts, charts, kept)
+        return Scanned(turns, table, facts, charts)
 
     def decide_alone(self, text: str) -> tuple[int, int, Array]:
         """The label, the rule and the facts, as from `scan` and `evaluate_rules`.

@@ -19,6 +19,7 @@ from ruledsl.core.turn import BOUNDARY, CONTINUATION, Turn
 from ruledsl.features.mecab import LOCK
 from ruledsl.features.tokens import TokenBatch, encode
 from ruledsl.ir.sources import Source, find_source
+from ruledsl.runtime.charts import KeptTokens
 from ruledsl.runtime.decided import DecidedBatch, LoneUtterance
 from ruledsl.runtime.inputs import TurnLike, as_list, as_now, as_turn, as_turns, dialogue_rows
 from ruledsl.runtime.kernels.buffers import ENTRY
@@ -113,7 +114,7 @@ class Rules:
             return Result(matcher.label_or_none[label], matcher.name_or_none[rule], batch, 0)
         if isinstance(text, list):
             raise TypeError("classify takes one utterance; classify_many takes a list")
-        decided = self._decided(matcher.scan([as_turn(text, self.fields)], None), now)
+        decided = self._decided(matcher.scan([as_turn(text, self.fields)], None), KeptTokens(), now)
         label, rule = decided.decisions.label.item(0), decided.decisions.rule.item(0)
         return Result(matcher.label_or_none[label], matcher.name_or_none[rule], decided, 0)
 
@@ -127,9 +128,10 @@ class Rules:
                 from ruledsl.features.read_ahead import analyses, has_spare_core  # slow to import
 
                 if has_spare_core():
+                    kept = KeptTokens()
                     with closing(analyses(turns, CHUNK_ROWS)) as ahead:
-                        scanned = self.matcher.scan(turns, None, ahead=ahead)
-                    return results_of(self._decided(scanned, now))
+                        scanned = self.matcher.scan(turns, None, ahead=ahead, kept=kept)
+                    return results_of(self._decided(scanned, kept, now))
             return self.results(turns, now=now)
 
     def classify_dialogue(
@@ -180,13 +182,14 @@ class Rules:
         `tokens`, if given, is `encode(turns)`. `segments` gives the labels of `segment`. If
         `tolerant`, an utterance that is refused gets a result with an `error`, and nothing raises.
         """
-        scanned = self.matcher.scan(turns, starts, tokens, tolerant)
-        return results_of(self._decided(scanned, now, segments))
+        kept = KeptTokens()
+        scanned = self.matcher.scan(turns, starts, tokens, tolerant, kept=kept)
+        return results_of(self._decided(scanned, kept, now, segments))
 
     def _decided(
-        self, scanned: Scanned, now: date | str | None, segments: bool = False
+        self, scanned: Scanned, kept: KeptTokens, now: date | str | None, segments: bool = False
     ) -> DecidedBatch:
-        matcher, (turns, table, facts, charts, kept) = self.matcher, scanned
+        matcher, (turns, table, facts, charts) = self.matcher, scanned
         decisions = matcher.evaluate_rules(table, facts)
         return DecidedBatch(matcher, turns, table, decisions, charts, kept, as_now(now), segments)
 

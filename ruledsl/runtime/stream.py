@@ -84,7 +84,7 @@ class _OpenDialogue:
         overlap = self._turns[-1:] if matcher.program.measures else []
         live, settled, skip = [turn for _, turn in waiting], len(self._turns), len(overlap)
         try:
-            turns, table, facts, charts, _ = matcher.scan(overlap + live, [0], None, tolerant)
+            turns, table, facts, charts = matcher.scan(overlap + live, [0], None, tolerant)
         except UtteranceError as error:
             raise error.moved(range(-skip, len(live))) from None
         facts = stack([self._facts, facts.rows(skip, len(table))])
