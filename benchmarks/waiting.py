@@ -23,7 +23,7 @@ from benchmarks.common import bare_mecab, chat_lines, seconds, timed, write_inpu
 from benchmarks.engine import against, one_by_one, show, unseen
 
 PIPE_ROWS = 40_000
-CONTEXT_RULES = '(use words)((("です")) 続き (earlier (("ます"))))(((文末)) 他)'
+CONTEXT_RULES = '(use words)((("です")) 続き (earlier ("ます")))(((文末)) 他)'
 
 
 def trace(texts, files):
