@@ -19,8 +19,9 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 from scipy.sparse import csr_array
-from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.metrics import f1_score
+from sklearn.pipeline import make_pipeline, make_union
 from sklearn.svm import LinearSVC
 
 import ruledsl
@@ -99,9 +100,18 @@ def n_grams(train, dev):
 
 
 def score_svm(train, dev):
+    """On TF-IDF of character n-grams, which beats word n-grams. English gets both."""
+    (texts, labels), held_out = (
+        ([task.dataset.turns[row].text for row in task.answers], list(task.answers.values()))
+        for task in (train, dev)
+    )
+    ngrams = [{"analyzer": "char", "ngram_range": (1, 3)}]
+    if np.mean([text.isascii() for text in texts]) > 0.5:
+        ngrams = [{"ngram_range": (1, 2)}, {"analyzer": "char_wb", "ngram_range": (2, 5)}]
+    features = make_union(*(TfidfVectorizer(sublinear_tf=True, **each) for each in ngrams))
     start = time.process_time()
-    model = LinearSVC(C=0.2).fit(*train)
-    return model.score(*dev), None, None, time.process_time() - start
+    model = make_pipeline(features, LinearSVC()).fit(texts, labels)
+    return model.score(*held_out), None, None, time.process_time() - start
 
 
 def score_c50(train, dev, rscript, folder):
@@ -130,12 +140,11 @@ def compare(corpus, scratch, rscript, segments):
     if segments:
         show(corpus.name, "list", score_list(*ours, "--segments"))
         return
-    features = n_grams(train, dev)
-    show(corpus.name, "linear SVM", score_svm(*features))
+    show(corpus.name, "linear SVM", score_svm(train, dev))
     if not rscript:
         show(corpus.name, "list", score_list(*ours))
         return
-    _, rules, _, seconds = c50 = score_c50(*features, rscript, scratch)
+    _, rules, _, seconds = c50 = score_c50(*n_grams(train, dev), rscript, scratch)
     show(corpus.name, "C5.0", c50, seconds)
     show(corpus.name, "list", score_list(*ours), seconds)
     limited = score_list(*ours, "--max-rules", str(rules))

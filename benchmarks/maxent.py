@@ -16,7 +16,7 @@ import numpy as np
 import ruledsl
 from benchmarks.common import bare_mecab, chat_lines
 from benchmarks.engine import against
-from benchmarks.learners import LABELLED, induce, n_grams, score_svm
+from benchmarks.learners import LABELLED, induce, score_svm
 from benchmarks.segmentation import header, row
 from ruledsl.induce.task import Task
 from ruledsl.syntax.parser import parse
@@ -42,7 +42,7 @@ def measure(corpus, output, options, chat):
     speed = against(bare_mecab, lambda _: rules.results(train.dataset.turns, train.starts), texts)
     row(
         corpus.name,
-        f"{100 * score_svm(*n_grams(train, dev))[0]:.1f}",
+        f"{100 * score_svm(train, dev)[0]:.1f}",
         f"{100 * right.mean():.1f}",
         calibration_error(decided.probabilities[rows].max(axis=1), right),
         f"{len(written):,}",

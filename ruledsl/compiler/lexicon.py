@@ -34,7 +34,7 @@ def list_actions(file: ResolvedFile, lowering: Lowering) -> list[Action]:
                 return size(item.target)
             case ir.AnyOf(tree.Name()):  # 活用形 is one entry, as each form is
                 return 1, False
-            case ir.Except() | ir.Lookaround() | ir.Optional() | ir.Many():
+            case ir.Wrapper():
                 return size(item.item)
             case ir.Class() | ir.AnyOf() | ir.As() | ir.AllOf() | ir.Sequence():
                 counts, spelt = zip(*map(size, item.items), strict=True)

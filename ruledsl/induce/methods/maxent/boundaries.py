@@ -80,7 +80,8 @@ def learn_boundaries(task: Task) -> RuleFile:
 def _sample(cuts: Array) -> tuple[Array, Array]:
     """Case-control sampling: the examples to fit on, and the inverse of each one's rate."""
     sizes = np.bincount(cuts)
-    quota = max(MAX_EXAMPLES - int(sizes.min()), MAX_EXAMPLES / 2)  # the rarer answer is kept if it fits
+    # The rarer answer is kept whole if it fits.
+    quota = max(MAX_EXAMPLES - int(sizes.min()), MAX_EXAMPLES / 2)
     rates = np.minimum(quota / sizes, 1)[cuts.astype(int)]
     chosen = np.flatnonzero(np.random.default_rng(0).random(len(cuts)) < rates)
     return chosen, 1 / rates[chosen]
