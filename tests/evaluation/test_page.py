@@ -66,7 +66,7 @@ def test_a_learned_rule_leads_to_the_file_of_its_fold(page):
     assert set(page.texts("mark")) <= {"疑問語", "欲求述語", "文末"} and page.texts("mark")
     page.click("a.rule[href*='fold=2']")
     assert Select(page.find("[name=fold]")).first_selected_option.text == "2"
-    assert page.texts(".target code")[0].startswith("rule-")
+    assert page.texts(".target code")[0].startswith(("疑問語-", "欲求述語-"))
 
 
 def test_users_text_stays_text(page):
