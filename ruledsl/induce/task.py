@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -123,6 +124,17 @@ class Task:
         """Of the rows in `answers`, where the feature set has one feature a position."""
         lists = self.feature_set.feature_lists(self.dataset.turns, self.tokens)
         return [lists[row] for row in self.answers]
+
+    def derive(
+        self, *, tokens: TokenBatch | None = None, private: Private | None = None, **changes: Any
+    ) -> Task:
+        """A copy with other fields, which does not read the text again.
+
+        If the utterances change too, give their `tokens` and what is `private` in them.
+        """
+        derived = replace(self, **changes)
+        vars(derived).update(tokens=tokens or self.tokens, private=private or self.private)
+        return derived
 
     def find(self, items: Sequence[Item]) -> Occurrences:
         """Where the matcher finds these items in the dataset."""
