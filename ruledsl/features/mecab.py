@@ -8,13 +8,8 @@ from pathlib import Path
 
 import unidic_lite
 
-from ruledsl.features.libmecab import (
-    best_path,
-    connection_cost,
-    entry_at,
-    known_prefixes,
-    tagger,
-)
+from ruledsl.features.dictionary import dictionary, entry_of, known_prefixes, token_costs
+from ruledsl.features.libmecab import best_path, read_record
 from ruledsl.features.morpheme import (
     KANA_COMPOUND,
     OWN_TAGS,
@@ -30,7 +25,7 @@ from ruledsl.features.scripts import is_hiragana
 
 DICTIONARY_VERSION: str = unidic_lite.VERSION
 
-# Guards the taggers, the vocabulary and the kernels' buffers.
+# Guards the vocabulary and the kernels' buffers.
 LOCK = threading.RLock()
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(
@@ -38,7 +33,6 @@ if hasattr(os, "register_at_fork"):
     )
 
 
-SPACES = ("", " ", "\n")  # the white space before a word counts as one of these
 # A word that costs more than this, with its link to the word before, may be a misreading. Lower
 # finds more words typed in kana, and spends more time on ordinary text.
 UNSURE_COST = 6500
@@ -46,24 +40,21 @@ UNSURE_COST = 6500
 
 def analyse(line: str) -> list[Morpheme]:
     """MeCab's own reading of a prepared line. `tokens.morphemes` repairs it."""
-    data = line.encode()
-    with LOCK:
-        nodes = best_path(data)
-    words, end = [], 0
-    for entry, length, spaced_length, *costs in nodes:
-        gap, end = data[end : end + spaced_length - length], end + spaced_length
-        space = SPACES[1 + (b"\n" in gap)] if gap else ""
-        words.append(_word(data[end - length : end], entry, space, *costs))
-    return words
+    return list(map(_word, best_path(line)))
+
+
+@lru_cache(maxsize=8192)
+def _word(record: str) -> Morpheme:
+    space, surface, costs, entry = read_record(record)
+    return read_entry(surface, entry, space, Costs._make(costs))
 
 
 @lru_cache(maxsize=4096)
 def words_starting(text: str) -> tuple[Morpheme, ...]:
     """Every word of the dictionary that this text, which has no space, starts with."""
     data = text.encode()
-    with LOCK:
-        found = known_prefixes(data)
-    return tuple(_word(data[:length], entry, "", *costs) for entry, length, _, *costs in found)
+    found = reversed(known_prefixes(data))
+    return tuple(_known_word(data[:length], token) for length, token in found)
 
 
 def words_spelt(text: str) -> list[Morpheme]:
@@ -71,13 +62,14 @@ def words_spelt(text: str) -> list[Morpheme]:
 
 
 @lru_cache(maxsize=8192)
-def _word(surface: bytes, entry: int, space: str, *costs: int) -> Morpheme:
-    return read_entry(surface.decode(), entry_at(entry), space, Costs._make(costs))
+def _known_word(surface: bytes, token: int) -> Morpheme:
+    costs = Costs._make(map(int, token_costs(dictionary(), token)))
+    return read_entry(surface.decode(), entry_of(token), "", costs)
 
 
-@lru_cache(maxsize=16384)
 def _link(right: int, left: int) -> int:
-    return connection_cost(tagger(), right, left)
+    cost: int = dictionary().connections.item(left, right)
+    return cost
 
 
 def path_cost(path: Sequence[Costs]) -> int:

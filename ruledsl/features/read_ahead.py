@@ -1,4 +1,4 @@
-"""Runs MeCab on a second core, a few chunks ahead of the rest of the work."""
+"""Finds the words of a large batch on a second core, a few chunks ahead of the other work."""
 
 import os
 import sys
@@ -6,16 +6,17 @@ import threading
 from collections import deque
 from collections.abc import Generator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-
-import numpy as np
+from functools import partial
 
 from ruledsl.core.turn import Turn
-from ruledsl.features.libmecab import another_tagger, destroy_tagger
-from ruledsl.features.mecab import LOCK
-from ruledsl.features.nodes import NODE_COLUMNS, Analysis, analyse_in_thread, as_bytes
+from ruledsl.features.lattice import new_lattice
+from ruledsl.features.nodes import Analysis, analyse_lines, blank_analysis
 from ruledsl.features.tokens import plain_lines
 
-_CHUNKS_AHEAD = 8  # more rides out uneven chunks, and takes about 1 MB for each
+_CHUNKS_AHEAD = 3  # more rides out uneven chunks, and takes about 2 MB for each
+# After each chunk the thread may wait 5 ms for the GIL, so longer ones keep it busier. But the
+# caller is idle during the first, so they start short and double.
+_FIRST_ROWS, _MOST_ROWS = 512, 4096
 
 
 def has_spare_core() -> bool:
@@ -30,38 +31,28 @@ def has_spare_core() -> bool:
     )
 
 
-def analyses(turns: Sequence[Turn | str], size: int) -> Generator[Analysis | None, None, None]:
-    """For `encode`, of each `size` rows. Close it, so that its thread ends."""
-    with LOCK:
-        mecab = another_tagger()
-    waiting: deque[tuple[Analysis, Future[bool]] | None] = deque()
-    pool = ThreadPoolExecutor(1, "ruledsl-mecab")
+def analyses(turns: Sequence[Turn | str]) -> Generator[tuple[int, Analysis | None], None, None]:
+    """Each chunk's number of rows, and its analysis for `encode`. Close it, to end its thread."""
+    analyse = partial(analyse_lines, lattice=new_lattice(), in_thread=True)
+    waiting: deque[tuple[int, Future[Analysis] | None]] = deque()
+    pool, start = ThreadPoolExecutor(1, "ruledsl-mecab"), 0
     try:
-        for start in range(0, len(turns), size):
-            analysis = _blank_analysis(plain_lines(turns[start : start + size]))
-            if not start:  # any wait for machine code is here, where Ctrl-C can end it
-                analyse_in_thread(mecab, _room_for([]))
-            waiting.append(analysis and (analysis, pool.submit(analyse_in_thread, mecab, analysis)))
-            if len(waiting) > _CHUNKS_AHEAD:
-                yield _finished(waiting.popleft())
-        while waiting:
-            yield _finished(waiting.popleft())
+        while start < len(turns) or waiting:
+            while start < len(turns) and len(waiting) <= _CHUNKS_AHEAD:
+                chunk = turns[start : start + min(max(start, _FIRST_ROWS), _MOST_ROWS)]
+                blank = _blank_analysis(plain_lines(chunk))
+                if not start:  # any wait for machine code is here, where Ctrl-C can end it
+                    analyse(blank_analysis([]))
+                waiting.append((len(chunk), blank and pool.submit(analyse, blank)))
+                start += len(chunk)
+            rows, task = waiting.popleft()
+            yield rows, task.result() if task else None
     finally:
         pool.shutdown(cancel_futures=True)
-        destroy_tagger(mecab)  # not reached if that wait is interrupted, when it may be in use
 
 
 def _blank_analysis(lines: list[str] | None) -> Analysis | None:
     try:
-        return None if lines is None else _room_for(lines)
+        return None if lines is None else blank_analysis(lines)
     except UnicodeEncodeError:  # `encode` says which row it is
         return None
-
-
-def _room_for(lines: list[str]) -> Analysis:
-    nodes = np.empty((sum(map(len, lines)) + 1, NODE_COLUMNS), np.int64)
-    return Analysis(as_bytes(lines), np.empty(len(lines) + 1, np.int32), nodes)
-
-
-def _finished(task: tuple[Analysis, Future[bool]] | None) -> Analysis | None:
-    return task[0] if task and task[1].result() else None

@@ -11,7 +11,7 @@ import numpy as np
 from ruledsl.core.arrays import Array, Ragged
 from ruledsl.core.text import prepare
 from ruledsl.features import morpheme as m
-from ruledsl.features.libmecab import Tagger, connection_cost, tagger
+from ruledsl.features.dictionary import dictionary
 from ruledsl.features.mecab import UNSURE_COST, analyse, words_spelt
 from ruledsl.features.morpheme import Morpheme, as_decoration
 from ruledsl.features.numbers import join_numbers, split_counters
@@ -146,16 +146,16 @@ def morphemes(text: str) -> list[Morpheme]:
 
 
 @inlined
-def _is_unsure(mecab: Tagger, words: Array, ids: Array, first: int, stop: int, token: int) -> bool:
+def _is_unsure(links: Array, words: Array, ids: Array, first: int, stop: int, token: int) -> bool:
     if not first <= token < stop:
         return False
     right = words[ids[token - 1], RIGHT] if token > first else 0
-    link = connection_cost(mecab, right, words[ids[token], LEFT])
+    link = links[words[ids[token], LEFT], right]
     return bool(link + words[ids[token], COST] > UNSURE_COST)
 
 
 @Kernel
-def _find_suspects(mecab: Tagger, words: Array, offsets: Array, ids: Array, out: Array) -> int:
+def _find_suspects(links: Array, words: Array, offsets: Array, ids: Array, out: Array) -> int:
     """Writes each row that may need repairs, with their bits. Returns the number of rows."""
     count = 0
     for row in range(len(offsets) - 1):
@@ -165,12 +165,12 @@ def _find_suspects(mecab: Tagger, words: Array, offsets: Array, ids: Array, out:
             flags = words[ids[token], FLAGS]
             after = words[ids[token + 1], FLAGS] if token + 1 < stop else m.PUNCTUATION
             here, before = _suspicion(before, flags, after), flags
-            if here & (_SPACES | _VOWELS) and not _is_unsure(mecab, words, ids, first, stop, token):
+            if here & (_SPACES | _VOWELS) and not _is_unsure(links, words, ids, first, stop, token):
                 here &= ~_SPACES
                 if not (
                     runs_on(after)
-                    or _is_unsure(mecab, words, ids, first, stop, token - 1)
-                    or _is_unsure(mecab, words, ids, first, stop, token + 1)
+                    or _is_unsure(links, words, ids, first, stop, token - 1)
+                    or _is_unsure(links, words, ids, first, stop, token + 1)
                 ):
                     here &= ~_VOWELS
             wanted |= here
@@ -181,7 +181,7 @@ def _find_suspects(mecab: Tagger, words: Array, offsets: Array, ids: Array, out:
 
 def repair_rows(tokens: Ragged, vocabulary: Vocabulary) -> Ragged:
     suspects = np.empty((len(tokens.offsets), 2), np.int32)
-    count = _find_suspects(tagger(), vocabulary.table().rows, *tokens, suspects)
+    count = _find_suspects(dictionary().connections, vocabulary.table().rows, *tokens, suspects)
     if not count:
         return tokens
     changed = {}

@@ -20,7 +20,7 @@ from ruledsl.features.vocabulary import Vocabulary
 
 __all__ = ["TokenBatch", "encode", "forget_vocabulary", "morphemes", "refuse_unreadable"]
 
-_CHUNK_CHARACTERS = 1 << 17  # buffers are sized for the worst case
+_CHUNK_CHARACTERS = 1 << 19  # buffers are sized for the worst case
 MAX_VOCABULARY = 120_000  # then a new one is begun, so that memory stays flat
 
 

@@ -11,10 +11,11 @@ import numpy as np
 
 from ruledsl.core.arrays import Array, Ragged, with_room
 from ruledsl.core.turn import ANCHORS
-from ruledsl.features import nodes as n
-from ruledsl.features.libmecab import Tagger, entry_at, tagger
-from ruledsl.features.mecab import SPACES, read_entry
+from ruledsl.features.dictionary import Dictionary, dictionary, entry_of, token_costs
+from ruledsl.features.lattice import AFTER, END, START, TOKEN, new_lattice
+from ruledsl.features.mecab import read_entry
 from ruledsl.features.morpheme import ANCHOR, Costs, Morpheme
+from ruledsl.features.nodes import Analysis, analyse_lines, blank_analysis
 from ruledsl.features.scripts import hiragana_codes
 from ruledsl.jit import Kernel, inlined
 
@@ -22,7 +23,11 @@ UTTERANCE_START, SENTENCE_START, SENTENCE_END, UTTERANCE_END = range(4)  # the i
 
 _BUCKETS = 1 << 17
 
-# Columns of `_Words.rows`. KEY is the node's. Unknown words share keys, so their text counts too.
+_SPACES = ("", " ", "\n")  # the white space before a word counts as one of these
+_LINE_BREAK = ord("\n")
+
+# Columns of `_Words.rows`. KEY is the token, times 4, plus the index in `_SPACES`. Unknown words
+# share keys, so their text counts too.
 _KEY, _TEXT, _SAME_BUCKET, _LEFT, _RIGHT, _COST = range(6)
 
 # Columns of `WordTable.rows`. A word's sound runs up to that of the next row.
@@ -61,26 +66,18 @@ def _is_spelt(text: Array, stored: int, data: Array, start: int, end: int) -> bo
 
 @Kernel
 def _number_words(
-    mecab: Tagger,
-    is_analysed: bool,
-    data: Array,
-    offsets: Array,
-    nodes: Array,
-    words: _Words,
-    count: int,
-    used: int,
-    ids: Array,
+    known: Dictionary, analysis: Analysis, words: _Words, count: int, used: int, ids: Array
 ) -> tuple[int, int]:
-    """Writes each node's id, adding new words. Returns the numbers of words and of nodes."""
-    if not (is_analysed or n.write_nodes(mecab, data, offsets, nodes)):
-        return -1, 0
-    buckets, rows, text = words
+    """Writes each word's id, adding new words. Returns the sizes of the vocabulary and of `ids`."""
+    (data, offsets, path), (buckets, rows, text) = analysis, words
     rows[count, _TEXT] = used
     total = int(offsets[len(offsets) - 1])
     for node in range(total):
-        key, unknown = nodes[node, n.KEY], nodes[node, n.IS_UNKNOWN]
-        start, end = nodes[node, n.START], nodes[node, n.END]
-        code = key & 0x3FFFFFFF
+        token, start, end, space = path[node, TOKEN], path[node, START], path[node, END], 0
+        for place in range(path[node, AFTER], start):
+            space = max(space, 1 + (data[place] == _LINE_BREAK))
+        key, unknown = 4 * token + space, token >= len(known.known)
+        code = key
         for place in range(start, end if unknown else start):
             code = (code * 131 + data[place]) & 0x3FFFFFFF
         bucket = (code * 0x9E3779B1 >> 24) % _BUCKETS
@@ -95,8 +92,7 @@ def _number_words(
                 text[rows[count, _TEXT] + place] = data[start + place]
             rows[count + 1, _TEXT] = rows[count, _TEXT] + end - start + 1
             rows[count, _KEY], rows[count, _SAME_BUCKET] = key, buckets[bucket]
-            for column in range(3):
-                rows[count, _LEFT + column] = nodes[node, n.LEFT + column]
+            rows[count, _LEFT], rows[count, _RIGHT], rows[count, _COST] = token_costs(known, token)
             found = buckets[bucket] = count
             count += 1
         ids[node] = found
@@ -110,16 +106,16 @@ class Vocabulary:
         self.morphemes = [Morpheme("", "", "", "", "", (name,), ANCHOR) for name in ANCHORS]
         self.is_whole = True  # an interrupt can leave ids with no morpheme
         self._given: dict[Morpheme, int] = {}
-        self._words = _Words(np.zeros(_BUCKETS, "i4"), np.zeros((1, 6), "i8"), np.zeros(1, "u1"))
+        self._words = _Words(np.zeros(_BUCKETS, "i4"), np.zeros((1, 6), "i4"), np.zeros(1, "u1"))
         self._text_size = 0
-        self._nodes = np.zeros((1, n.NODE_COLUMNS), np.int64)  # scratch
+        self._lattice = new_lattice()
         self._table = WordTable(np.zeros((1, SOUND + 1), np.int32), np.zeros(1, np.uint32))
         self._tabled = 0
         # What each user has worked out about these words. It goes when either of them does.
         self.derived: WeakKeyDictionary[object, Any] = WeakKeyDictionary()
 
     def __reduce__(self) -> tuple[object, ...]:
-        """Addresses mean nothing to another process, so a copy can only be read."""
+        """A copy can only be read."""
         return Vocabulary, (), {"morphemes": self.morphemes}
 
     def number(self, morpheme: Morpheme) -> int:
@@ -167,32 +163,26 @@ class Vocabulary:
             self._table, self._tabled = WordTable(rows, heard), stop
         return self._table
 
-    def tokenise(self, lines: list[str] | n.Analysis) -> Ragged:
+    def tokenise(self, lines: list[str] | Analysis) -> Ragged:
         """The ids of the morphemes of these prepared lines."""
         if isinstance(lines, list):
-            data, offsets = n.as_bytes(lines), np.empty(len(lines) + 1, np.int32)
-            nodes = self._nodes = with_room(self._nodes, len(data))
-        else:
-            data, offsets, nodes = lines
-        known, used, size = len(self.morphemes), self._text_size, len(data)
+            lines = analyse_lines(blank_analysis(lines), self._lattice)
+        data, offsets, path = lines
+        known, used, most = len(self.morphemes), self._text_size, len(path)
         buckets, rows, text = self._words
-        if len(rows) <= known + size or len(text) < used + 2 * size:
-            rows, text = with_room(rows, known + size + 1), with_room(text, used + 2 * size)
+        if len(rows) <= known + most or len(text) < used + len(data) + most:
+            rows, text = with_room(rows, known + most + 1), with_room(text, used + len(data) + most)
             self._words = _Words(buckets, rows, text)
-        ids, is_analysed = np.empty(size, np.int32), nodes is not self._nodes
+        ids = np.empty(most, np.int32)
         self.is_whole = False
-        count, written = _number_words(
-            tagger(), is_analysed, data, offsets, nodes, self._words, known, used, ids
-        )
-        if count < 0:
-            raise MemoryError("MeCab could not analyse an utterance")
+        count, written = _number_words(dictionary(), lines, self._words, known, used, ids)
         if count > known:
             self._text_size = int(rows[count, _TEXT])
             surfaces = text[used : self._text_size].tobytes().decode().split("\0")
             new = rows[known:count]
             keys, costs = new[:, _KEY].tolist(), map(_costs, new[:, _LEFT:].tolist())
             self.morphemes += [
-                read_entry(surface, entry_at(key >> 2), SPACES[key & 3], each)
+                read_entry(surface, entry_of(key >> 2), _SPACES[key & 3], each)
                 for surface, key, each in zip(surfaces, keys, costs, strict=False)
             ]
         self.is_whole = True

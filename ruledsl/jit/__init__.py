@@ -18,7 +18,7 @@ import numpy as np
 
 from ruledsl.jit import background, marks
 from ruledsl.jit.fingerprints import engine_fingerprint
-from ruledsl.jit.marks import helper, inlined, primitive, trailing_zeros
+from ruledsl.jit.marks import helper, inlined, primitive, stands_in_for, trailing_zeros
 from ruledsl.jit.signatures import Signature, signature_of
 
 __all__ = [
@@ -31,6 +31,7 @@ __all__ = [
     "helper",
     "inlined",
     "primitive",
+    "stands_in_for",
     "trailing_zeros",
     "waiting_for_kernels",
 ]

@@ -30,6 +30,16 @@ def inlined(function: F) -> F:
     return function
 
 
+def stands_in_for(compiled: F) -> Callable[[F], F]:
+    """Plain Python runs this function, and machine code the helper that gives the same results."""
+
+    def decorate(function: F) -> F:
+        helpers[function] = helpers[compiled]
+        return function
+
+    return decorate
+
+
 def primitive(emit: Callable[..., Any]) -> Callable[[F], F]:
     """Lets kernels call a function that numba cannot compile: `emit` writes its machine code.
 

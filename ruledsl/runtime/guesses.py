@@ -15,7 +15,7 @@ import numpy as np
 from ruledsl.compiler.kana_forms import KanaForm, KanaIndex
 from ruledsl.core.arrays import Array, Ragged
 from ruledsl.features import morpheme as m
-from ruledsl.features.libmecab import tagger
+from ruledsl.features.dictionary import dictionary
 from ruledsl.features.mecab import costs_at, path_cost, words_spelt, words_starting
 from ruledsl.features.morpheme import Costs, Morpheme
 from ruledsl.features.scripts import (
@@ -46,8 +46,8 @@ def add_guesses(tokens: TokenBatch, index: KanaIndex) -> TokenBatch:
     room, count = 16 + len(ids) // 8, FULL if index.forms else 0
     while count == FULL:
         found = np.empty((room, LEFT_OVER + 1), np.int32)
-        table = vocabulary.table()
-        count = find_candidates(tagger(), table, index.nodes, index.costs, offsets, ids, found)
+        links, table = dictionary().connections, vocabulary.table()
+        count = find_candidates(links, table, index.nodes, index.costs, offsets, ids, found)
         room *= 8
     if not count:
         return tokens

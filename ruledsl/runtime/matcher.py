@@ -100,12 +100,12 @@ class Matcher:
         starts: Sequence[int] | Array | None,
         tokens: TokenBatch | None = None,
         tolerant: bool = False,
-        ahead: Iterator[Analysis | None] | None = None,
+        ahead: Iterator[tuple[int, Analysis | None]] | None = None,
         kept: KeptTokens | None = None,
     ) -> Scanned:
         """If `tolerant`, an utterance that is refused comes back as a turn with an `error`.
 
-        `ahead` has MeCab's analysis of each `CHUNK_ROWS` of the turns. `kept` gains their tokens.
+        `ahead` has the turns' chunks, from `read_ahead.analyses`. `kept` gains their tokens.
         """
         program = self.program
         faults: dict[int, Diagnostic] = {}
@@ -115,8 +115,8 @@ class Matcher:
         parts, terms, charts = [], [], []
         done = 0
         while done < len(turns):
-            rows = range(done, min(done + CHUNK_ROWS, len(turns)))
-            analysis = next(ahead) if ahead and not bad else None
+            size, analysis = next(ahead) if ahead and not bad else (CHUNK_ROWS, None)
+            rows = range(done, min(done + size, len(turns)))
             try:
                 with LOCK:
                     chunk = readable[done : rows.stop]

@@ -121,7 +121,7 @@ class Rules:
     def classify_many(
         self, texts: Iterable[TurnLike], *, now: date | str | None = None
     ) -> list[Result]:
-        """Each utterance stands alone. For a large batch, MeCab may run on a second core."""
+        """Each utterance stands alone. A large batch may use a second core."""
         with collector_paused():
             turns = as_turns(texts, self.fields)
             if len(turns) >= _ROWS_FOR_A_THREAD:
@@ -129,7 +129,7 @@ class Rules:
 
                 if has_spare_core():
                     kept = KeptTokens()
-                    with closing(analyses(turns, CHUNK_ROWS)) as ahead:
+                    with closing(analyses(turns)) as ahead:
                         scanned = self.matcher.scan(turns, None, ahead=ahead, kept=kept)
                     return results_of(self._decided(scanned, kept, now))
             return self.results(turns, now=now)

@@ -22,7 +22,7 @@ def warm_up() -> None:
     to be right: without it, small calls run in plain Python until the machine code is ready.
     """
     with jit.waiting_for_kernels():
-        list(analyses(["はい"], 1))
+        list(analyses(["はい"]))
         rules = Rules.from_text(_SAMPLE_RULES)
         for result in rules.classify_dialogue(["はい", "予約します"]):
             _ = result.parts, result.matches, result.slots, result.probabilities

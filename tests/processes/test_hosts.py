@@ -56,6 +56,40 @@ def test_a_fork_during_another_threads_first_large_call(scripts, full_cache, fro
 
 
 @posix
+def test_a_fork_during_and_after_a_batch_on_two_cores(scripts, full_cache):
+    script = """
+        import os, threading, warnings, ruledsl
+        from ruledsl.features import read_ahead
+        from ruledsl.runtime import matcher
+        warnings.simplefilter("ignore", DeprecationWarning)
+        read_ahead.has_spare_core = lambda: True
+        rules, lines = ruledsl.load("fig2"), ["予約できますか", "はい", "行きたい"] * 4000
+        expected, encode, statuses = [r.rule for r in rules.results(lines)], matcher.encode, []
+
+        def is_right():
+            return [result.rule for result in rules.classify_many(lines)] == expected
+
+        def fork():
+            if not (child := os.fork()):
+                os._exit(not is_right())
+            statuses.append(os.waitpid(child, 0)[1])
+
+        def encode_beside_a_fork(*arguments):
+            matcher.encode = encode
+            assert any("mecab" in each.name for each in threading.enumerate())
+            forker.start()
+            return encode(*arguments)
+
+        forker, matcher.encode = threading.Thread(target=fork), encode_beside_a_fork
+        assert is_right()
+        forker.join()
+        fork()
+        print(statuses)
+    """
+    assert scripts.run(script, RULEDSL_CACHE=full_cache) == "[0, 0]"
+
+
+@posix
 def test_a_fork_while_the_compiler_works_leaves_both_processes_their_kernels(scripts):
     script = """
         import os, sys, time, warnings, toy

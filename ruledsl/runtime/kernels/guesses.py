@@ -3,7 +3,6 @@
 from ruledsl.compiler import kana_forms as k
 from ruledsl.core.arrays import Array
 from ruledsl.features import morpheme as m
-from ruledsl.features.libmecab import Tagger, connection_cost
 from ruledsl.features.mecab import UNSURE_COST
 from ruledsl.features.vocabulary import COST, FLAGS, LEFT, LEMMA, RIGHT, SOUND, WordTable
 from ruledsl.jit import Kernel, inlined
@@ -43,27 +42,28 @@ def _child(nodes: Array, node: int, character: int) -> int:
 
 
 @inlined
-def _link(mecab: Tagger, words: Array, ids: Array, first: int, stop: int, token: int) -> int:
+def _link(links: Array, words: Array, ids: Array, first: int, stop: int, token: int) -> int:
     """The cost between this token and the one before it."""
     right = words[ids[token - 1], RIGHT] if token > first else 0
-    return connection_cost(mecab, right, words[ids[token], LEFT] if token < stop else 0)
+    cost: int = links[words[ids[token], LEFT] if token < stop else 0, right]
+    return cost
 
 
 @inlined
 def _may_be_misread(
-    mecab: Tagger, words: Array, ids: Array, first: int, stop: int, token: int
+    links: Array, words: Array, ids: Array, first: int, stop: int, token: int
 ) -> bool:
     flags = words[ids[token], FLAGS]
     if flags & m.INTERJECTION:  # natural where a clause opens, and odd inside one: へ, ん, こう
         is_inside = token > first and not words[ids[token - 1], FLAGS] & m.PUNCTUATION
         return is_inside and not flags & m.AFTER_SPACE
-    cost = words[ids[token], COST] + _link(mecab, words, ids, first, stop, token)
+    cost = words[ids[token], COST] + _link(links, words, ids, first, stop, token)
     return bool(flags & m.UNKNOWN_KATAKANA) or bool(cost > UNSURE_COST)
 
 
 @inlined
 def _may_be_likelier(
-    mecab: Tagger,
+    links: Array,
     words: Array,
     ids: Array,
     first: int,
@@ -77,7 +77,7 @@ def _may_be_likelier(
     skipped, left_over = found[at, SKIPPED], found[at, LEFT_OVER]
     gain, lemmas = words[ids[head], COST] - costs[form, k.PRICE], words[ids[head], LEMMA]
     for token in range(head + 1, last + 1):
-        gain += words[ids[token], COST] + _link(mecab, words, ids, first, stop, token)
+        gain += words[ids[token], COST] + _link(links, words, ids, first, stop, token)
         lemmas ^= words[ids[token], LEMMA]
     cut = words[ids[head], FLAGS] * (skipped > 0) | words[ids[last], FLAGS] * (left_over > 0)
     if cut & m.UNKNOWN_KATAKANA:  # MeCab charges such a run the same whatever its length
@@ -88,14 +88,14 @@ def _may_be_likelier(
         gain -= LEAST_REST_COST
     else:
         right = words[ids[head - 1], RIGHT] if head > first else 0
-        gain += _link(mecab, words, ids, first, stop, head)
-        gain -= connection_cost(mecab, right, costs[form, k.LEFT])
+        gain += _link(links, words, ids, first, stop, head)
+        gain -= links[costs[form, k.LEFT], right]
     if left_over:
         gain -= LEAST_REST_COST
     else:
         left = words[ids[last + 1], LEFT] if last + 1 < stop else 0
-        gain += _link(mecab, words, ids, first, stop, last + 1)
-        gain -= connection_cost(mecab, costs[form, k.RIGHT], left)
+        gain += _link(links, words, ids, first, stop, last + 1)
+        gain -= links[left, costs[form, k.RIGHT]]
     return bool(gain > 0)
 
 
@@ -120,7 +120,7 @@ def _next_sound(
 
 @Kernel
 def find_candidates(
-    mecab: Tagger,
+    links: Array,
     table: WordTable,
     nodes: Array,
     costs: Array,
@@ -136,7 +136,7 @@ def find_candidates(
         for head in range(stop - 1, first - 1, -1):
             word = ids[head]
             flags = words[word, FLAGS]
-            if flags & m.KANA and _may_be_misread(mecab, words, ids, first, stop, head):
+            if flags & m.KANA and _may_be_misread(links, words, ids, first, stop, head):
                 unsure = head
             if unsure - head > REACH:
                 continue
@@ -154,7 +154,7 @@ def find_candidates(
                             found[count, HEAD], found[count, SKIPPED] = head, skipped
                             found[count, LAST], found[count, LEFT_OVER] = last, left_over
                             count += _may_be_likelier(
-                                mecab, words, ids, first, stop, costs, found, count
+                                links, words, ids, first, stop, costs, found, count
                             )
                     node, last, at = _next_sound(table, nodes, ids, stop, node, last, at)
     return count
