@@ -4,9 +4,9 @@ python -m benchmarks.serving DATA [--requests N] [--connections N] [--soak SECON
 """
 
 import argparse
-import asyncio
 import json
 import re
+import select
 import socket
 import subprocess
 import sys
@@ -28,6 +28,8 @@ from benchmarks.engine import show
 
 REQUESTS = 10_000
 CONNECTIONS = 8
+HEAD = b"POST /classify HTTP/1.1\r\nHost: a\r\nContent-Length: %d\r\n\r\n"
+LENGTH = re.compile(rb"content-length: (\d+)").search
 BOOKING = Path(__file__).parents[1] / "examples" / "booking.rules"
 SOAKED = '(use words)((("です")) {0}:です)(((文末)) {0}:他)(slot 名詞 (many 名詞))'
 
@@ -58,30 +60,44 @@ def server(*command):
             process.terminate()
 
 
-async def send(port, texts, connections):
-    """Each answer, with the seconds that it took."""
-    texts, answers = iter(texts), []
+def send(port, texts, connections):
+    """Each answer, with the seconds that it took. Each connection sends on as soon as it can.
 
-    async def client():
-        reader, writer = await asyncio.open_connection("127.0.0.1", port)
-        for text in texts:
-            body, start = msgspec.json.encode({"text": text}), time.perf_counter()
-            head = b"POST /classify HTTP/1.1\r\nHost: a\r\nContent-Length: %d\r\n\r\n" % len(body)
-            writer.write(head + body)
-            head = await reader.readuntil(b"\r\n\r\n")
-            assert head.startswith(b"HTTP/1.1 200"), head
-            answer = await reader.readexactly(int(re.search(rb"content-length: (\d+)", head)[1]))
-            answers.append((answer, time.perf_counter() - start))
-        writer.close()
+    It uses bare sockets, since a client on asyncio is slower than the servers and leaves them idle.
+    """
+    bodies = [msgspec.json.encode({"text": text}) for text in texts]
+    requests, answers = iter([HEAD % len(body) + body for body in bodies]), []
+    pending = {}  # by connection: when its request was sent, and what has come back
 
-    await asyncio.gather(*(client() for _ in range(connections)))
+    def ask(connection):
+        if request := next(requests, None):
+            pending[connection] = time.perf_counter(), b""
+            connection.sendall(request)
+        else:
+            pending.pop(connection, None)
+            connection.close()
+
+    for _ in range(connections):
+        ask(socket.create_connection(("127.0.0.1", port)))
+    while pending:
+        for connection in select.select(pending, (), ())[0]:
+            start, received = pending[connection]
+            received += (more := connection.recv(1 << 16))
+            assert more, "the server hung up"
+            head, _, answer = received.partition(b"\r\n\r\n")
+            if answer and len(answer) == int(LENGTH(head)[1]):
+                assert head.startswith(b"HTTP/1.1 200"), head
+                answers.append((answer, time.perf_counter() - start))
+                ask(connection)
+            else:
+                pending[connection] = start, received
     return answers
 
 
 def processor_time(process, port, texts, connections):
     """Of the server alone. Its inverse is the requests that one core answers in a second."""
     before = sum(process.cpu_times()[:2])
-    asyncio.run(send(port, texts, connections))
+    send(port, texts, connections)
     return sum(process.cpu_times()[:2]) - before
 
 
@@ -91,7 +107,7 @@ def throughput(texts, requests, connections):
             with server("ruledsl", "serve", "-r", rules) as ours:
                 name = Path(rules).stem
                 slowest = [
-                    max(seconds for _, seconds in asyncio.run(send(port, texts[:requests], 1)))
+                    max(seconds for _, seconds in send(port, texts[:requests], 1))
                     for _, port in (ours, peer)
                 ]
                 note = f"{slowest[0] * 1000:.1f} ms"
@@ -107,7 +123,7 @@ def throughput(texts, requests, connections):
                 show(
                     f"{name}: requests a second / echo's",
                     theirs / mine,
-                    f"{requests / mine:,.0f} a second",
+                    f"{requests / mine:,.0f} a second, against {requests / theirs:,.0f}",
                 )
 
 
@@ -122,7 +138,7 @@ def soak(texts, seconds):
         with server("ruledsl", "serve", "-r", path) as (process, port):
             version, total, memory, end = 0, 0, [], time.monotonic() + seconds
             while time.monotonic() < end:
-                for answer, _ in asyncio.run(send(port, islice(lines, 1000), CONNECTIONS)):
+                for answer, _ in send(port, islice(lines, 1000), CONNECTIONS):
                     record = json.loads(answer)
                     running, _, label = record["predicted"].partition(":")
                     assert running in (f"v{version}", f"v{version - 1}"), record

@@ -35,7 +35,7 @@ def command(rules: str | None, host: str, port: int, workers: int) -> None:
     An edit to the rules is taken up while the server runs, if it compiles and its tests pass.
     GET /openapi.json describes the endpoints.
     """
-    require_extra("serve", "starlette", "uvicorn")
+    require_extra("serve", "uvicorn")
 
     import uvicorn
 
@@ -50,6 +50,7 @@ def command(rules: str | None, host: str, port: int, workers: int) -> None:
         port=port,
         workers=workers,
         lifespan="on",
+        ws="none",
         access_log=False,  # a URL could hold an utterance
         proxy_headers=False,
         server_header=False,

@@ -62,6 +62,24 @@ def stack(parts: Iterable[Ragged]) -> Ragged:
     return Ragged(np.concatenate(offsets), np.concatenate(values) if values else int32([]))
 
 
+class GrowingArray:
+    """Rows that come a few at a time, as bytes, which is quicker than through numpy."""
+
+    def __init__(self, dtype: type, *row_shape: int) -> None:
+        self.array: Array = np.zeros((1, *row_shape), dtype)  # with spare rows of zeros
+        self.length = 0
+        self._row_bytes, self._bytes = self.array.nbytes, self.array.data.cast("B")
+
+    def extend(self, rows: bytes) -> None:
+        start = self.length * self._row_bytes
+        length = self.length + len(rows) // self._row_bytes
+        if length >= len(self.array):
+            array = with_room(self.array, length + 1)
+            self.array, self._bytes = array, array.data.cast("B")
+        self._bytes[start : start + len(rows)] = rows
+        self.length = length
+
+
 def with_room(array: Array, length: int) -> Array:
     """`array` if it has `length` rows, else a copy with zeros after it, twice that long."""
     if len(array) >= length:

@@ -1,5 +1,6 @@
 """Python's cycle collector rescans the whole heap again and again while many objects are made."""
 
+import ctypes
 import gc
 import os
 from collections.abc import Iterator
@@ -7,6 +8,10 @@ from contextlib import contextmanager
 from threading import get_ident
 
 _pausing_threads: set[int] = set()
+
+# Hides an object from the collector, as Python does by itself for a plain tuple of strings and
+# numbers, but not for a named one. Only for objects that can never be part of a cycle.
+untrack = ctypes.PYFUNCTYPE(None, ctypes.py_object)(("PyObject_GC_UnTrack", ctypes.pythonapi))
 
 
 @contextmanager

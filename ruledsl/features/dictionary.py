@@ -144,7 +144,7 @@ def token_of(surface: bytes, costs: tuple[int, int, int]) -> int:
     known = dict(_prefixes(words.trie, surface)).get(len(surface), 0)
     code = ord(surface.decode()[0])
     unknown = unknown_range(words, words.characters.item(code if code <= 0xFFFF else 0))
-    tokens = [*_tokens_in(known), *_tokens_in(unknown)]
+    tokens: list[int] = [*_tokens_in(known), *_tokens_in(unknown)]
     return tokens[[token_costs(words, token) for token in tokens].index(costs)]
 
 

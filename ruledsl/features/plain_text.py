@@ -1,11 +1,12 @@
 """The text of morphemes as regexes and values read it: one width, with ASCII's punctuation."""
 
+from array import array
 from unicodedata import normalize
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ruledsl.core.arrays import Array, Ragged, with_room
+from ruledsl.core.arrays import Array, GrowingArray, Ragged
 from ruledsl.core.text import prepare
 from ruledsl.features.morpheme import AFTER_LINE_BREAK, AFTER_SPACE, Morpheme
 from ruledsl.features.vocabulary import Vocabulary
@@ -28,36 +29,40 @@ class PlainTexts:
 
     def __init__(self) -> None:
         self.texts: list[bytes] = []
-        self.sizes = np.zeros((0, FIRST_BYTE + 1), np.int32)
-        self._pool = np.zeros(0, np.uint8)  # all of `texts`, for the kernel
-        self._pool_size = 0
+        self._sizes = GrowingArray(np.int32, FIRST_BYTE + 1)
+        self._pool = GrowingArray(np.uint8)  # all of `texts`, for the kernel
+        self._text = np.empty(0, np.uint8)  # scratch
+
+    @property
+    def sizes(self) -> Array:
+        return self._sizes.array
 
     def extend(self, morphemes: list[Morpheme]) -> None:
-        texts, sizes, end = [], [], self._pool_size
+        texts, sizes, end = [], array("i"), self._pool.length
         for morpheme in morphemes:
             flags, text = morpheme.flags, _with_ascii_marks(morpheme.surface)
             space = "\n" if flags & AFTER_LINE_BREAK else " " if flags & AFTER_SPACE else ""
             texts.append((space + text).encode())
-            sizes.append((len(texts[-1]), len(space), len(text), end))
+            sizes.extend((len(texts[-1]), len(space), len(text), end))
             end += len(texts[-1])
-        known = len(self.texts)
-        self.sizes = with_room(self.sizes, known + len(texts))
-        self.sizes[known : known + len(texts)] = sizes
-        self._pool = with_room(self._pool, end)
-        self._pool[self._pool_size : end] = np.frombuffer(b"".join(texts), np.uint8)
-        self._pool_size = end
+        self._sizes.length = len(self.texts)  # in case the last call was interrupted
+        self._pool.extend(b"".join(texts))
+        self._sizes.extend(sizes.tobytes())
         self.texts += texts
 
     def join(self, rows: Ragged) -> tuple[bytes, list[int]]:
         """The text of rows of morphemes, end to end, and the offset of each row in it."""
-        text = np.empty(self.sizes[:, BYTES][rows.values].sum(), np.uint8)
         offsets = np.empty(len(rows.offsets), np.int64)
-        _copy_texts(self._pool, self.sizes, rows, text, offsets)
-        return text.tobytes(), offsets.tolist()
+        length = _copy_texts(self._pool.array, self.sizes, rows, self._text, offsets)
+        if length > len(self._text):
+            self._text = np.empty(2 * length, np.uint8)
+            return self.join(rows)
+        return self._text.data[:length].tobytes(), offsets.tolist()
 
 
 @Kernel
-def _copy_texts(pool: Array, sizes: Array, rows: Ragged, text: Array, offsets: Array) -> None:
+def _copy_texts(pool: Array, sizes: Array, rows: Ragged, text: Array, offsets: Array) -> int:
+    """Returns the length, which may be more than `text` has room for."""
     length = offsets[0] = 0
     for row in range(len(rows.offsets) - 1):
         for token in range(rows.offsets[row], rows.offsets[row + 1]):
@@ -65,9 +70,11 @@ def _copy_texts(pool: Array, sizes: Array, rows: Ragged, text: Array, offsets: A
             for byte in range(
                 sizes[word, FIRST_BYTE], sizes[word, FIRST_BYTE] + sizes[word, BYTES]
             ):
-                text[length] = pool[byte]
+                if length < len(text):
+                    text[length] = pool[byte]
                 length += 1
         offsets[row + 1] = length
+    return length
 
 
 _known: WeakKeyDictionary[Vocabulary, PlainTexts] = WeakKeyDictionary()

@@ -3,10 +3,6 @@
 import re
 from functools import partial
 
-import numpy as np
-
-from ruledsl.core.arrays import Array
-
 SMALL_KANA = "ぁぃぅぇぉゃゅょっゎ"
 _TO_HIRAGANA = {code: code - 0x60 for code in range(ord("ァ"), ord("ヴ") + 1)}
 _TO_KATAKANA = {hiragana: katakana for katakana, hiragana in _TO_HIRAGANA.items()}
@@ -44,12 +40,6 @@ is_katakana = re.compile("[ァ-ヴー・]+").fullmatch
 
 def hiragana(text: str) -> str:
     return text.translate(_TO_HIRAGANA)
-
-
-def hiragana_codes(text: str) -> Array:
-    """The code points of `hiragana(text)`, for much text at once."""
-    codes = np.frombuffer(text.encode("utf-32-le"), np.uint32)
-    return np.where((codes >= ord("ァ")) & (codes <= ord("ヴ")), codes - 0x60, codes)
 
 
 def katakana(text: str) -> str:

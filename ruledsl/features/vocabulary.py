@@ -1,22 +1,24 @@
 """Numbers for the distinct morphemes, so that work is done once for each."""
 
+from codecs import utf_32_le_encode
 from collections.abc import Iterable
 from functools import partial
-from itertools import chain
+from struct import Struct
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 from zlib import crc32
 
 import numpy as np
 
-from ruledsl.core.arrays import Array, Ragged, with_room
+from ruledsl.core.arrays import Array, GrowingArray, Ragged, with_room
+from ruledsl.core.collector import untrack
 from ruledsl.core.turn import ANCHORS
 from ruledsl.features.dictionary import Dictionary, dictionary, entry_of, token_costs
 from ruledsl.features.lattice import AFTER, END, START, TOKEN, new_lattice
 from ruledsl.features.mecab import read_entry
 from ruledsl.features.morpheme import ANCHOR, Costs, Morpheme
 from ruledsl.features.nodes import Analysis, analyse_lines, blank_analysis
-from ruledsl.features.scripts import hiragana_codes
+from ruledsl.features.scripts import hiragana
 from ruledsl.jit import Kernel, inlined
 
 UTTERANCE_START, SENTENCE_START, SENTENCE_END, UTTERANCE_END = range(4)  # the ids of ANCHORS
@@ -30,12 +32,11 @@ _LINE_BREAK = ord("\n")
 # share keys, so their text counts too.
 _KEY, _TEXT, _SAME_BUCKET, _LEFT, _RIGHT, _COST = range(6)
 
-# Columns of `WordTable.rows`. A word's sound runs up to that of the next row.
-FLAGS, LEFT, RIGHT, COST, LENGTH, LEMMA, SOUND = range(7)
-
+# Columns of `WordTable.rows`.
+FLAGS, LEFT, RIGHT, COST, LENGTH, LEMMA, SOUND, SOUND_END = range(8)
+_pack_row = Struct("=5iI2i").pack
 
 _costs = partial(tuple.__new__, Costs)  # as `Costs._make`, without its Python frame
-_numbers = partial(np.fromiter, dtype=np.int32)
 
 
 def lemma_codes(lemmas: Iterable[str]) -> Array:
@@ -109,8 +110,8 @@ class Vocabulary:
         self._words = _Words(np.zeros(_BUCKETS, "i4"), np.zeros((1, 6), "i4"), np.zeros(1, "u1"))
         self._text_size = 0
         self._lattice = new_lattice()
-        self._table = WordTable(np.zeros((1, SOUND + 1), np.int32), np.zeros(1, np.uint32))
-        self._tabled = 0
+        self._rows, self._sounds = GrowingArray(np.int32, SOUND_END + 1), GrowingArray(np.int32)
+        self._table = WordTable(self._rows.array, self._sounds.array)
         # What each user has worked out about these words. It goes when either of them does.
         self.derived: WeakKeyDictionary[object, Any] = WeakKeyDictionary()
 
@@ -147,20 +148,17 @@ class Vocabulary:
         ]
 
     def table(self) -> WordTable:
-        first, stop = self._tabled, len(self.morphemes)
-        if first < stop:
-            new = self.morphemes[first:]
-            surfaces, _, _, lemmas, _, _, flags, readings, costs, _, _ = zip(*new, strict=True)
-            sounds = hiragana_codes("".join(readings))
-            used = self._table.rows[first, SOUND]
-            rows, heard = map(with_room, self._table, (stop + 1, used + len(sounds)))
-            rows[first:stop, FLAGS] = flags
-            rows[first:stop, LEFT:LENGTH] = _numbers(chain.from_iterable(costs)).reshape(-1, 3)
-            rows[first:stop, LENGTH] = _numbers(map(len, surfaces))
-            rows[first:stop, LEMMA] = lemma_codes(lemmas)
-            rows[first + 1 : stop + 1, SOUND] = used + _numbers(map(len, readings)).cumsum()
-            heard[used : used + len(sounds)] = sounds
-            self._table, self._tabled = WordTable(rows, heard), stop
+        if self._rows.length < len(self.morphemes):
+            rows, readings, end = [], [], self._sounds.length
+            for word in self.morphemes[self._rows.length :]:
+                surface, _, _, lemma, _, _, flags, reading, costs, _, _ = word
+                start, end, code = end, end + len(reading), crc32(lemma.encode())
+                rows.append(_pack_row(flags, *costs, len(surface), code, start, end))
+                readings.append(reading)
+            was_whole, self.is_whole = self.is_whole, False
+            self._sounds.extend(utf_32_le_encode(hiragana("".join(readings)))[0])
+            self._rows.extend(b"".join(rows))
+            self._table, self.is_whole = WordTable(self._rows.array, self._sounds.array), was_whole
         return self._table
 
     def tokenise(self, lines: list[str] | Analysis) -> Ragged:
@@ -177,13 +175,13 @@ class Vocabulary:
         self.is_whole = False
         count, written = _number_words(dictionary(), lines, self._words, known, used, ids)
         if count > known:
-            self._text_size = int(rows[count, _TEXT])
-            surfaces = text[used : self._text_size].tobytes().decode().split("\0")
-            new = rows[known:count]
-            keys, costs = new[:, _KEY].tolist(), map(_costs, new[:, _LEFT:].tolist())
-            self.morphemes += [
-                read_entry(surface, entry_of(key >> 2), _SPACES[key & 3], each)
-                for surface, key, each in zip(surfaces, keys, costs, strict=False)
-            ]
+            self._text_size = rows.item(count, _TEXT)
+            surfaces = str(text.data[used : self._text_size], "utf-8").split("\0")
+            for surface, row in zip(surfaces, rows[known:count].tolist(), strict=False):
+                key, costs = row[_KEY], _costs(row[_LEFT:])
+                word = read_entry(surface, entry_of(key >> 2), _SPACES[key & 3], costs)
+                untrack(word)  # or a growing vocabulary would bring on full collections
+                untrack(costs)
+                self.morphemes.append(word)
         self.is_whole = True
         return Ragged(offsets, ids[:written])

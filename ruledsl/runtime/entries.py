@@ -2,15 +2,17 @@
 
 from array import array
 from codecs import utf_32_le_encode as _code_points
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from heapq import heappop, heappush
+from itertools import starmap
+from operator import attrgetter
 from struct import Struct
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ruledsl.compiler import program as p
-from ruledsl.core.arrays import with_room
+from ruledsl.core.arrays import GrowingArray
 from ruledsl.features import morpheme as m
 from ruledsl.features.numbers import LARGE_UNITS
 from ruledsl.features.scripts import is_unusual, standard
@@ -39,22 +41,19 @@ class EntryTable:
         self._keep = keep
         self._by_tags: dict[tuple[str, ...], tuple[int, ...]] = {}
         self._closed: dict[tuple[int, ...], _Symbols] = {}
-        self._entries = Entries(np.zeros((1, ENTRY_COLUMNS), np.int32), np.zeros(1, np.int32))
-        self._size = (0, 0)
-        self.bases = np.array([*map(hash, program.features)], np.int64)  # for measures
-        self._add([self._feature(number, name) for number, name in enumerate(program.features)])
+        self._rows, self._lists = GrowingArray(np.int32, ENTRY_COLUMNS), GrowingArray(np.int32)
+        self._entries = Entries(self._rows.array, self._lists.array)
+        self._count = 0  # of entries, once they are whole
+        self.bases = GrowingArray(np.int64)  # hashes of base forms, for measures
+        self._add(starmap(self._feature, enumerate(program.features)), program.features)
         self.current()
         self._entries.rows[len(program.features) + SENTENCE_END, ENTRY_FLAGS] |= m.SENTENCE_BREAK
 
     def current(self) -> Entries:
         """The entries, with any morphemes that the vocabulary has gained."""
-        known = self._size[0] - len(self._program.features)
+        known = self._count - len(self._program.features)
         if known < len(self._morphemes):
             new = self._morphemes[known:]
-            if self._program.measures:
-                first, stop = self._size[0], self._size[0] + len(new)
-                self.bases = with_room(self.bases, stop)
-                self.bases[first:stop] = [hash(morpheme.base) for morpheme in new]
             if self._program.features:
                 self.unknown_features |= {
                     number: morpheme.surface
@@ -62,7 +61,7 @@ class EntryTable:
                     if morpheme.flags & m.GIVEN
                     and morpheme.surface not in self._program.features[2:]
                 }
-            self._add(list(map(self._morpheme, new)))
+            self._add(map(self._morpheme, new), map(attrgetter("base"), new))
         return self._entries
 
     def _feature(self, number: int, name: str) -> _Entry:
@@ -144,9 +143,8 @@ class EntryTable:
         self._closed[atoms] = _Symbols(array("i", needed), wants, offers)
         return self._closed[atoms]
 
-    def _add(self, entries: Sequence[_Entry]) -> None:
-        count, used = self._size
-        rows, lists = array("i"), array("i")
+    def _add(self, entries: Iterable[_Entry], bases: Iterable[str]) -> None:
+        rows, lists, used = [], array("i"), self._lists.length
         for flags, prefix, (atoms, wants, offers), text, base, pieces, guesses in entries:
             start = used + len(lists)
             lists += atoms
@@ -154,22 +152,12 @@ class EntryTable:
             end = used + len(lists)
             if guesses:
                 lists.extend(guesses)
-            rows.frombytes(
-                _pack_row(
-                    flags,
-                    prefix,
-                    wants,
-                    offers,
-                    start,
-                    start + len(atoms),
-                    end - len(base),
-                    end,
-                    end + len(guesses),
-                    pieces,
-                )
-            )
-        size = (count + len(entries), used + len(lists))
-        self._entries = Entries(*map(with_room, self._entries, size))
-        self._entries.rows.reshape(-1)[ENTRY_COLUMNS * count : ENTRY_COLUMNS * size[0]] = rows
-        self._entries.lists[used : size[1]] = lists
-        self._size = size
+            edges = start, start + len(atoms), end - len(base), end, end + len(guesses)
+            rows.append(_pack_row(flags, prefix, wants, offers, *edges, pieces))
+        self._rows.length = self.bases.length = self._count  # in case the last call was interrupted
+        self._lists.extend(lists.tobytes())
+        self._rows.extend(b"".join(rows))
+        if self._program.measures:
+            self.bases.extend(array("q", map(hash, bases)).tobytes())
+        self._entries = Entries(self._rows.array, self._lists.array)
+        self._count = self._rows.length

@@ -18,7 +18,7 @@ def terms_of(scan: Scan, measures: list[Measure]) -> Terms:
         is_start[spans[spans[:, b.SYMBOL] == symbol, b.START]] = True
         (starts,) = is_start.nonzero()
         terms[symbol] = Ragged(
-            starts.searchsorted(offsets), scan.table.bases[places[starts, b.ENTRY]]
+            starts.searchsorted(offsets), scan.table.bases.array[places[starts, b.ENTRY]]
         )
     return terms
 

@@ -35,9 +35,9 @@ MANNERS = '(tag 挨拶 "こんにちは")'
 class Server:
     def __init__(self, process, port):
         self.process, self.port = process, port
-        self.description = self._send("GET", "/openapi.json", None)[1]
+        self.description = self.send("GET", "/openapi.json", None)[1]
 
-    def _send(self, method, path, body):
+    def send(self, method, path, body):
         connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE)
         connection.request(method, path, body)
         response = connection.getresponse()
@@ -48,7 +48,7 @@ class Server:
     def call(self, path, body=None):
         method, route = "get" if body is None else "post", path.partition("?")[0]
         data = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
-        status, content = self._send(method.upper(), path, data)
+        status, content = self.send(method.upper(), path, data)
         responses = self.description["paths"][route][method]["responses"]
         described = (
             responses["200"]
@@ -183,6 +183,20 @@ def test_rasa_s_protocol(server):
 )
 def test_a_bad_request_is_refused_with_its_cause(server, path, body, status, said):
     found, error = server.call(path, body)
+    assert found == error["code"] == status
+    assert said in error["message"]
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "status", "said"),
+    [
+        ("GET", "/classify", 405, "POST"),
+        ("PUT", "/health", 405, "GET"),
+        ("GET", "/", 404, "/health"),
+    ],
+)
+def test_a_wrong_path_or_method_is_refused(server, method, path, status, said):
+    found, error = server.send(method, path, None)
     assert found == error["code"] == status
     assert said in error["message"]
 

@@ -4,7 +4,7 @@ from ruledsl.compiler import kana_forms as k
 from ruledsl.core.arrays import Array
 from ruledsl.features import morpheme as m
 from ruledsl.features.mecab import UNSURE_COST
-from ruledsl.features.vocabulary import COST, FLAGS, LEFT, LEMMA, RIGHT, SOUND, WordTable
+from ruledsl.features.vocabulary import COST, FLAGS, LEFT, LEMMA, RIGHT, SOUND, SOUND_END, WordTable
 from ruledsl.jit import Kernel, inlined
 from ruledsl.runtime.kernels.buffers import FULL
 
@@ -106,7 +106,7 @@ def _next_sound(
     """Walks the trie from `sounds[at]`, in this token, until a form ends. Else gives node 0."""
     words, sounds = table
     while True:
-        while at == words[ids[token] + 1, SOUND]:
+        while at == words[ids[token], SOUND_END]:
             token += 1
             if token == stop:
                 return 0, token, at
@@ -140,12 +140,12 @@ def find_candidates(
                 unsure = head
             if unsure - head > REACH:
                 continue
-            starts = words[word + 1, SOUND] - words[word, SOUND] if flags & m.KANA else 1
+            starts = words[word, SOUND_END] - words[word, SOUND] if flags & m.KANA else 1
             for skipped in range(starts):
                 at = words[word, SOUND] + skipped
                 node, last, at = _next_sound(table, nodes, ids, stop, 0, head, at)
                 while node:
-                    left_over = words[ids[last] + 1, SOUND] - at
+                    left_over = words[ids[last], SOUND_END] - at
                     if last >= unsure and (not left_over or words[ids[last], FLAGS] & m.KANA):
                         for form in range(nodes[node, k.FORMS], nodes[node, k.FORMS_END]):
                             if count == len(found):
