@@ -59,18 +59,16 @@ class Labeller(NamedTuple):
     def reasons(
         self, turns: Sequence[Turn | str], starts: list[int] | None
     ) -> Iterable[Explanation | None]:
-        if not self.why_not:
-            return repeat(None)
-        with_errors = self.rules.matcher.scan(turns, None, tolerant=True).turns
-        return self.why_not.explain_all(with_errors, starts)
+        return self.why_not.explain_all(turns, starts) if self.why_not else repeat(None)
 
 
 def refusals(batch: Batch, answers: list[Answer]) -> list[Diagnostic]:
-    """The rows that were read but could not be matched. Its errors start with a code."""
-    errors = [(row, error) for row, (result, _) in enumerate(answers) if (error := result.error)]
-    unread = batch.errors if errors else []
-    parts = [(row, *error.partition(": ")[::2]) for row, error in errors if not unread[row]]
-    return [Diagnostic(code, message, batch.place(row)) for row, code, message in parts]
+    """The rows that were read but could not be matched."""
+    return [
+        refusal._replace(span=batch.place(row))
+        for row, (result, _) in enumerate(answers)
+        if result.error and (refusal := result.turn.refusal)
+    ]
 
 
 class OpenDialogue:

@@ -37,7 +37,9 @@ class Pipeline:
         interleaved = self._labeller.needs_dialogues and source.interleaved(self._map)
         yield self._view.header()
         if interleaved is not None:
-            yield from (self._interleaved if interleaved else self._grouped)(source.chunks())
+            yield from (
+                self._interleaved(source.chunks) if interleaved else self._grouped(source.chunks())
+            )
             return
         from tempfile import TemporaryFile  # slow to import
 
@@ -48,15 +50,23 @@ class Pipeline:
         for report, head, output, tail, ended in self._label_chunks(chunks):
             self._on_read(report)
             if head:
-                self._buffer.end_dialogues(but=head.dialogues[0])
+                self._buffer.end_dialogues(but=head.dialogues[:1])
             yield from self._feed(head, last=bool(tail))
             yield output
             yield from self._feed(tail, last=ended)
         yield from self._feed(Batch(""), last=True)
 
-    def _interleaved(self, chunks: Iterable[Chunk]) -> Iterator[bytes]:
-        """The input is all there, so it is quickest to hold it and take each dialogue whole."""
-        return self._feed(Batch.join(map(self._read, chunks)), last=True)
+    def _interleaved(self, chunks: Callable[[], Iterable[Chunk]]) -> Iterator[bytes]:
+        """A first pass finds where each dialogue ends, so that it is held only until then."""
+        ends: dict[str, int] = {}
+        for number, chunk in enumerate(chunks()):
+            ends.update(dict.fromkeys(chunk.outline()[1], number))
+        self._buffer.end_dialogues(but=ends)
+        for number, batch in enumerate(map(self._read, chunks())):
+            ending = [name for name in dict.fromkeys(batch.dialogues) if ends.get(name) == number]
+            self._buffer.hold(batch, ending)
+            yield from starmap(self._format, self._buffer.take_answered())
+        yield from self._feed(Batch(""), last=True)
 
     def _pipe(self, chunks: Iterator[Chunk], spool: Spool) -> Iterator[bytes]:
         """Any dialogue may come back until the pipe ends. The spool keeps memory flat."""
@@ -85,7 +95,9 @@ class Pipeline:
                 spool.write(chunk)
             else:
                 yield from self._feed(self._read(chunk))
-        yield from (self._interleaved if spool.interleaved else self._grouped)(spool.read())
+        yield from (
+            self._interleaved(spool.read) if spool.interleaved else self._grouped(spool.read())
+        )
 
     def _reopen(self, history: Iterable[tuple[Chunk, set[str]]]) -> None:
         for chunk, dialogues in history:

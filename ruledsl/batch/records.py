@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from operator import attrgetter
 
+from msgspec import Raw, json
+
 from ruledsl.batch.labeller import Answer, Labeller
 from ruledsl.corpus.batch import Batch
 from ruledsl.corpus.reader import Survey
@@ -34,8 +36,14 @@ def _context(result: Result) -> list[dict[str, object]]:
     ]
 
 
-def _contributions(result: Result) -> list[dict[str, object]]:
-    return [{"rule": rule, "weights": weights} for rule, weights in result.contributions]
+def _contributions(rules: Rules, known: dict[int, Raw], result: Result) -> list[Raw]:
+    """A row may list a thousand weights, so each rule's are encoded once, and kept in `known`."""
+    hits = result.weighed_hits
+    for hit in hits:
+        if hit not in known:
+            weights = rules.matcher.weights_of(hit)
+            known[hit] = Raw(json.encode({"rule": rules.names[hit], "weights": weights}))
+    return [*map(known.__getitem__, hits)]
 
 
 def _slots(result: Result) -> list[dict[str, object]]:
@@ -70,11 +78,11 @@ def answer_fields(rules: Rules, segments: bool = False, trace: bool = False) -> 
         ("tags", rules.tags, attrgetter("tags")),
         ("topic", rules.topics, attrgetter("topic")),
         ("slots", rules.slots, _slots),
-        ("features", trace, attrgetter("features")),
+        ("features", trace, attrgetter("shared_features")),
         ("matches", trace, _matches),
         ("context", trace and rules.uses_context, _context),
         ("probabilities", trace and rules.weighted, attrgetter("probabilities")),
-        ("contributions", trace and rules.weighted, _contributions),
+        ("contributions", trace and rules.weighted, partial(_contributions, rules, {})),
         ("reasons", trace and (rules.tags or rules.topics), partial(_reasons, rules)),
         ("slot_rules", trace and rules.slots, partial(_slot_rules, rules)),
     ]

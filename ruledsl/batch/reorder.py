@@ -1,10 +1,11 @@
 """Rows of dialogues that may go on, in any interleaving, answered in input order."""
 
 from collections import defaultdict, deque
-from collections.abc import Iterator
+from collections.abc import Container, Iterable, Iterator
 from itertools import accumulate, chain, takewhile
 
 from ruledsl.batch.labeller import Answer, Labeller, OpenDialogue
+from ruledsl.core.turn import Turn
 from ruledsl.corpus.batch import Batch
 
 MOST_ROWS_AT_ONCE = 4096  # formatted together: more saves calls, and costs memory
@@ -16,6 +17,7 @@ class ReorderBuffer:
     def __init__(self, labeller: Labeller) -> None:
         self._labeller = labeller
         self._open: dict[str, tuple[OpenDialogue, deque[int]]] = {}  # with its unanswered rows
+        self._held: defaultdict[str, list[tuple[int, Turn | str]]] = defaultdict(list)
         self._batches: deque[Batch] = deque()
         self._answers: dict[int, Answer] = {}
         self._added = 0
@@ -26,34 +28,49 @@ class ReorderBuffer:
 
     def add(self, batch: Batch, *, last: bool = False) -> None:
         """`last` says that no dialogue goes on after this batch."""
+        self._take_in(batch, holds=last)
+        if last:
+            self.end_dialogues()
+
+    def hold(self, batch: Batch, ending: Iterable[str]) -> None:
+        """Instead of `add`, where it is known which dialogues end with each batch."""
+        self._take_in(batch, holds=True)
+        self._end(ending)
+
+    def end_dialogues(self, *, but: Container[str] = ()) -> None:
+        self._end([name for name in (*self._held, *self._open) if name not in but])
+
+    def _take_in(self, batch: Batch, holds: bool) -> None:
+        """A dialogue that has a stream stays with it."""
         rows_of: defaultdict[str, list[int]] = defaultdict(list)
         for row, dialogue in enumerate(batch.dialogues):
             rows_of[dialogue].append(row)
-        whole = []
         for dialogue, rows in rows_of.items():
             if dialogue not in self._open:
-                if last:
-                    whole.append(rows)
+                if holds:
+                    self._held[dialogue] += [(self._added + row, batch.turns[row]) for row in rows]
                     continue
                 self._open[dialogue] = OpenDialogue(self._labeller), deque()
             stream, unanswered = self._open[dialogue]
             unanswered.extend(self._added + row for row in rows)
             self._store(unanswered, stream.feed([batch.turns[row] for row in rows]))
-        if whole:  # one call for them all is much faster than a stream for each
-            rows, starts = list(chain(*whole)), list(accumulate(map(len, whole[:-1]), initial=0))
-            answers = self._labeller.answer([batch.turns[row] for row in rows], starts)
-            self._store(deque(self._added + row for row in rows), answers)
         for start in range(0, len(batch), MOST_ROWS_AT_ONCE):
             self._batches.append(batch.take(range(len(batch))[start : start + MOST_ROWS_AT_ONCE]))
         self._added += len(batch)
-        if last:
-            self.end_dialogues()
 
-    def end_dialogues(self, *, but: str | None = None) -> None:
-        for dialogue in self._open.keys() - {but}:
-            stream, unanswered = self._open.pop(dialogue)
-            if unanswered:
-                self._store(unanswered, stream.feed([], last=True))
+    def _end(self, dialogues: Iterable[str]) -> None:
+        whole = []
+        for dialogue in dialogues:
+            if dialogue in self._held:
+                whole.append(self._held.pop(dialogue))
+            else:
+                stream, unanswered = self._open.pop(dialogue)
+                if unanswered:
+                    self._store(unanswered, stream.feed([], last=True))
+        if whole:  # one call for them all is much faster than a stream for each
+            rows, turns = zip(*chain(*whole), strict=True)
+            starts = list(accumulate(map(len, whole[:-1]), initial=0))
+            self._answers.update(zip(rows, self._labeller.answer(turns, starts), strict=True))
 
     def take_answered(self) -> Iterator[tuple[Batch, list[Answer]]]:
         """Every row up to the first that still waits."""

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from ruledsl.core.diagnostics import Diagnostic
+
 
 class Cue(NamedTuple):
     """A transcript's tag on `text[start:end]`. Its morphemes carry `feature`."""
@@ -28,6 +30,7 @@ class Turn(NamedTuple):
     cues: tuple[Cue, ...] = ()
     fields: tuple[tuple[str, str], ...] = ()  # the row's other columns that the rules read
     error: str | None = None  # why the row is bad. It keeps its place, and matches nothing
+    refusal: Diagnostic | None = None  # the cause of `error`, where it was the matcher that refused
 
 
 # The features that a `Cue` may carry: the thesis's {C …}, {D …} and {F …}, and `{…[?]}`.

@@ -1,16 +1,18 @@
 """Where morphemes stand in the text as typed."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from itertools import accumulate
 
 import numpy as np
 
-from ruledsl.core.arrays import Array
+from ruledsl.core.arrays import Array, Ragged, int32
 from ruledsl.core.text import prepare, typed_extents
 from ruledsl.core.turn import Turn
 from ruledsl.features.mecab import LOCK
 from ruledsl.features.tokens import TokenBatch
 from ruledsl.features.vocabulary import LENGTH
+from ruledsl.jit import Kernel
 
 
 def morpheme_extents(turn: Turn | str, tokens: TokenBatch, row: int) -> list[tuple[int, int]]:
@@ -35,32 +37,54 @@ def morpheme_extents(turn: Turn | str, tokens: TokenBatch, row: int) -> list[tup
     return extents
 
 
-def typed_offsets(
-    turns: Sequence[Turn | str], tokens: TokenBatch, rows: Array, firsts: Array, stops: Array
-) -> tuple[Array, Array]:
-    """The start and end of each run of morphemes. `firsts` and `stops` count within its row.
+@Kernel
+def _count_off(
+    letters: Array, edges: Array, rows: Array, tokens: Ragged, words: Array, extents: Array
+) -> int:
+    """Moves to the front of `rows` those whose two counts differ, and returns their number."""
+    differing = 0
+    for index in range(len(rows)):
+        row, first, stop = rows[index], edges[index], edges[index + 1]
+        at, typed, read = first, 0, 0  # the letters before `at`, and in the morphemes so far
+        for token in range(tokens.offsets[row], tokens.offsets[row + 1]):
+            while at < stop and typed <= read:
+                at, typed = at + 1, typed + letters[at]
+            extents[0, token] = at - 1 - first
+            read += words[tokens.values[token], LENGTH]
+            while at < stop and typed < read:
+                at, typed = at + 1, typed + letters[at]
+            extents[1, token] = at - first
+        for place in range(at, stop):
+            typed += letters[place]
+        rows[differing] = row
+        differing += typed != read
+    return differing
+
+
+def token_extents(turns: Sequence[Turn | str], tokens: TokenBatch, rows: Collection[int]) -> Array:
+    """The starts and the ends, by token. They are set only for the morphemes of these rows.
 
     The morphemes hold a row's letters in order, so it is enough to count letters on both sides.
     """
-    distinct, which = np.unique(rows, return_inverse=True)
-    texts = [_text_of(turns[row]) for row in distinct.tolist()]
-    text_edges = _sums(np.fromiter(map(len, texts), np.int64, len(texts)))
+    texts = [_text_of(turns[row]) for row in rows]
+    edges, numbers = int32([*accumulate(map(len, texts), initial=0)]), int32([*rows])
+    extents = np.empty((2, len(tokens.ids)), np.int64)
     with LOCK:
-        typed = _sums(_letter_counts("".join(texts)))
-        read = _sums(tokens.vocabulary.table().rows[tokens.ids, LENGTH])
-    row_starts, text_starts = tokens.offsets[rows], text_edges[which]
-    shift = typed[text_starts] - read[row_starts]
-    starts = typed.searchsorted(read[row_starts + firsts] + shift, "right") - 1 - text_starts
-    ends = typed.searchsorted(read[row_starts + stops] + shift) - text_starts
+        letters, words = _letter_counts("".join(texts)), tokens.vocabulary.table().rows
+    count = _count_off(letters, edges, numbers, Ragged(*tokens[:2]), words, extents)
     # The counts differ where two characters make one letter, as ｶ and ﾞ do.
-    differs = typed[text_edges[which + 1]] != read[tokens.offsets[rows + 1]] + shift
-    known: dict[int, list[tuple[int, int]]] = {}
-    for run in np.flatnonzero(differs).tolist():
-        row = rows.item(run)
-        if row not in known:
-            known[row] = morpheme_extents(turns[row], tokens, row)
-        starts[run], ends[run] = known[row][firsts[run]][0], known[row][stops[run] - 1][1]
-    return starts, ends
+    for row in numbers[:count].tolist():
+        if found := morpheme_extents(turns[row], tokens, row):
+            extents.T[tokens.offsets[row] : tokens.offsets[row + 1]] = found
+    return extents
+
+
+def typed_offsets(
+    turns: Sequence[Turn | str], tokens: TokenBatch, rows: Array, firsts: Array, stops: Array
+) -> tuple[Array, Array]:
+    """The start and end of each run of morphemes. `firsts` and `stops` count within its row."""
+    (starts, ends), bases = token_extents(turns, tokens, set(rows.tolist())), tokens.offsets[rows]
+    return starts[bases + firsts], ends[bases + stops - 1]
 
 
 def _text_of(turn: Turn | str) -> str:
@@ -68,12 +92,6 @@ def _text_of(turn: Turn | str) -> str:
     if isinstance(turn, str):
         return turn
     return turn.text if turn.features is None and turn.words is None else ""
-
-
-def _sums(counts: Array) -> Array:
-    sums = np.zeros(len(counts) + 1, np.int64)
-    counts.cumsum(out=sums[1:])
-    return sums
 
 
 _counts = np.zeros(sys.maxunicode + 1, np.int8)  # by character: 1 more than its count, once known

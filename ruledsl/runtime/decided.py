@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ruledsl.compiler import program as p
-from ruledsl.core.arrays import Array, Ragged, int32
+from ruledsl.core.arrays import Array, ragged
 from ruledsl.core.dialogue import OPENS_DIALOGUE, dialogue_table, rows_in_scope
 from ruledsl.core.fields import NOW, parse_now
 from ruledsl.core.turn import BOUNDARY, Turn
@@ -19,6 +19,8 @@ from ruledsl.runtime.charts import KeptTokens, chart_of
 from ruledsl.runtime.explain import Chart
 from ruledsl.runtime.matcher import Decisions, Matcher
 from ruledsl.runtime.slots import Slot, SlotChart
+
+_BLOCK = 32  # rows. More saves little, and costs a reader who skips about
 
 
 class History(NamedTuple):
@@ -48,6 +50,7 @@ class DecidedBatch:
     now: datetime | None = None  # for the rows that have none
     segmenting: bool = False
     history: History = History()  # noqa: RUF009
+    _block = 0, np.empty(0)
 
     @cached_property
     def annotations(self) -> list[list[int]]:
@@ -61,7 +64,7 @@ class DecidedBatch:
         return by_row
 
     def annotation(self, number: int) -> p.Annotation:
-        program = self.decisions.program
+        program = self.matcher.program
         return program.annotations[number - len(program.rule_names)]
 
     def names(self, row: int, kind: str) -> dict[str, int]:
@@ -76,7 +79,7 @@ class DecidedBatch:
 
     @cached_property
     def segmentation(self) -> Segmentation:
-        program, opens = self.decisions.program, self.table[:, OPENS_DIALOGUE] != 0
+        program, opens = self.matcher.program, self.table[:, OPENS_DIALOGUE] != 0
         wanted = program.labels.index(BOUNDARY) if BOUNDARY in program.labels else -2
         boundaries = (self.decisions.label == wanted) & ~opens
         topics: list[str | None] = [None] * len(opens)
@@ -84,14 +87,21 @@ class DecidedBatch:
         if any(each.kind == "topic" for each in program.annotations):
             current, begins = self.history.topic, (boundaries | opens).tolist()
             for row in range(self.history.rows, len(opens)):
-                current, own = None if begins[row] else current, self.names(row, "topic")
-                if own and current not in own:
+                current = None if begins[row] else current
+                if (
+                    self.annotations[row]
+                    and (own := self.names(row, "topic"))
+                    and current not in own
+                ):
                     topic, number = next(iter(own.items()))
                     if current is not None:
                         boundaries[row], causes[row] = True, number
                     current = topic
                 topics[row] = current
         return Segmentation(boundaries, topics, causes)
+
+    def topic(self, row: int) -> str | None:
+        return self.segmentation.topics[row]
 
     @cached_property
     def segments(self) -> Array:
@@ -115,7 +125,7 @@ class DecidedBatch:
     def _now(self, row: int) -> datetime | None:
         turn = self.turns[row]
         own = None if isinstance(turn, str) else dict(turn.fields).get(NOW)
-        return parse_now(own) if own and self.decisions.program.value_classes else self.now
+        return parse_now(own) if own and self.matcher.program.value_classes else self.now
 
     @cached_property
     def label_probabilities(self) -> list[float]:
@@ -128,6 +138,14 @@ class DecidedBatch:
                 found += table[:, [label == BOUNDARY for label in labels]].sum(axis=1).tolist()
             else:
                 found += table.max(axis=1).tolist()
+        return found
+
+    def probabilities(self, row: int) -> Array:
+        """Of each label. They are worked out for a block of rows, as the next may be wanted too."""
+        start, block = self._block
+        if not 0 <= row - start < len(block):
+            start, block = self._block = row, self.decisions.rows(row, row + _BLOCK).probabilities
+        found: Array = block[row - start]
         return found
 
     def turn(self, row: int) -> Turn:
@@ -150,19 +168,28 @@ class DecidedBatch:
 
 
 class LoneUtterance(DecidedBatch):
-    """A batch of one, from `Matcher.decide_alone`. Most callers never ask more of it."""
+    """A batch of one, from `Matcher.decide_alone`. It makes arrays only if they are asked for."""
 
-    slot_charts: list[SlotChart] = []  # noqa: RUF012
     tokens = KeptTokens()
 
-    def __init__(self, matcher: Matcher, text: str, facts: Array) -> None:
-        self.matcher, self.turns, self._facts = matcher, (text,), facts
+    def __init__(
+        self, matcher: Matcher, turn: Turn | str, facts: list[int], charts: list[SlotChart]
+    ) -> None:
+        self.matcher, self.turns, self._facts, self.slot_charts = matcher, (turn,), facts, charts
+        if by_fact := matcher.annotations_by_fact:
+            self.annotations = [
+                sorted([n for fact in by_fact.keys() & facts for n in by_fact[fact]])
+            ]
+        if not charts:
+            self.slots = {}
+
+    def topic(self, row: int) -> str | None:
+        return next(iter(self.names(row, "topic")), None)
 
     @cached_property
     def table(self) -> Array:  # type: ignore[override]
-        return dialogue_table(self.turns, None, False)
+        return dialogue_table(self.turns, None)
 
     @cached_property
     def decisions(self) -> Decisions:  # type: ignore[override]
-        facts = Ragged(int32([0, len(self._facts)]), self._facts)
-        return self.matcher.evaluate_rules(self.table, facts)
+        return self.matcher.evaluate_rules(self.table, ragged([self._facts]))

@@ -1,9 +1,11 @@
 """Where in an utterance the matcher found things, worked out only when someone asks."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache, partial
-from itertools import pairwise
-from typing import NamedTuple
+from itertools import compress, count, repeat
+from operator import is_
+from random import Random
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,7 +14,7 @@ from ruledsl.core.arrays import Array, Ragged, int32
 from ruledsl.core.turn import Turn
 from ruledsl.features import morpheme as m
 from ruledsl.features.mecab import LOCK
-from ruledsl.features.offsets import typed_offsets
+from ruledsl.features.offsets import token_extents
 from ruledsl.features.tokens import TokenBatch
 from ruledsl.runtime.kernels import buffers as b
 from ruledsl.runtime.kernels.steps import (
@@ -63,9 +65,8 @@ class Explainer:
         self.program = program
         self.scanner = PatternScanner(program, EVERY_SPAN)
         self.steps: dict[int, Array] = {}  # by the `id` of one of the program's plans
-        self.with_classes = lru_cache(maxsize=1 << 15)(self._with_classes)
 
-    def _with_classes(self, own: tuple[str, ...], *symbols: int) -> tuple[str, ...]:
+    def with_classes(self, own: tuple[str, ...], symbols: list[int]) -> tuple[str, ...]:
         classes = sorted([each for symbol in symbols for each in self.classes[symbol]])
         return own and (*dict.fromkeys([*own, *(name for _, name in classes)]),)
 
@@ -78,20 +79,11 @@ class Explainer:
         return found
 
     @cached_property
-    def is_class(self) -> Array:
-        return np.isin(np.arange(len(self.program.patterns.symbols)), list(self.classes))
-
-
-class _ShownFeatures(dict[int, tuple[str, ...]]):
-    """By morpheme id. Empty for the later pieces of a morpheme that a guess has cut."""
-
-    def __init__(self, morphemes: list[m.Morpheme]) -> None:
-        self._morphemes = morphemes
-
-    def __missing__(self, number: int) -> tuple[str, ...]:
-        word = self._morphemes[number]
-        self[number] = () if word.flags & m.INSIDE else _shown_features(word)
-        return self[number]
+    def class_codes(self) -> Array:
+        """By symbol: 0, or for a class a random number, so that a sum stands for a set of them."""
+        codes, draw = np.zeros(len(self.program.patterns.symbols), np.int64), Random(0).getrandbits
+        codes[list(self.classes)] = [draw(63) for _ in self.classes]
+        return codes
 
 
 class Chart:
@@ -108,9 +100,8 @@ class Chart:
             self._spans = scan.spans.values[:, : b.LINK].copy()
             self._entries = scan.table.current().rows
             self._morphemes = tokens.vocabulary.morphemes  # charts outlast their vocabulary
-            self._shown = tokens.vocabulary.derived.setdefault(
-                _ShownFeatures, _ShownFeatures(self._morphemes)
-            )
+            # By a morpheme's id, plus the codes of its classes.
+            self._shown = tokens.vocabulary.derived.setdefault(explainer, {})
         self._tokens = Ragged(tokens.offsets, tokens.ids)
         self.rows = range(start, start + scan.rows)
         self._turns = dict(zip(self.rows, turns, strict=False))
@@ -120,9 +111,7 @@ class Chart:
         self._first_place: list[int] = offsets.tolist()
         self._first_token: list[int] = self._tokens.offsets.tolist()
         # The start and end of each morpheme in its row's text.
-        rows = self._tokens.owners()
-        firsts = np.arange(len(rows)) - tokens.offsets[rows]
-        starts, ends = typed_offsets(turns, tokens, rows, firsts, firsts + 1)
+        starts, ends = token_extents(turns, tokens, range(scan.rows))
         self._extents: tuple[list[int], list[int]] = starts.tolist(), ends.tolist()
 
     def _stretch(self, row: int, first: int, last: int) -> tuple[str, int, int]:
@@ -145,52 +134,58 @@ class Chart:
         return slice(edges[row - self.rows.start] + skip, edges[row - self.rows.start + 1])
 
     @cached_property
-    def _own_features(self) -> list[tuple[str, ...]]:
-        """By morpheme."""
-        return [*map(self._shown.__getitem__, self._tokens.values.tolist())]
-
-    @cached_property
     def _word_features(self) -> list[tuple[str, ...]]:
         """By morpheme: its own, and the classes that start at it."""
-        features, with_classes = list(self._own_features), self._explainer.with_classes
-        spans = self._spans[self._explainer.is_class[self._spans[:, b.SYMBOL]]]
-        _, firsts, stops = self._places[spans[:, b.START]].T
-        bases = self._tokens.offsets[self._place_rows.owners()[spans[:, b.START]]]
-        tokens, symbols = (bases + firsts)[firsts < stops], spans[firsts < stops, b.SYMBOL].tolist()
-        (edges,) = np.diff(tokens, prepend=-1).nonzero()
-        runs = pairwise([*edges.tolist(), len(tokens)])
-        for token, (first, stop) in zip(tokens[edges].tolist(), runs, strict=True):
-            features[token] = with_classes(features[token], *symbols[first:stop])
+        explainer, ids, shown = self._explainer, self._tokens.values, self._shown
+        symbols, starts = self._spans[:, b.SYMBOL], self._spans[:, b.START]
+        (spans,) = explainer.class_codes.take(symbols).nonzero()
+        _, firsts, stops = self._places.take(starts[spans], 0).T
+        bases = self._tokens.offsets[self._place_rows.owners()[starts[spans]]]
+        tokens, symbols = (bases + firsts)[firsts < stops], symbols[spans[firsts < stops]]
+        sums = ids.astype(np.int64)
+        np.add.at(sums, tokens, explainer.class_codes.take(symbols))
+        keys = sums.tolist()
+        features: list[Any] = list(map(shown.get, keys))
+        new = list(compress(count(), map(is_, features, repeat(None))))
+        edges = (tokens.searchsorted(new, side).tolist() for side in ("left", "right"))
+        for token, first, stop in zip(new, *edges, strict=True):
+            own = _shown_features(self._morphemes[ids.item(token)])
+            if first < stop:
+                own = explainer.with_classes(own, symbols[first:stop].tolist())
+            features[token] = shown[keys[token]] = own
         return features
 
     @cached_property
     def _derived_features(self) -> list[str]:
         """By place."""
         names, given = self._program.features, self._morphemes
-        count = len(names)
+        size = len(names)
         return [
-            names[entry] if entry < count else given[entry - count].surface
+            names[entry] if entry < size else given[entry - size].surface
             for entry in self._places[:, b.ENTRY].tolist()
         ]
 
-    def features(self, row: int) -> list[str] | list[list[str]]:
+    def features(self, row: int) -> list[str] | list[tuple[str, ...]]:
         if self._program.features:
             return self._derived_features[self._of_row(self._first_place, row, 1)]
-        return [*map(list, filter(None, self._word_features[self._of_row(self._first_token, row)]))]
+        return [*filter(None, self._word_features[self._of_row(self._first_token, row)])]
 
     def morphemes(self, row: int) -> list[Position]:
-        return self._whole_morphemes(row, self._own_features)
+        words = map(self._morphemes.__getitem__, self._tokens.row(row - self.rows.start).tolist())
+        return self._whole_morphemes(row, map(_shown_features, words))
 
     def positions(self, row: int) -> list[Position]:
         if not self._program.features:
-            return self._whole_morphemes(row, self._word_features)
+            return self._whole_morphemes(
+                row, self._word_features[self._of_row(self._first_token, row)]
+            )
         own = self._of_row(self._first_place, row, 1)
         places = zip(self._places[own].tolist(), self._derived_features[own], strict=True)
         return [Position(*self._stretch(row, a, z), (name,)) for (_, a, z), name in places]
 
-    def _whole_morphemes(self, row: int, features: list[tuple[str, ...]]) -> list[Position]:
+    def _whole_morphemes(self, row: int, features: Iterable[tuple[str, ...]]) -> list[Position]:
         own, words = self._of_row(self._first_token, row), self._morphemes
-        found = zip(self._tokens.values[own].tolist(), features[own], strict=True)
+        found = zip(self._tokens.values[own].tolist(), features, strict=True)
         return [
             Position(*self._stretch(row, first, first + words[number].pieces), shown)
             for first, (number, shown) in enumerate(found)
@@ -235,24 +230,34 @@ class Chart:
 
     def _place(self, row: int, plan: Plan) -> list[list[int]]:
         """Each step's node, its start and end in places, and those of `shown_morphemes`."""
-        count, known = len(plan.steps), self._explainer.steps
-        if not count:
+        size, known = len(plan.steps), self._explainer.steps
+        if not size:
             return []
         if (steps := known.get(id(plan))) is None:
             steps = known[id(plan)] = int32(plan.steps)
         index = row - self.rows.start
         base, stop = self._first_place[index : index + 2]
-        scratch = np.empty((count, stop - base + 1, SCRATCH_COLUMNS), np.int32)
-        out = np.empty((count, PLACED_COLUMNS), np.int32)
+        scratch = np.empty((size, stop - base + 1, SCRATCH_COLUMNS), np.int32)
+        out = np.empty((size, PLACED_COLUMNS), np.int32)
         chart = self._entries, self._places, self._spans, self._first_span
         is_placed = place_steps(steps, plan.within, *chart, base, scratch, out)
         return out.tolist() if is_placed else []
 
 
 def _shown_features(word: m.Morpheme) -> tuple[str, ...]:
-    """The base form in quotes, then the tags that no longer tag spells out."""
+    """The base form in quotes, then the tags that no longer tag spells out.
+
+    It is empty for the later pieces of a morpheme that a guess has cut.
+    """
+    if word.flags & m.INSIDE:
+        return ()
     if word.flags & m.GIVEN:
         return (word.surface,)
-    parts = {part for tag in word.tags if "-" in tag for part in tag.split("-")}
-    longest = [t for t in word.tags if not any(other.startswith(f"{t}-") for other in word.tags)]
-    return (f'"{word.base}"', *(t for t in longest if t not in parts and t != m.ANYTHING))
+    return (f'"{word.base}"', *_longest_tags(word.tags))
+
+
+@lru_cache(maxsize=4096)
+def _longest_tags(tags: tuple[str, ...]) -> list[str]:
+    parts = {part for tag in tags if "-" in tag for part in tag.split("-")}
+    longest = [tag for tag in tags if not any(other.startswith(f"{tag}-") for other in tags)]
+    return [tag for tag in longest if tag not in parts and tag != m.ANYTHING]

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ruledsl.compiler import program as p
-from ruledsl.core.arrays import Array, Ragged, int32, stack
+from ruledsl.core.arrays import Array, Ragged, int32, ragged, stack
 from ruledsl.core.diagnostics import Diagnostic, UtteranceError
-from ruledsl.core.dialogue import IS_BAD, OPENS_DIALOGUE, dialogue_table
+from ruledsl.core.dialogue import IS_BAD, OPENS_DIALOGUE, SPEAKER, dialogue_table, speaker_id
 from ruledsl.core.turn import Turn
 from ruledsl.features.mecab import LOCK
 from ruledsl.features.nodes import Analysis
@@ -61,6 +61,15 @@ class Decisions(NamedTuple):
         )
 
 
+class _LoneBuffers(NamedTuple):
+    table: Array
+    given: Ragged  # the facts that a level reads, and then those that it writes
+    made: Ragged
+    scores: Array
+    label: Array
+    rule: Array
+
+
 class Matcher:
     def __init__(self, program: p.Program) -> None:
         self.program = program
@@ -81,14 +90,15 @@ class Matcher:
         self._needs_speakers = program.context.is_used or bool(program.speakers)
         self._seen = np.zeros((TURN_LIST + 1, program.facts), np.int64)
         self._clock = 1
-        self.can_decide_alone = program.logic.levels == 1 and not (
-            program.fields or program.measures or program.annotations
-        )
-        self._alone = (
+        self._slot_facts = frozenset(program.slots.rows[:, p.SLOT_FACT].tolist())
+        room = program.facts + len(program.logic.triggered) + 1
+        self._alone = _LoneBuffers(
             dialogue_table([""], None),
-            *(np.zeros(size, np.int32) for size in (2, 2, len(program.logic.triggered) + 1)),
+            Ragged(np.zeros(2, np.int32), np.zeros(room, np.int32)),
+            Ragged(np.zeros(2, np.int32), np.zeros(room, np.int32)),
             np.empty((1, len(program.labels))),
-            *np.empty((2, 1), np.int32),
+            np.empty(1, np.int32),
+            np.empty(1, np.int32),
         )
 
     def __reduce__(self) -> tuple[type["Matcher"], tuple[p.Program]]:
@@ -148,26 +158,61 @@ class Matcher:
             facts = facts.where(table[facts.owners(), IS_BAD] == 0)
         return Scanned(turns, table, facts, charts)
 
-    def decide_alone(self, text: str) -> tuple[int, int, Array]:
-        """The label, the rule and the facts, as from `scan` and `evaluate_rules`.
+    def decide_alone(self, turn: Turn | str) -> tuple[int, int, list[int], list[SlotChart]]:
+        """The label, rule, facts and slot charts, as from `scan` and `evaluate_rules`.
 
-        Their new arrays would be a quarter of the cost for one utterance, so it reuses its own.
+        Their new arrays would double the cost of one utterance, so it reuses its own. It is not
+        for a file with measures, nor for a turn with an error.
         """
-        program = self.program
-        table, offsets, hit_offsets, hits, scores, label, rule = self._alone
+        program, logic = self.program, self.program.logic
+        table, given, made, scores, label, rule = self._alone
         with LOCK:
-            (scan,) = self.scanner.scan(encode([text]))
-            offsets[1] = count = scan.work.rows.item(1, FIRST_FACT)
-            facts, clock = scan.work.facts[:count].copy(), self._clock
-            self._clock += 1
-            logic, seen = program.logic, self._seen
-            evaluate_rules(
-                logic, 1, table, 0, offsets, facts, seen, _NO_TIMES, clock, hit_offsets, hits, rule
-            )
+            (scan,) = self.scanner.scan(encode([turn]))
+            offsets, facts = given.offsets, scan.work.facts
+            offsets[1] = scan.work.rows.item(1, FIRST_FACT)
+            if program.fields and not isinstance(turn, str):
+                offsets, facts = self._with_fields(turn, facts[: offsets[1]])
+            if self._needs_speakers:
+                table[0, SPEAKER] = speaker_id(None if isinstance(turn, str) else turn.speaker)
+            for level in range(1, logic.levels + 1):
+                if level > 1:
+                    (offsets, facts), given, made = made, made, given
+                clock, self._clock = self._clock, self._clock + 1
+                evaluate_rules(
+                    logic,
+                    level,
+                    table,
+                    0,
+                    offsets,
+                    facts,
+                    self._seen,
+                    _NO_TIMES,
+                    clock,
+                    *made,
+                    rule,
+                )
+            found = facts.data[: offsets.item(1)].tolist()
+            has_slots = self._slot_facts and not self._slot_facts.isdisjoint(found)
+            charts = [SlotChart.of(scan, 0)] if has_slots else []
             if not program.weighted:
-                return self._rule_labels.item(rule.item()), rule.item(), facts
-            weigh(program.weights, hit_offsets, hits, scores, label, rule)
-            return label.item(), rule.item(), facts
+                return self._rule_labels.item(rule.item()), rule.item(), found, charts
+            weigh(program.weights, *made, scores, label, rule)
+            return label.item(), rule.item(), found, charts
+
+    def _with_fields(self, turn: Turn, facts: Array) -> Ragged:
+        faults: dict[int, Diagnostic] = {}
+        added = [fact for _, fact in field_facts(self.program, [turn], faults)]
+        if faults:
+            raise UtteranceError(faults)
+        return ragged([added + facts.tolist()])
+
+    def weights_of(self, rule: int) -> dict[str, float]:
+        offsets, labels, values = self.program.weights
+        own = slice(offsets[rule], offsets[rule + 1])
+        return {
+            self.program.labels[label]: round(value * p.WEIGHT_UNIT, 9)
+            for label, value in zip(labels[own].tolist(), values[own].tolist(), strict=True)
+        }
 
     def evaluate_rules(self, table: Array, facts: Ragged, settled: int = 0) -> Decisions:
         """The first `settled` rows are history: they come with all their facts, and get no rule."""
@@ -229,5 +274,5 @@ def _with_error(turn: Turn | str, fault: Diagnostic | None) -> Turn | str:
         return turn
     message = f"{fault.message} ({fault.hint})" if fault.hint else fault.message
     return (Turn(turn) if isinstance(turn, str) else turn)._replace(
-        error=f"{fault.code}: {message}"
+        error=f"{fault.code}: {message}", refusal=fault
     )

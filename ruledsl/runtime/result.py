@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from itertools import repeat
+from typing import Any
 
 from ruledsl.compiler import program as p
 from ruledsl.core.dialogue import OPENS_DIALOGUE
@@ -36,7 +37,7 @@ class Result:
         self._row = row
 
     def __repr__(self) -> str:
-        kinds = {each.kind for each in self._batch.decisions.program.annotations}
+        kinds = {each.kind for each in self._batch.matcher.program.annotations}
         added = {"tag": "tags", "topic": "topic", "slot": "slots"}
         names = ["label", "rule", *(name for kind, name in added.items() if kind in kinds)]
         shown = ", ".join(f"{name}={getattr(self, name)!r}" for name in names)
@@ -74,7 +75,7 @@ class Result:
     @property
     def topic(self) -> str | None:
         """The segment's name, from the utterance that gave it one."""
-        return self._batch.segmentation.topics[self._row]
+        return self._batch.topic(self._row)
 
     @property
     def slots(self) -> list[Slot]:
@@ -125,7 +126,7 @@ class Result:
             return ()
         if index < 0:
             return ()
-        plan = batch.decisions.program.plans[index]
+        plan = batch.matcher.program.plans[index]
         return batch.holding(plan, row, row - CONTEXT_SHOWN) if plan.clauses else ((row, plan),)
 
     @property
@@ -139,11 +140,11 @@ class Result:
     @property
     def matches(self) -> list[Match]:
         """The stretch of each item of the rule's patterns, then of its `also` clauses."""
-        found: dict[int, list[Match]] = {}
+        found: list[Match] = []
         for row, plan in self._plans():
-            if row == self._row:
-                self._add_matches(found, row, plan)
-        return found.get(0, [])
+            if row == self._row and plan.steps:
+                found += self._batch.chart(row).matches(row, plan)
+        return [*dict.fromkeys(found)] if len(found) > 1 else found
 
     @property
     def context(self) -> list[tuple[int, Turn, list[Match]]]:
@@ -165,6 +166,12 @@ class Result:
     @property
     def features(self) -> list[str] | list[list[str]]:
         """The list that the rules saw. Under `words`, each position is a list itself."""
+        found: list[Any] = self.shared_features
+        return found if self._batch.matcher.program.features else [*map(list, found)]
+
+    @property
+    def shared_features(self) -> list[str] | list[tuple[str, ...]]:
+        """As `features`, but with tuples that the rows share, which is much quicker."""
         return self._batch.chart(self._row).features(self._row)
 
     @property
@@ -175,14 +182,14 @@ class Result:
     @property
     def _is_weighed(self) -> bool:
         """In segmenting, no weight decides a dialogue's first row, or a cut by a topic."""
-        program = self._batch.decisions.program
+        program = self._batch.matcher.program
         overruled = self.opens_dialogue or self.index >= len(program.rule_names)
         return program.weighted and not (self._batch.segmenting and overruled)
 
     @property
     def probability(self) -> float | None:
         """Of the label. None for a first-match file, and where there is no label."""
-        if not self._batch.decisions.program.weighted or self.label is None or self.error:
+        if not self._batch.matcher.program.weighted or self.label is None or self.error:
             return None
         if not self._is_weighed:
             return 1.0
@@ -197,21 +204,15 @@ class Result:
             return None
         if not self._is_weighed:
             return {**dict.fromkeys(decisions.program.labels, 0.0), str(self.label): 1.0}
-        (row,) = decisions.rows(self._row, self._row + 1).probabilities
+        row = self._batch.probabilities(self._row)
         return dict(zip(decisions.program.labels, row.tolist(), strict=True))
 
     @property
     def contributions(self) -> list[tuple[str, dict[str, float]]]:
         """The name and weights of each of `hits`, in a weighted file."""
-        program = self._batch.decisions.program
-        offsets, labels, values = program.weights
-        return [
-            (
-                program.rule_names[rule],
-                {
-                    program.labels[labels[index]]: round(float(values[index]) * p.WEIGHT_UNIT, 9)
-                    for index in range(offsets[rule], offsets[rule + 1])
-                },
-            )
-            for rule in (self.hits if self._is_weighed else [])
-        ]
+        matcher = self._batch.matcher
+        return [(matcher.program.rule_names[n], matcher.weights_of(n)) for n in self.weighed_hits]
+
+    @property
+    def weighed_hits(self) -> list[int]:
+        return self.hits if self._is_weighed else []

@@ -105,18 +105,16 @@ class Rules:
 
     def classify(self, text: TurnLike, *, now: date | str | None = None) -> Result:
         """`now` is when it was said, for relative dates, unless a mapping has its own."""
-        matcher = self.matcher
-        if type(text) is str and matcher.can_decide_alone:
-            if now is not None:
-                as_now(now)  # no rule reads it, but a bad one is refused
-            label, rule, facts = matcher.decide_alone(text)
-            batch = LoneUtterance(matcher, text, facts)
-            return Result(matcher.label_or_none[label], matcher.name_or_none[rule], batch, 0)
         if isinstance(text, list):
             raise TypeError("classify takes one utterance; classify_many takes a list")
-        decided = self._decided(matcher.scan([as_turn(text, self.fields)], None), KeptTokens(), now)
-        label, rule = decided.decisions.label.item(0), decided.decisions.rule.item(0)
-        return Result(matcher.label_or_none[label], matcher.name_or_none[rule], decided, 0)
+        matcher, turn = self.matcher, text if type(text) is str else as_turn(text, self.fields)
+        if self.program.measures or not (isinstance(turn, str) or turn.error is None):
+            return self.results([turn], now=now)[0]
+        label, rule, facts, charts = matcher.decide_alone(turn)
+        batch = LoneUtterance(matcher, turn, facts, charts)
+        if now is not None:
+            batch.now = as_now(now)
+        return Result(matcher.label_or_none[label], matcher.name_or_none[rule], batch, 0)
 
     def classify_many(
         self, texts: Iterable[TurnLike], *, now: date | str | None = None

@@ -76,7 +76,7 @@ def find_named_parts(
     """For each (node, start, end), rows of (name, start, end, depth)."""
     offsets, room = np.empty(len(wanted) + 1, np.int32), 16 * len(wanted) + 256
     while True:
-        stack, out = np.empty((2, room, 4), np.int32)
+        stack, out = np.empty((room, 4), np.int32), np.empty((room, 4), np.int32)
         count = find_parts(
             parts, entries, places, spans, first_span, wanted, with_constants, stack, offsets, out
         )

@@ -12,7 +12,7 @@ from ruledsl.compiler.program import Program
 from ruledsl.core.arrays import Array, Ragged
 from ruledsl.core.turn import Turn
 from ruledsl.features.mecab import LOCK
-from ruledsl.features.offsets import typed_offsets
+from ruledsl.features.offsets import token_extents
 from ruledsl.features.plain_text import CHARACTERS, plain_texts
 from ruledsl.features.tokens import TokenBatch
 from ruledsl.runtime.kernels import buffers as b
@@ -71,10 +71,11 @@ class SlotFiller:
             return
         with LOCK:
             table = plain_texts(tokens.vocabulary)
-        chosen = _longest_first(candidates, table.sizes[tokens.ids, CHARACTERS])
-        rows, statements, firsts, stops = chosen[:, k.ROW :].T
-        bases, turns = tokens.offsets[rows], turns[first_row:stop_row]
-        starts, ends = typed_offsets(turns, tokens, rows, firsts - bases, stops - bases)
+        chosen = candidates
+        if len(candidates) > 1:
+            chosen = _longest_first(candidates, table.sizes[tokens.ids, CHARACTERS])
+        runs, turns = chosen[:, k.ROW :].tolist(), turns[first_row:stop_row]
+        extents = token_extents(turns, tokens, {run[0] for run in runs})
 
         places, spans = chart.places, chart.spans.values
         offsets, parts = find_named_parts(
@@ -87,17 +88,16 @@ class SlotFiller:
             True,
         )
         # Counted in morphemes from its slot's start, a phrase is the same wherever it stands.
-        shift = (firsts - bases).repeat(np.diff(offsets))
-        parts[:, b.START] = chart.places[parts[:, b.START], b.ORIGIN] - shift
-        parts[:, b.END] = chart.places[parts[:, b.END] - 1, b.ORIGIN_END] - shift
-        outline, cuts = parts.tobytes(), pairwise((offsets * parts.strides[0]).tolist())
+        k.count_in_morphemes(chosen, tokens.offsets, places, Ragged(offsets, parts))
+        outline, size = parts.tobytes(), parts.strides[0]
 
-        columns = (each.tolist() for each in (rows, statements, firsts, stops, starts, ends))
-        for row, statement, first, stop, start, end, (a, z) in zip(*columns, cuts, strict=True):
-            value = None
+        for (row, statement, first, stop), (a, z) in zip(
+            runs, pairwise(offsets.tolist()), strict=True
+        ):
+            value, start, end = None, extents.item(0, first), extents.item(1, stop - 1)
             if a < z:
                 words = tuple(map(table.texts.__getitem__, tokens.ids[first:stop].tolist()))
-                value = self._value(outline[a:z], words, now_of(first_row + row))
+                value = self._value(outline[a * size : z * size], words, now_of(first_row + row))
             text = _stretch(turns[row], start, end)
             yield first_row + row, statement, Slot(self._names[statement], start, end, text, value)
 

@@ -146,3 +146,19 @@ def test_an_open_pipe_is_answered_as_soon_as_the_rules_allow(arguments, sent):
     with child("run", "--format", "jsonl", *arguments) as process:
         process.stdin.write(sent.encode())
         assert json.loads(read_until(process.stdout, "\n").splitlines()[0])["text"] == "予約"
+
+
+def test_an_interleaved_log_is_held_only_while_its_dialogues_last(
+    tmp_path, small_chunks, monkeypatch
+):
+    rows = [{"dialogue": f"d{n // 20}-{n % 3}", "text": TEXTS[n % 5]} for n in range(600)]
+    (tmp_path / "log.jsonl").write_text(jsonl(rows), "utf_8")
+    hold, sizes = pipeline.ReorderBuffer.hold, []
+
+    def watched(buffer, *arguments):
+        hold(buffer, *arguments)
+        sizes.append(len(buffer))
+
+    monkeypatch.setattr(pipeline.ReorderBuffer, "hold", watched)
+    assert len(list(label_file("topics", tmp_path / "log.jsonl", segments=True))) == len(rows)
+    assert max(sizes) < 60

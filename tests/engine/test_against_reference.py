@@ -86,6 +86,14 @@ def test_a_dialogue_fed_in_pieces_gets_the_same_answers(case, size):
     assert answers(results) == answers(expected)
 
 
+@settings(max_examples=30)
+@given(CASES["context"] | CASES["annotations"] | any_case)
+def test_a_turn_alone_gets_the_answers_of_a_dialogue_of_one(case):
+    tree, dialogues = case
+    rules, turns = ruledsl.Rules.from_tree(tree), [*chain(*dialogues)]
+    assert answers(map(rules.classify, turns)) == answers(rules.results(turns))
+
+
 @settings(max_examples=15)
 @given(case=any_case)
 def test_an_artefact_behaves_as_its_source(tmp_path_factory, case):

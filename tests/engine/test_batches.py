@@ -45,6 +45,25 @@ def test_rows_are_explained_alike_in_any_order_and_alone(both_modes, text):
     assert explained(pickle.loads(pickle.dumps(rules.classify(lines[1])))) == alone[1]
 
 
+ANNOTATED = """(use values)
+(tag 問 ("か" 文末)) (tag 客の問 (tagged 問) (speaker "客"))
+(tag 未答 (tagged 客の問) (not (later ("はい"))))
+(topic 宿 "予約") (topic 人 人数) (slot 日 日付) (slot 数 数値 (field "state" "ask"))
+(((文末)) a (tagged 未答)) (((文末)) b (field "state" "ask"))"""
+
+
+def test_an_utterance_alone_has_the_annotations_that_it_has_in_a_batch(both_modes):
+    rules = ruledsl.Rules.from_text(ANNOTATED)
+    texts = ["", "明日2名で予約できますか", "3です", "予約は"]
+    keys = [{}, {"speaker": "客"}, {"state": "ask", "now": "2024-04-01"}]
+    turns = [*texts, *({"text": text, **more} for more in keys for text in texts)]
+    alone, together = [*map(rules.classify, turns)], rules.classify_many(turns)
+    assert [*map(repr, alone)] == [*map(repr, together)]
+    assert [*map(explained, alone)] == [*map(explained, together)]
+    assert {result.label for result in alone} == {"a", "b", None}
+    assert rules.classify("明日", now="2024-04-01").slots[0].value == "2024-04-02"
+
+
 @pytest.fixture
 def spare_core(monkeypatch):
     monkeypatch.setattr(read_ahead, "has_spare_core", lambda: True)

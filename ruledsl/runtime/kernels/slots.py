@@ -81,6 +81,17 @@ def list_candidates(
 
 
 @Kernel
+def count_in_morphemes(chosen: Array, token_offsets: Array, places: Array, parts: Ragged) -> None:
+    """Turns the places of each candidate's parts into morphemes from the candidate's start."""
+    found = parts.values
+    for each in range(len(chosen)):
+        shift = chosen[each, FIRST] - token_offsets[chosen[each, ROW]]
+        for part in range(parts.offsets[each], parts.offsets[each + 1]):
+            found[part, START] = places[found[part, START], ORIGIN] - shift
+            found[part, END] = places[found[part, END] - 1, ORIGIN_END] - shift
+
+
+@Kernel
 def choose_candidates(candidates: Array, best_first: Array, owners: Array) -> int:
     """`owners` starts as -1 for each morpheme, and gets the candidate that takes it."""
     for rank in range(len(best_first)):
