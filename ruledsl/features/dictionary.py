@@ -138,13 +138,16 @@ def known_prefixes(text: bytes) -> list[tuple[int, int]]:
     return [(length, token) for length, each in found for token in _tokens_in(each)]
 
 
+def tokens_spelt(surface: bytes) -> range:
+    return _tokens_in(dict(_prefixes(dictionary().trie, surface)).get(len(surface), 0))
+
+
 def token_of(surface: bytes, costs: tuple[int, int, int]) -> int:
     """Of several that have these costs, MeCab always takes the first."""
     words = dictionary()
-    known = dict(_prefixes(words.trie, surface)).get(len(surface), 0)
     code = ord(surface.decode()[0])
     unknown = unknown_range(words, words.characters.item(code if code <= 0xFFFF else 0))
-    tokens: list[int] = [*_tokens_in(known), *_tokens_in(unknown)]
+    tokens: list[int] = [*tokens_spelt(surface), *_tokens_in(unknown)]
     return tokens[[token_costs(words, token) for token in tokens].index(costs)]
 
 

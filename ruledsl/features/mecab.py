@@ -8,7 +8,13 @@ from pathlib import Path
 
 import unidic_lite
 
-from ruledsl.features.dictionary import dictionary, entry_of, known_prefixes, token_costs
+from ruledsl.features.dictionary import (
+    dictionary,
+    entry_of,
+    known_prefixes,
+    token_costs,
+    tokens_spelt,
+)
 from ruledsl.features.libmecab import best_path, read_record
 from ruledsl.features.morpheme import (
     KANA_COMPOUND,
@@ -57,8 +63,10 @@ def words_starting(text: str) -> tuple[Morpheme, ...]:
     return tuple(_known_word(data[:length], token) for length, token in found)
 
 
-def words_spelt(text: str) -> list[Morpheme]:
-    return [word for word in words_starting(text) if word.surface == text]
+@lru_cache(maxsize=4096)
+def words_spelt(text: str) -> tuple[Morpheme, ...]:
+    data = text.encode()
+    return tuple(_known_word(data, token) for token in reversed(tokens_spelt(data)))
 
 
 @lru_cache(maxsize=8192)

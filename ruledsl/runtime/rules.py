@@ -37,13 +37,17 @@ _ROWS_FOR_A_THREAD = 4 * CHUNK_ROWS  # with fewer, starting it costs about what 
 def load(rules: str | os.PathLike[str] = "fig2") -> Rules:
     """The rule file at this path, or the shipped one of this name."""
     source = find_source(rules)
-    if program := artefact.restore(source):
-        return Rules(program)
+    program = artefact.restore(source)
+    return Rules(program) if program else _compile_and_save(source)
+
+
+@collector_paused()  # until the tree is gone, so that no collection has to look through it
+def _compile_and_save(source: Source) -> Rules:
     file = _resolve(source)
-    loaded = Rules.from_resolved(file)
+    rules = Rules.from_resolved(file)
     with suppress(OSError):  # a cache that cannot be written only costs time
-        artefact.save(loaded.program, source, file.linked.uses)
-    return loaded
+        artefact.save(rules.program, source, file.linked.uses)
+    return rules
 
 
 def _resolve(source: Source, tree: RuleFile | None = None) -> ResolvedFile:
@@ -85,6 +89,7 @@ class Rules:
         return cls(compile_file(file))
 
     @classmethod
+    @collector_paused()
     def from_text(
         cls, text: str, name: str = "<rules>", folder: str | os.PathLike[str] | None = None
     ) -> Rules:
@@ -94,6 +99,7 @@ class Rules:
         )
 
     @classmethod
+    @collector_paused()
     def from_tree(cls, tree: RuleFile, folder: Path | None = None) -> Rules:
         return cls.from_resolved(_resolve(Source(tree.span.file or "<rules>", "", folder), tree))
 
