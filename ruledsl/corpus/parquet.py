@@ -15,6 +15,7 @@ from ruledsl.corpus.columns import find_columns
 from ruledsl.corpus.lines import can_seek
 from ruledsl.corpus.memory import spell_texts
 from ruledsl.corpus.options import ReadOptions
+from ruledsl.corpus.table import distinct_names
 
 
 @contextmanager
@@ -36,7 +37,7 @@ class ParquetChunk(RecordChunk):
     def rows(self, faults: Faults) -> Batch:
         with _reading(self.file):
             columns = list(map(_cells, self.table.columns))
-        names = self.table.schema.names
+        names = distinct_names(self.table.schema.names)
         records = [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
         spell_texts(records, self.columns.text)
         return Batch(self.file, records, list(range(self.first_row, self.first_row + len(records))))
@@ -51,7 +52,16 @@ def _cells(column: Any) -> list[Any]:
     cells: list[Any] = column.to_pylist()
     if types.is_temporal(column.type):
         return [None if cell is None else str(cell) for cell in cells]
+    if bytes in map(type, cells):  # Hive and Impala write text without marking it as such
+        return list(map(_decoded, cells))
     return list(map(from_spreadsheet, cells)) if types.is_floating(column.type) else cells
+
+
+def _decoded(cell: bytes | None) -> str | bytes | None:
+    try:
+        return None if cell is None else cell.decode()
+    except UnicodeDecodeError:
+        return cell
 
 
 class ParquetReader(Reader):
@@ -62,8 +72,8 @@ class ParquetReader(Reader):
 
             # The index is at the file's end.
             self._file = ParquetFile(stream if can_seek(stream) else io.BytesIO(stream.read()))
-            self.fields = tuple(self._file.schema_arrow.names)
-        self.columns = find_columns(self.fields, options, Span(name))
+            names = self._file.schema_arrow.names
+        self.fields, self.columns = distinct_names(names), find_columns(names, options, Span(name))
         self.has_dialogue_column = self.columns.dialogue in self.fields
 
     def chunks(self) -> Iterator[RecordChunk]:

@@ -105,7 +105,7 @@ def _find_header(
     unnamed = max(_width(cells[: len(rows[at])]) for cells in rows[at:])
     names = _names(rows[at])
     columns = find_columns(names[:unnamed], options, Span(file, lines[at]))
-    fields = _distinct(names)
+    fields = distinct_names(names)
     return Header(lines[at], rows[at], fields[:unnamed], columns, fields[unnamed:])
 
 
@@ -121,7 +121,7 @@ def no_header(rows: list[Cells], options: ReadOptions, file: str) -> RuledslErro
     return RuledslError([error.diagnostics[0]._replace(message=message, hint=hint)])
 
 
-def _distinct(names: list[str]) -> tuple[str, ...]:
+def distinct_names(names: list[str]) -> tuple[str, ...]:
     fields: dict[str, None] = {}
     taken = set(names)
     for number, name in enumerate(names, 1):

@@ -1,11 +1,15 @@
+import io
 import sys
 from datetime import datetime
 
 import pandas as pd
+import pyarrow
+from pyarrow.parquet import write_table
 
 from ruledsl.core.turn import Turn
 from ruledsl.corpus import parquet
 from ruledsl.corpus.datasets import read_dataset
+from ruledsl.corpus.reader import open_input
 
 FRAME = pd.DataFrame(
     {
@@ -26,6 +30,18 @@ def test_a_data_frame_as_pandas_saves_it(save, monkeypatch):
         Turn("では"),
     ]
     assert (data.names, data.starts, data.tags) == (["7", "8"], [0, 2], [["a"], [], None])
+
+
+def test_text_that_is_stored_as_bytes(save):
+    frame = pd.DataFrame({"speaker": ["客".encode(), None], "text": ["はい".encode(), b""]})
+    assert read_dataset(save(frame.to_parquet())).turns == [Turn("はい", "客"), Turn()]
+
+
+def test_two_columns_of_one_name_are_both_kept(save):
+    content = io.BytesIO()
+    write_table(pyarrow.table([["はい"], [1], [2]], ["text", "n", "n"]), content)
+    with open_input(save(content.getvalue())) as source:
+        assert source.sample().records == [{"text": "はい", "n": 1, "n_3": 2}]
 
 
 def test_a_truncated_file(refusal):
