@@ -24,7 +24,7 @@ _REPLACEMENTS = {
 }
 _SEPARATOR = "\uffff"  # between the texts of a batch. It is no character, and combines with none
 _SPECIAL = _INVISIBLE + re.escape("".join(_REPLACEMENTS))
-_special = re.compile(f"[{_SPECIAL}]").sub
+_invisible = re.compile(f"[{_INVISIBLE}]").sub
 _DASHES = "－–—―─"
 _mark = re.compile(f"[{_SPECIAL}{_DASHES}]").search
 _dash_for_long_vowel = re.compile(
@@ -35,10 +35,6 @@ _idle_space = re.compile("(?<![a-z]) | (?![a-z])").sub
 _surrogate = re.compile("[\ud800-\udfff]").search
 
 
-def _replace(found: re.Match[str]) -> str:
-    return _REPLACEMENTS.get(found[0], "")
-
-
 def _before_nfkc(text: str) -> str:
     # With ？ and ！ out of the way, most lines pass NFKC's quick check.
     text = text.replace("？", "?").replace("！", "!")
@@ -46,7 +42,9 @@ def _before_nfkc(text: str) -> str:
 
 
 def _replace_marks(text: str) -> str:
-    text = _special(_replace, text)
+    text = _invisible("", text)
+    for mark in filter(text.__contains__, _REPLACEMENTS):
+        text = text.replace(mark, _REPLACEMENTS[mark])
     return _dash_for_long_vowel("ー", text) if any(map(text.__contains__, _DASHES)) else text
 
 

@@ -75,16 +75,12 @@ def _known_word(surface: bytes, token: int) -> Morpheme:
     return read_entry(surface.decode(), entry_of(token), "", costs)
 
 
-def _link(right: int, left: int) -> int:
-    cost: int = dictionary().connections.item(left, right)
-    return cost
-
-
 def path_cost(path: Sequence[Costs]) -> int:
     """What MeCab minimises, over these words. `Costs()` stands for an edge of the utterance."""
     _, before, total = path[0]
+    link = dictionary().connections.item
     for left, right, own in path[1:]:
-        total += own + _link(before, left)
+        total += own + link(left, before)
         before = right
     return total
 
@@ -97,7 +93,8 @@ def is_unsure(words: Sequence[Morpheme], index: int) -> bool:
     if not 0 <= index < len(words):
         return False
     left, _, own = words[index].costs
-    return own + _link(costs_at(words, index - 1).right, left) > UNSURE_COST
+    link: int = dictionary().connections.item(left, costs_at(words, index - 1).right)
+    return own + link > UNSURE_COST
 
 
 def read_entry(surface: str, entry: str, space: str, costs: Costs) -> Morpheme:

@@ -98,12 +98,12 @@ class Result:
     @property
     def boundary(self) -> bool:
         """Whether a segment starts here. Never on a dialogue's first utterance."""
-        return bool(self._batch.segmentation.boundaries[self._row])
+        return bool(self._batch.segmentation.boundaries.item(self._row))
 
     @property
     def segment(self) -> int:
         """Counts from 1 in each dialogue."""
-        return int(self._batch.segments[self._row])
+        return int(self._batch.segments.item(self._row))
 
     def evidence(self, index: int | None = None) -> dict[int, list[Match]]:
         """The matches of the rule, or of any statement that holds, by distance in utterances."""
@@ -183,8 +183,9 @@ class Result:
     def _is_weighed(self) -> bool:
         """In segmenting, no weight decides a dialogue's first row, or a cut by a topic."""
         program = self._batch.matcher.program
-        overruled = self.opens_dialogue or self.index >= len(program.rule_names)
-        return program.weighted and not (self._batch.segmenting and overruled)
+        if not (program.weighted and self._batch.segmenting):
+            return program.weighted
+        return not self.opens_dialogue and self.index < len(program.rule_names)
 
     @property
     def probability(self) -> float | None:
@@ -194,7 +195,7 @@ class Result:
         if not self._is_weighed:
             return 1.0
         share = self._batch.label_probabilities[self._row]
-        return 1 - share if self._batch.segmenting and not self.boundary else share
+        return 1 - share if self._batch.segmenting and self.label != BOUNDARY else share
 
     @property
     def probabilities(self) -> dict[str, float] | None:
