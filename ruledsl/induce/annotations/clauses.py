@@ -37,10 +37,9 @@ def find_conditions(
     # Where all rows agree no word says anything, so a blank row stands for all other text.
     old, (offsets, ids, vocabulary) = task.dataset, task.tokens
     columns = [*old.turns, Turn()], [*labels, " "], [*old.boundaries, None], [*old.places, NOWHERE]
-    padded = replace(
-        task, dataset=Dataset(*columns, old.starts, old.names, task.context), segments=False
-    )
-    vars(padded).update(  # its cached properties
+    padded = task.derive(
+        dataset=Dataset(*columns, old.starts, old.names, task.context),
+        segments=False,
         tokens=TokenBatch(np.append(offsets, offsets[-1:]), ids, vocabulary),
         private=task.private._replace(rows=np.append(task.private.rows, False)),
     )

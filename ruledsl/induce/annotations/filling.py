@@ -54,14 +54,15 @@ class Filling:
 
         return wins, worth(first) + worth(last) * (self._first[first] != self._first[last])
 
-    def change(self, claims: Sequence[Claim], *, add: bool, least_gain: float) -> bool:
-        """Add or remove these claims, if that gains at least so much."""
+    def change(self, added: Sequence[Claim], removed: Sequence[Claim], least_gain: float) -> bool:
+        """Add and remove these claims, if that gains at least so much."""
         changed: dict[int, list[Claim]] = {}
-        rows = self._text.row_of[[claim.first for claim in claims]].tolist()
-        for row, claim in zip(rows, claims, strict=True):
-            if row not in changed:
-                changed[row] = self._claims[row].copy()
-            (changed[row].append if add else changed[row].remove)(claim)
+        for claims, edit in ((added, list.append), (removed, list.remove)):
+            rows = self._text.row_of[[claim.first for claim in claims]].tolist()
+            for row, claim in zip(rows, claims, strict=True):
+                if row not in changed:
+                    changed[row] = self._claims[row].copy()
+                edit(changed[row], claim)
         winners = {row: _settle(own) for row, own in changed.items()}
         gain = sum(self._worth(new) - self._worth(self._winners[r]) for r, new in winners.items())
         if gain < least_gain:

@@ -11,11 +11,9 @@ from ruledsl.analysis.cases import batch_of
 from ruledsl.induce.finishing.quoting import CANDIDATES, excerpts
 from ruledsl.induce.learned import Score
 from ruledsl.induce.task import Task
-from ruledsl.ir.resolver import resolve
-from ruledsl.ir.sources import Source
 from ruledsl.runtime.result import Result
 from ruledsl.runtime.rules import Rules
-from ruledsl.syntax.tree import Annotation, Definition, Statement, Test
+from ruledsl.syntax.tree import Annotation, Test
 
 EXCERPTS = 20  # tried for each statement; more may find a test that needs context, and take longer
 
@@ -77,14 +75,6 @@ def most_useful(
     useful = [name for name, (right, _) in counts.items() if right]
     kept = set(sorted(useful, key=lambda name: counts[name][1] - counts[name][0])[:limit])
     return [each for each in statements if each.name in kept]
-
-
-def needed(
-    task: Task, definitions: list[Definition], users: Sequence[Statement]
-) -> list[Definition]:
-    file = resolve(Source("<learned>", "", task.folder), task.file_of([*definitions, *users]))
-    unused = {id(each.syntax) for each in file.unused}
-    return [each for each in definitions if id(each) not in unused]
 
 
 def with_tests(

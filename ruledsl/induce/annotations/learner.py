@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from ruledsl.core.diagnostics import Span, fault
-from ruledsl.induce.annotations.finishing import Answers, most_useful, needed, with_tests
+from ruledsl.induce.annotations.finishing import Answers, most_useful, with_tests
 from ruledsl.induce.annotations.names import Names
 from ruledsl.induce.annotations.slots import learn_slots
 from ruledsl.induce.annotations.stretches import MarkedText
 from ruledsl.induce.annotations.tags import learn_tags
+from ruledsl.induce.finishing.finish import needed_definitions
 from ruledsl.induce.learned import Score
 from ruledsl.induce.task import Task
 from ruledsl.ir.resolver import resolve
 from ruledsl.ir.sources import Source
 from ruledsl.runtime.rules import Rules
-from ruledsl.syntax.tree import Annotation, Definition, RuleFile, Statement, Use
+from ruledsl.syntax.tree import Annotation, RuleFile, Statement, Use
 
 VALUES = Use("values")
 
@@ -25,12 +27,12 @@ class Draft(NamedTuple):
     """Named statements, and the `use` and the classes that they may need."""
 
     uses: list[Use]
-    definitions: list[Definition]
+    definitions: Sequence[Statement]
     statements: list[Annotation]
 
     def trimmed(self, task: Task, statements: list[Annotation]) -> Draft:
         """These statements, with no more than they need."""
-        definitions = needed(task, self.definitions, [*self.uses, *statements])
+        definitions = needed_definitions(task, self.definitions, [*self.uses, *statements])
         source = Source("<learned>", "", task.folder)
         is_whole = not resolve(source, task.file_of([*definitions, *statements])).errors
         return Draft([] if is_whole else self.uses, definitions, statements)
@@ -78,8 +80,7 @@ def draft_annotations(task: Task, kinds: list[str], existing: Rules | None = Non
     draft = Draft([], [], [])
     if "slot" in kinds:
         draft.uses.extend([] if task.linked.uses_values else [VALUES])
-        with_values = replace(task, uses=(*task.uses, *draft.uses))
-        vars(with_values).update(tokens=task.tokens, private=task.private)  # its cached properties
+        with_values = task.derive(uses=(*task.uses, *draft.uses))
         text = MarkedText(with_values)
         text.hide_private_slots()
         definitions, statements = learn_slots(text, Names(with_values.linked.definitions), existing)

@@ -13,8 +13,9 @@ import numpy as np
 
 from ruledsl.core.arrays import Array
 from ruledsl.core.text import fold
+from ruledsl.induce.annotations.lexicons import Lexicons, Role
 from ruledsl.induce.annotations.names import Names
-from ruledsl.induce.annotations.stretches import Marked, MarkedText
+from ruledsl.induce.annotations.stretches import Marked, MarkedText, Stretches
 from ruledsl.syntax.tree import (
     As,
     Definition,
@@ -57,10 +58,12 @@ class Kind(IntEnum):
     VALUE = 1  # a value class
     PATTERN = 2  # of classes and words
     RARE = 3  # a value that it marks once
+    SHARED = 4  # the class of the values of several slots, which only context tells apart
 
 
 class Shapes:
-    """`kinds` has the items to choose from, and `definitions` the classes that they name."""
+    """`kinds` has the items to choose from, `found` their stretches, and `definitions` the classes
+    that they name."""
 
     def __init__(self, text: MarkedText, names: Names) -> None:
         self._text = text
@@ -95,7 +98,24 @@ class Shapes:
         if values:
             places = zip(*(each.tolist() for each in text.find(values)), strict=True)
             self._values = {(first, stop): values[n] for n, first, stop in places}
-        self.kinds = self._collect()
+        listed = self._listed_values()
+        self.kinds = self._collect(listed)
+        self.found = text.find(list(self.kinds), self.definitions)
+        self.lexicons = Lexicons(text, listed, names)
+        self._add_pooled(noun, rare)
+
+    def _add_pooled(self, noun: Name, rare: Name) -> None:
+        """The shapes that are built on the lexicons."""
+        lexicons = self.lexicons
+        patterns: list[Item] = [*map(Many, lexicons.named(Role.PARTS))]
+        for heads in lexicons.named(Role.HEADS):
+            patterns += Pattern((Many(rare), heads)), Pattern((noun, heads))
+        pooled = dict.fromkeys(patterns, Kind.PATTERN)
+        pooled |= dict.fromkeys(lexicons.named(Role.VALUES), Kind.SHARED)
+        item, first, stop = lexicons.find(list(pooled), self.definitions)
+        self.found = Stretches.joined([self.found, (item + len(self.kinds), first, stop)])
+        self.kinds |= pooled
+        self.definitions += lexicons.definitions
 
     def _common_words(self, is_noun: Array) -> tuple[tuple[Item, ...], Array]:
         """The nouns that seldom stand in a rare value, and which morphemes they are."""
@@ -104,20 +124,23 @@ class Shapes:
         in_rare_value = np.zeros(text.size, bool)
         for first, stop, slot in text.marked:
             in_rare_value[first:stop] = counts[slot.name, fold(slot.text)] <= RARE_VALUE_COUNT
-        _, firsts, word = np.unique(text.words, return_index=True, return_inverse=True)
+        word = text.words
         uses = np.bincount(word, is_noun & text.is_answered[text.row_of])
         is_common = (uses >= COMMON_COUNT) & (np.bincount(word, text.task.private.words) == 0)
         is_common &= np.bincount(word, in_rare_value & is_noun) < COMMON_SHARE * uses
-        places = firsts[sorted(np.flatnonzero(is_common), key=lambda each: -uses[each])].tolist()
-        return tuple(Literal(text.spelling(at, at + 1)) for at in places), is_common[word]
+        return text.literals(uses * is_common), is_common[word]
 
-    def _collect(self) -> dict[Item, Kind]:
+    def _listed_values(self) -> list[Item | None]:
+        """For each marked slot. Spellings that differ only in width or case share an item."""
+        first_spellings: dict[str, Item] = {}
+        items = ((self._listed(marked), fold(marked.slot.text)) for marked in self._text.marked)
+        return [first_spellings.setdefault(key, item) if item else None for item, key in items]
+
+    def _collect(self, listed: Sequence[Item | None]) -> dict[Item, Kind]:
         behind: dict[Item, set[str]] = defaultdict(set)
         kinds: dict[Item, Kind] = {}
-        listed: dict[str, Item] = {}
-        for marked in self._text.marked:
-            if item := self._listed(marked):
-                item = listed.setdefault(fold(marked.slot.text), item)
+        for marked, item in zip(self._text.marked, listed, strict=True):
+            if item:
                 kinds[item] = Kind.LISTED if item in kinds else Kind.RARE
             if whole := self._values.get((marked.first, marked.stop)):
                 kinds[whole] = Kind.VALUE

@@ -6,7 +6,6 @@ all rules at once, and then checked one by one under the language's rule for ove
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial, reduce
 from typing import NamedTuple
@@ -23,8 +22,8 @@ from ruledsl.induce.candidates.matrices import highest
 from ruledsl.syntax.tree import Group, Item, Pattern
 
 # What a wrong slot costs, against 1 for a right one. Lower trades precision for recall. F1 peaks
-# where this is F1 / (2 - F1), and a little more allows for the optimism of training data.
-ERROR_COST = 0.7
+# where this is F1 / (2 - F1).
+ERROR_COST = 0.6
 # The same for the patterns that are chosen before any value is listed. Those that are nearly
 # always right then find unseen values, even if the data has none that a list would miss.
 FIRST_ERROR_COST = 6
@@ -32,25 +31,33 @@ FIRST_COST_FACTOR = 6  # on what they must gain; lower lets in narrow ones, whic
 # What a rule must gain. Higher gives a shorter file, with fewer rules that fit by chance.
 SHAPE_COST = 1.1
 PART_COST = 0.5  # for each further part of a pattern
-CONDITION_COSTS = np.array([1.0, 1.0, 2.5])  # by side
 MIN_FIXES = 2  # fewer let in rules that only memorise one example
 PROPOSALS = 60  # first conditions tried in a round, for each shape and slot; more take longer
 BEAM = 6  # first conditions that get a second; the same trade
 MAX_CONDITIONS = 2
+ROUNDS = 2  # of adding and dropping; more change little, and take longer
 
 # Which wins where two rules find the same stretch, by kind of shape and number of conditions.
 _ORDER = [
-    *((Kind.LISTED, conditions) for conditions in (2, 1, 0)),
+    *((kind, conditions) for kind in (Kind.LISTED, Kind.SHARED) for conditions in (2, 1)),
+    (Kind.LISTED, 0),
     *((kind, conditions) for conditions in (2, 1) for kind in (Kind.VALUE, Kind.PATTERN)),
-    *((kind, 0) for kind in (Kind.VALUE, Kind.RARE, Kind.PATTERN)),
+    *((kind, 0) for kind in (Kind.VALUE, Kind.RARE, Kind.SHARED, Kind.PATTERN)),
 ]
 _TIERS = {each: tier for tier, each in enumerate(_ORDER, 1)}
 
 
 class SlotRule(NamedTuple):
-    shape: int
+    """Statements are written in the order of their tiers, and then in that of their slots."""
+
+    tier: int
     slot: int
+    shape: int
     conditions: tuple[int, ...] = ()  # columns of the surroundings, in order
+
+    @property
+    def rank(self) -> int:
+        return (self.tier << 24) + self.slot
 
 
 class _Matches(NamedTuple):
@@ -69,13 +76,13 @@ class SlotSearch:
     def __init__(
         self, text: MarkedText, found: Stretches, shapes: dict[Item, Kind], around: Surroundings
     ) -> None:
-        counts = Counter(slot.name for _, _, slot in text.marked)
-        self.slots = sorted(counts, key=lambda name: (counts[name], name))  # rare ones win ties
+        """`found` has the stretches of the `shapes`, by their order."""
+        self.slots = text.slot_names  # rare ones win ties
         self.kinds, self.filling = list(shapes.values()), Filling(text, ERROR_COST)
         self._has_class = [isinstance(each, Group) for each in shapes]
         self._parts = [len(each.items) if isinstance(each, Pattern) else 1 for each in shapes]
         self.rules: dict[SlotRule, list[Claim]] = {}
-        self._text, self._sides = text, around.sides
+        self._text, self._sides, self._costs = text, around.sides, around.costs
         self._by_column: dict[int, csc_array] = {}
         self._gold = {(first, stop): slot.name for first, stop, slot in text.marked}
         numbers = {name: number for number, name in enumerate(self.slots)}
@@ -88,10 +95,6 @@ class SlotSearch:
             for own in map(slice, edges, edges[1:])
         ]
 
-    def tier(self, rule: SlotRule) -> int:
-        """Statements are written in this order, and then in that of their slots."""
-        return self._tier(rule.shape, len(rule.conditions))
-
     def keep(self, found: Stretches, names: Sequence[str]) -> None:
         """Take in the slots of statements that stand above all new ones."""
         priorities = self.filling.priorities(found.first, found.stop, 0) + found.item
@@ -100,46 +103,49 @@ class SlotSearch:
             Claim(priority, first, stop, self._gold.get((first, stop)) == names[item])
             for priority, item, first, stop in zip(*columns, strict=True)
         ]
-        self.filling.change(claims, add=True, least_gain=-np.inf)
+        self.filling.change(claims, (), -np.inf)
 
     def run(self) -> None:
         # Value classes go first, since only they give values.
-        steps = [(Kind.VALUE, ERROR_COST), (Kind.PATTERN, FIRST_ERROR_COST)]
-        steps += [(kind, ERROR_COST) for kind in (Kind.LISTED, Kind.PATTERN, Kind.VALUE)] * 2
-        for done, (kind, self.filling.error_cost) in enumerate(steps):
-            self._text.task.progress("Fitting slots", done, len(steps))
-            shapes = (shape for shape, own in enumerate(self.kinds) if own == kind)
-            proposals = [each for shape in shapes for each in self._propose(shape)]
-            for _, rule in sorted(proposals, key=lambda each: -each[0]):
-                self._add(rule, self._cost(rule) * (FIRST_COST_FACTOR if done == 1 else 1))
-            if kind == Kind.VALUE:
-                self._prune()
+        self._add_all({Kind.VALUE})
+        self._simplify()
+        self.filling.error_cost = FIRST_ERROR_COST
+        self._add_all({Kind.SHARED, Kind.PATTERN}, FIRST_COST_FACTOR)
+        self.filling.error_cost = ERROR_COST
+        for done in range(ROUNDS):
+            self._text.task.progress("Fitting slots", done, ROUNDS)
+            for kind in (Kind.LISTED, Kind.SHARED, Kind.PATTERN, Kind.VALUE):
+                self._add_all({kind})
+            self._simplify()
         # Rare values have so far stood in for the unseen ones that patterns are for. Now each is
         # listed if that does no harm, since it may come in other surroundings in new text.
         for shape, matches in enumerate(self._matches):
             if self.kinds[shape] in (Kind.LISTED, Kind.RARE) and (matches.slot >= 0).any():
                 slot = int(np.bincount(matches.slot[matches.slot >= 0]).argmax())
                 # One that a value class finds is already found in any surroundings.
-                self._add(SlotRule(shape, slot), ERROR_COST if self._has_class[shape] else 0)
+                self._add(self._rule(shape, slot), ERROR_COST if self._has_class[shape] else 0)
 
-    def _tier(self, shape: int, conditions: int) -> int:
-        return _TIERS[self.kinds[shape], conditions]
+    def _add_all(self, kinds: set[Kind], cost_factor: float = 1) -> None:
+        """The rules for these kinds of shape that pay, the most profitable first."""
+        shapes = (shape for shape, kind in enumerate(self.kinds) if kind in kinds)
+        proposals = [each for shape in shapes for each in self._propose(shape)]
+        for _, rule in sorted(proposals, key=lambda each: -each[0]):
+            self._add(rule, self._cost(rule) * cost_factor)
 
-    def _rank(self, shape: int, conditions: int, slot: int) -> int:
-        return (self._tier(shape, conditions) << 24) + slot
+    def _rule(self, shape: int, slot: int, conditions: tuple[int, ...] = ()) -> SlotRule:
+        return SlotRule(_TIERS[self.kinds[shape], len(conditions)], slot, shape, conditions)
 
     def _cost(self, rule: SlotRule) -> float:
         return (
             SHAPE_COST
             + PART_COST * (self._parts[rule.shape] - 1)
-            + float(CONDITION_COSTS[self._sides[list(rule.conditions)]].sum())
+            + float(self._costs[list(rule.conditions)].sum())
         )
 
-    def _gains(self, rule: SlotRule, chosen: Array, conditions: int) -> Array:
-        """For each of these matches, as if the rule had that many conditions."""
+    def _gains(self, rule: SlotRule, chosen: Array) -> Array:
+        """What each of these matches would add."""
         matches, filling = self._matches[rule.shape], self.filling
-        rank = self._rank(rule.shape, conditions, rule.slot)
-        wins, displaced = filling.prospects(matches.first[chosen], matches.stop[chosen], rank)
+        wins, displaced = filling.prospects(matches.first[chosen], matches.stop[chosen], rule.rank)
         worth = np.where(matches.slot[chosen] == rule.slot, 1, -filling.error_cost)
         gains: Array = wins * (worth - displaced)
         return gains
@@ -169,21 +175,21 @@ class SlotSearch:
         marked = np.flatnonzero(matches.slot >= 0)
         if len(marked) < 2:
             return
-        rank = self._rank(shape, MAX_CONDITIONS, 0)
+        rank = self._rule(shape, 0, (0,) * MAX_CONDITIONS).rank
         wins, displaced = self.filling.prospects(matches.first[marked], matches.stop[marked], rank)
         room = np.bincount(matches.slot[marked], wins * (1 - displaced).clip(0))
         for slot in np.flatnonzero(room > SHAPE_COST).tolist():
-            yield from self._refine(SlotRule(shape, slot))
+            yield from self._refine(self._rule(shape, slot))
 
     def _refine(self, rule: SlotRule) -> Iterator[tuple[float, SlotRule]]:
         chosen, cost = self._chosen(rule), self._cost(rule)
         sides = self._sides[list(rule.conditions)].tolist()
-        gains = self._gains(rule, chosen, len(sides))
+        gains = self._gains(rule, chosen)
         profit = float(gains @ self._is_seen(rule.shape, chosen, sides)) - cost
         if profit > 0:
             yield profit, rule
-        gains = self._gains(rule, chosen, len(sides) + 1)
-        if gains.clip(0).sum() - cost - CONDITION_COSTS.min() <= max(profit, 0):
+        gains = self._gains(self._rule(rule.shape, rule.slot, (*rule.conditions, 0)), chosen)
+        if gains.clip(0).sum() - cost - self._costs.min() <= max(profit, 0):
             return
         chosen, gains = chosen[gains != 0], gains[gains != 0]
         matrix = self._matches[rule.shape].surroundings[chosen].T
@@ -194,45 +200,66 @@ class SlotSearch:
         )
         columns = np.arange(len(self._sides))
         total, won, lost = sums[columns, self._sides], sums[:, -2], sums[:, -1]
-        costs = cost + CONDITION_COSTS[self._sides]
+        costs = cost + self._costs
         is_free = (self._sides == Side.CLAUSE) | ~np.isin(self._sides, sides)
 
         def narrowed(column: int) -> SlotRule:
-            return rule._replace(conditions=tuple(sorted((*rule.conditions, column))))
+            return self._rule(rule.shape, rule.slot, tuple(sorted((*rule.conditions, column))))
 
         profits = (total - costs) * is_free
         for column in highest(profits, BEAM if sides else PROPOSALS).tolist():
             yield float(profits[column]), narrowed(column)
         if not sides:
-            room = won - costs - CONDITION_COSTS.min() - max(profit, 0) / 2
+            room = won - costs - self._costs.min() - max(profit, 0) / 2
             for column in highest(room * won / (won + lost + 1) * (won > total), BEAM).tolist():
                 yield from self._refine(narrowed(column))
 
     def _add(self, rule: SlotRule, least_gain: float) -> None:
         if rule in self.rules:
             return
-        chosen, matches = self._chosen(rule), self._matches[rule.shape]
+        chosen = self._chosen(rule)
         sides = self._sides[list(rule.conditions)].tolist()
-        gains = self._gains(rule, chosen, len(sides))
+        gains = self._gains(rule, chosen)
         gains *= self._is_seen(rule.shape, chosen, sides)
         if gains.sum() < least_gain or (least_gain >= SHAPE_COST and (gains > 0).sum() < MIN_FIXES):
             return
-        first, stop = matches.first[chosen], matches.stop[chosen]
-        rank = self._rank(rule.shape, len(sides), rule.slot)
-        columns = (
-            self.filling.priorities(first, stop, rank),
-            first,
-            stop,
-            matches.slot[chosen] == rule.slot,
-        )
-        claims = list(map(Claim, *(each.tolist() for each in columns)))
-        if self.filling.change(claims, add=True, least_gain=least_gain):
-            self.rules[rule] = claims
+        self._replace(None, rule, least_gain)
+
+    def _simplify(self) -> None:
+        """Drop the rules, and then the conditions, that no longer gain what they cost."""
+        self._prune()
+        pending = sorted(self.rules, key=lambda each: len(self.rules[each]))
+        while pending:
+            rule = pending.pop()
+            for column in rule.conditions:
+                # It keeps its tier, which may be all that the condition was good for.
+                wider = rule._replace(conditions=tuple(c for c in rule.conditions if c != column))
+                if wider not in self.rules and self._replace(rule, wider, -self._costs[column]):
+                    pending.append(wider)
+                    break
+        self._prune()
 
     def _prune(self) -> None:
-        for rule, claims in sorted(self.rules.items(), key=lambda each: len(each[1])):
-            if self.filling.change(claims, add=False, least_gain=-self._cost(rule)):
-                del self.rules[rule]
+        for rule in sorted(self.rules, key=lambda each: len(self.rules[each])):
+            self._replace(rule, None, -self._cost(rule))
+
+    def _replace(self, old: SlotRule | None, new: SlotRule | None, least_gain: float) -> bool:
+        """If that gains at least so much."""
+        claims = self._claims(new) if new else []
+        if not self.filling.change(claims, self.rules[old] if old else (), least_gain):
+            return False
+        if old:
+            del self.rules[old]
+        if new:
+            self.rules[new] = claims
+        return True
+
+    def _claims(self, rule: SlotRule) -> list[Claim]:
+        chosen, matches = self._chosen(rule), self._matches[rule.shape]
+        first, stop = matches.first[chosen], matches.stop[chosen]
+        priorities = self.filling.priorities(first, stop, rule.rank)
+        columns = priorities, first, stop, matches.slot[chosen] == rule.slot
+        return list(map(Claim, *(each.tolist() for each in columns)))
 
 
 def _inner(found: Stretches) -> Array:

@@ -37,15 +37,15 @@ def learn_slots(
     shapes = Shapes(text, names)
     items, kinds = list(shapes.kinds), list(shapes.kinds.values())
     answers = [None if own is None else [slot.name for slot in own] for own in task.dataset.slots]
-    around = Surroundings(text, find_conditions(task, answers))
-    search = SlotSearch(text, text.find(items, shapes.definitions), shapes.kinds, around)
+    around = Surroundings(text, find_conditions(task, answers), shapes.lexicons)
+    search = SlotSearch(text, shapes.found, shapes.kinds, around)
     if existing:
         search.keep(text.find_slots(existing), [each.label for each in existing.annotations])
     search.run()
 
     definitions, statements = list(shapes.definitions), []
-    rules = sorted(search.rules, key=lambda r: (search.tier(r), r.slot, -len(search.rules[r])))
-    for (_, slot), alike in groupby(rules, lambda rule: (search.tier(rule), rule.slot)):
+    rules = sorted(search.rules, key=lambda r: (r.rank, -len(search.rules[r])))
+    for (_, slot), alike in groupby(rules, lambda rule: (rule.tier, rule.slot)):
         name = search.slots[slot]
         products = [_product(rule, around) for rule in alike]
         for own, after, before, *clauses in merged(products, around.columns, free=1):

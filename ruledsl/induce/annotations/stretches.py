@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Container, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,13 +11,14 @@ import numpy as np
 
 from ruledsl.core.arrays import Array, Ragged
 from ruledsl.core.dataset import GoldSlot
+from ruledsl.features.morpheme import Morpheme
 from ruledsl.features.offsets import typed_offsets
 from ruledsl.features.plain_text import CHARACTERS, plain_texts
 from ruledsl.induce.task import Task
 from ruledsl.runtime.guesses import first_pieces
 from ruledsl.runtime.kernels import slots as k
 from ruledsl.runtime.rules import Rules
-from ruledsl.syntax.tree import Annotation, Item, Statement
+from ruledsl.syntax.tree import Annotation, Item, Literal, Statement
 
 # A slot is private if more than this share of its values hold a private word. None of
 # its values is then quoted, since the rest are likely to be names too. Lower hides more slots.
@@ -33,6 +35,11 @@ class Stretches(NamedTuple):
 
     def where(self, chosen: Array | slice) -> Stretches:
         return Stretches(self.item[chosen], self.first[chosen], self.stop[chosen])
+
+    @staticmethod
+    def joined(parts: Sequence[tuple[Array, Array, Array]]) -> Stretches:
+        item, first, stop = np.concatenate(parts, axis=1)
+        return Stretches(item, first, stop).where(np.lexsort((stop, first, item)))
 
 
 class Marked(NamedTuple):
@@ -56,6 +63,12 @@ class MarkedText:
         self._starts, self._ends = (each.tolist() for each in extents)
         sizes = plain_texts(tokens.vocabulary).sizes[tokens.ids, CHARACTERS]
         self.characters_before = np.append(0, np.cumsum(sizes))
+        used, self._entry_of = np.unique(tokens.ids, return_inverse=True)
+        self._entries = [tokens.vocabulary.morphemes[each] for each in used.tolist()]
+        spellings = np.array([each.text for each in self._entries], object)
+        numbers = np.unique(spellings, return_inverse=True)[1]
+        self.words: Array = numbers[self._entry_of]  # morphemes with one text share a number
+        self._first_use = np.unique(self.words, return_index=True)[1]
 
     @cached_property
     def marked(self) -> list[Marked]:
@@ -78,25 +91,35 @@ class MarkedText:
         return {name for name, each in found.items() if np.mean(each) > PRIVATE_SHARE}
 
     @cached_property
-    def words(self) -> Array:
-        """For each morpheme, a number that those with its text share."""
-        _, ids, vocabulary = self.task.tokens
-        spellings = np.array([each.text for each in vocabulary.morphemes], object)
-        numbers: Array = np.unique(spellings, return_inverse=True)[1][ids]
-        return numbers
+    def slot_names(self) -> list[str]:
+        """The rarest first."""
+        counts = Counter(slot.name for _, _, slot in self.marked)
+        return sorted(counts, key=lambda name: (counts[name], name))
+
+    def inside(self, slots: Container[str]) -> Array:
+        """Which morphemes are in one of these slots."""
+        is_inside = np.zeros(self.size, bool)
+        for first, stop, slot in self.marked:
+            if slot.name in slots:
+                is_inside[first:stop] = True
+        return is_inside
+
+    def where(self, holds: Callable[[Morpheme], bool]) -> Array:
+        is_true: Array = np.array(list(map(holds, self._entries)), bool)[self._entry_of]
+        return is_true
+
+    def literals(self, counts: Array) -> tuple[Item, ...]:
+        """The `words` that have a count, the highest first."""
+        order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+        return tuple(Literal(self.spelling(at, at + 1)) for at in self._first_use[order].tolist())
 
     def hide_private_slots(self) -> None:
         """Make the task treat their words as private too."""
-        is_inside = np.zeros(self.size, bool)
-        for first, stop, slot in self.marked:
-            is_inside[first:stop] = slot.name in self.private_slots
-        _, ids, vocabulary = self.task.tokens
-        is_grammar = np.array([not _GRAMMAR.isdisjoint(each.tags) for each in vocabulary.morphemes])
-        shares = (
-            np.bincount(self.words, is_inside)[self.words] / np.bincount(self.words)[self.words]
-        )
+        is_inside = self.inside(self.private_slots)
+        shares = (np.bincount(self.words, is_inside) / np.bincount(self.words))[self.words]
+        is_grammar = self.where(lambda each: not _GRAMMAR.isdisjoint(each.tags))
         words, rows = self.task.private
-        words |= (is_inside | (shares > PRIVATE_SHARE)) & ~is_grammar[ids]
+        words |= (is_inside | (shares > PRIVATE_SHARE)) & ~is_grammar
         rows[self.row_of[words | is_inside]] = True
 
     def spelling(self, first: int, stop: int) -> str:
@@ -113,7 +136,7 @@ class MarkedText:
         task, matcher = self.task, rules.matcher
         _, table, facts, charts = matcher.scan(task.dataset.turns, task.starts, task.tokens)
         facts = matcher.evaluate_rules(table, facts).facts
-        parts = [np.empty((0, 3), np.int64)]
+        parts = [Stretches(*np.empty((3, 0), np.int64))]
         for chart in charts:
             rows = facts.rows(chart.first_row, chart.first_row + len(chart.tokens.offsets) - 1)
             found = matcher.slot_filler.candidates(chart, rows)[:, [k.STATEMENT, k.FIRST, k.STOP]]
@@ -121,9 +144,7 @@ class MarkedText:
             edges = first_pieces(chart.tokens)
             found = found[np.isin(found[:, 1:], edges).all(axis=1)]
             places = edges.searchsorted(found[:, 1:]) + task.tokens.offsets[chart.first_row]
-            parts.append(np.column_stack([found[:, 0] - len(rules.names), places]))
-        item, first, stop = np.concatenate(parts).T
-        order = np.lexsort((stop, first, item))
-        every = Stretches(item, first, stop).where(order)
+            parts.append(Stretches(found[:, 0] - len(rules.names), *places.T))
+        every = Stretches.joined(parts)
         is_new = np.diff(every, prepend=-1).any(axis=0)
         return every.where(is_new & self.is_answered[self.row_of[every.first]])

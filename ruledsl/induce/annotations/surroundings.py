@@ -10,6 +10,7 @@ from scipy.sparse import csr_array, hstack
 
 from ruledsl.core.arrays import Array
 from ruledsl.core.turn import END, START
+from ruledsl.induce.annotations.lexicons import Lexicons, Role
 from ruledsl.induce.annotations.stretches import MarkedText, Stretches
 from ruledsl.induce.candidates.columns import Candidate, Candidates
 from ruledsl.induce.candidates.matrices import row_counts
@@ -17,6 +18,9 @@ from ruledsl.syntax.tree import Item, Literal, Lookahead, Lookbehind, Name, Patt
 
 LONGEST = 3  # morphemes in a neighbour; longer ones are too rare to repay counting them
 MIN_USES = 2  # beside a slot; fewer only memorise one example
+# What a condition must gain. Higher gives a shorter file, with fewer that fit by chance. Any word
+# of the utterance costs most, since there are so many to choose from.
+NEIGHBOUR_COST, CUES_COST, WORD_COST = 1.0, 1.0, 4.5
 _CLASSES = ("助詞", "動詞", "数")
 
 
@@ -29,16 +33,25 @@ class Side(IntEnum):
 class Surroundings:
     """Column `n` is `columns[n]`, on the side `sides[n]`."""
 
-    def __init__(self, text: MarkedText, clauses: Candidates) -> None:
+    def __init__(self, text: MarkedText, clauses: Candidates, lexicons: Lexicons) -> None:
         self._text = text
         after, self._after = self._neighbours(Side.AFTER)
         before, self._before = self._neighbours(Side.BEFORE)
-        kept = np.flatnonzero(row_counts(clauses.matrix) > MIN_USES)
-        self._clauses = clauses.matrix[:, kept]
         self._example_of = np.zeros(len(text.is_answered), int)
         self._example_of[clauses.rows] = np.arange(len(clauses.rows))
-        self.columns = [*after, *before, *(clauses.columns[each] for each in kept.tolist())]
-        self.sides: Array = np.repeat(list(Side), [len(after), len(before), len(kept)])
+
+        cues = lexicons.named(Role.CUES)
+        item, first, _ = lexicons.find(cues)
+        entries = np.ones(len(item), bool), (self._example_of[text.row_of[first]], item)
+        has_cue = csr_array(entries, (len(clauses.rows), len(cues)))
+        kept = np.flatnonzero(row_counts(clauses.matrix) > MIN_USES)
+        self._clauses = hstack([has_cue, clauses.matrix[:, kept]], format="csr", dtype=bool)
+
+        words = [clauses.columns[each] for each in kept.tolist()]
+        self.columns = [*after, *before, *(Candidate("self", (each,)) for each in cues), *words]
+        sizes = [len(after), len(before), len(cues), len(words)]
+        self.sides: Array = np.repeat([*Side, Side.CLAUSE], sizes)
+        self.costs = np.repeat([NEIGHBOUR_COST, NEIGHBOUR_COST, CUES_COST, WORD_COST], sizes)
 
     def of(self, stretches: Stretches) -> csr_array:
         """A row for each stretch."""

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import json
 from bisect import bisect
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -83,7 +84,7 @@ def _with_counts(tally: Tally, index: int) -> Rule:
 
 
 def needed_definitions(
-    task: Task, definitions: list[Statement], rules: list[Rule]
+    task: Task, definitions: Sequence[Statement], rules: Sequence[Statement]
 ) -> list[Statement]:
     """Without the classes and measures that no rule reaches."""
     if not definitions:
