@@ -181,3 +181,13 @@ def test_the_estimator_takes_a_column_for_each_tag():
     y = pd.DataFrame({tag: [int(tag in row["tags"]) for row in rows] for tag in ("fee", "card")})
     model = RuleClassifier().fit([row["text"] for row in rows], y)
     assert model.predict(["カードについて", "手数料はいくらですか"]).tolist() == [[0, 1], [1, 0]]
+
+
+def test_slots_that_share_values_share_a_class():
+    cities = ["boston", "denver", "dallas", "atlanta", "oakland", "seattle"]
+    texts = [f"fly from [{a}](from) to [{b}](to)" for a, b in product(cities, cities) if a != b]
+    texts += [f"a stop in [{city}](stop) please" for city in cities[:4]] * 2
+    texts += [f"a stop in {noun} please" for noun in ("time", "case", "turn", "fact")] * 3
+    rules = ruledsl.learn([*map(marked, texts)], slots=True).rules
+    assert slots_of(rules, "a stop in seattle please") == [("stop", "seattle", None)]
+    assert slots_of(rules, "a stop in time please") == []

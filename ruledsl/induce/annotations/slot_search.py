@@ -28,6 +28,7 @@ ERROR_COST = 0.6
 # always right then find unseen values, even if the data has none that a list would miss.
 FIRST_ERROR_COST = 6
 FIRST_COST_FACTOR = 6  # on what they must gain; lower lets in narrow ones, which hide better rules
+RARE_ERROR_COST = 1.1  # for values seen once; at 1 or less, one right match excuses a wrong one
 # What a rule must gain. Higher gives a shorter file, with fewer rules that fit by chance.
 SHAPE_COST = 1.1
 PART_COST = 0.5  # for each further part of a pattern
@@ -35,6 +36,7 @@ MIN_FIXES = 2  # fewer let in rules that only memorise one example
 PROPOSALS = 60  # first conditions tried in a round, for each shape and slot; more take longer
 BEAM = 6  # first conditions that get a second; the same trade
 MAX_CONDITIONS = 2
+NEVER = 1e9  # a cost that no condition repays
 ROUNDS = 2  # of adding and dropping; more change little, and take longer
 
 # Which wins where two rules find the same stretch, by kind of shape and number of conditions.
@@ -106,8 +108,11 @@ class SlotSearch:
         self.filling.change(claims, (), -np.inf)
 
     def run(self) -> None:
-        # Value classes go first, since only they give values.
+        # Value classes go first, since only they give values. Clauses wait for the lists, or else
+        # they would stand in for them.
+        costs, self._costs = self._costs, np.where(self._sides == Side.CLAUSE, NEVER, self._costs)
         self._add_all({Kind.VALUE})
+        self._costs = costs
         self._simplify()
         self.filling.error_cost = FIRST_ERROR_COST
         self._add_all({Kind.SHARED, Kind.PATTERN}, FIRST_COST_FACTOR)
@@ -119,6 +124,7 @@ class SlotSearch:
             self._simplify()
         # Rare values have so far stood in for the unseen ones that patterns are for. Now each is
         # listed if that does no harm, since it may come in other surroundings in new text.
+        self.filling.error_cost = RARE_ERROR_COST
         for shape, matches in enumerate(self._matches):
             if self.kinds[shape] in (Kind.LISTED, Kind.RARE) and (matches.slot >= 0).any():
                 slot = int(np.bincount(matches.slot[matches.slot >= 0]).argmax())
