@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ruledsl.core.arrays import Array
 from ruledsl.induce.annotations.clauses import alternatives, clauses_of, find_conditions, merged
 from ruledsl.induce.annotations.covering import MAX_WANTED, Conjunction, Coverer, condition_costs
 from ruledsl.induce.candidates.columns import Candidate
@@ -15,20 +14,21 @@ from ruledsl.runtime.rules import Rules
 from ruledsl.syntax.tree import Annotation
 
 ERROR_COST = 0.85  # of a wrong tag, against 1 for a right one; lower trades precision for recall
+COST_FACTOR = 1.2  # on the costs of conditions, since the variants add to every rule's gain
 SCARCE_DISCOUNT = 0.4  # on the costs of conditions, for a tag that would otherwise get no statement
 
 
 def learn_tags(task: Task, existing: Rules | None = None) -> list[Annotation]:
     """With `existing`, only for the tags that it misses."""
+    from ruledsl.induce.annotations.distillation import TransferSet  # scikit-learn is slow to load
+
     task.progress("Finding words", 0, None)
     found = find_conditions(task, task.dataset.tags, fragments=False)
     if not found.columns:
         return []
-    rows, coverer, costs = (
-        found.rows.tolist(),
-        Coverer(found.matrix),
-        condition_costs(found.columns),
-    )
+    transfer = TransferSet(found)
+    coverer, costs = Coverer(transfer.matrix), condition_costs(found.columns) * COST_FACTOR
+    rows = found.rows.tolist()
     gold = [task.dataset.tags[row] or [] for row in rows]
     results = existing.results(task.dataset.turns, task.starts, task.tokens) if existing else None
     given = [results[row].tags if results else () for row in rows]
@@ -37,7 +37,8 @@ def learn_tags(task: Task, existing: Rules | None = None) -> list[Annotation]:
     for done, name in enumerate(names):
         task.progress("Fitting tags", done, len(names))
         has, is_given = (np.array([name in own for own in each]) for each in (gold, given))
-        worth: Array = np.where(has, 1, -ERROR_COST) * ~is_given
+        worth = transfer.probabilities(has) * (1 + ERROR_COST) - ERROR_COST
+        worth *= transfer.weights * ~transfer.made_from(is_given)
         rules = coverer.cover(worth, costs) or coverer.cover(worth, costs * SCARCE_DISCOUNT)
         statements += _statements(name, rules, found.columns)
     return statements
