@@ -142,7 +142,7 @@ def main():
     parser.add_argument("--only", choices=parts, action="append")
     arguments = parser.parse_args()
     texts = chat_lines(arguments.data)
-    ruledsl.load("fig2").classify_many(["準備運動です"] * 5000)  # starts numba
+    ruledsl.warm_up()
     for name in arguments.only or parts:
         parts[name](arguments.data, texts)
 

@@ -21,6 +21,7 @@ import ruledsl
 from benchmarks.commands import MECAB, RULEDSL, labelling, measure
 from benchmarks.common import bare_mecab, chat_lines, seconds, timed, write_input
 from benchmarks.engine import against, one_by_one, show, unseen
+from ruledsl.features import tokens
 
 PIPE_ROWS = 40_000
 CONTEXT_RULES = '(use words)((("です")) 続き (earlier ("ます")))(((文末)) 他)'
@@ -37,14 +38,26 @@ def trace(texts, files):
             show(f"run --trace to JSONL, {Path(name).stem} / MeCab", ours / theirs)
 
 
+def each_unseen(rules, texts):
+    tokens.forget_vocabulary()
+    one_by_one(rules, texts)
+
+
 @patch.dict(os.environ, OMP_NUM_THREADS="1")
 def calls(texts, files):
     for name in files:
         rules, stem = ruledsl.load(name), Path(name).stem
         ratio = against(bare_mecab, unseen, rules, texts, repeats=3)
         show(f"classify_many on one core, {stem} / MeCab", ratio)
+        show(
+            "  with its words already met",
+            against(bare_mecab, rules.classify_many, texts[:30_000], repeats=3),
+        )
         ratio = against(bare_mecab, one_by_one, rules, texts[:10_000])
         show(f"classify, a call a line, {stem} / MeCab", ratio)
+        show(
+            "  from an empty vocabulary", against(bare_mecab, each_unseen, rules, texts, repeats=1)
+        )
 
 
 def wall_time(work, *arguments):
@@ -60,8 +73,11 @@ def cores(texts, files):
         pairs = [(wall_time(unseen, rules, texts), wall_time(bare_mecab, texts)) for _ in range(3)]
         ours, theirs = map(min, zip(*pairs, strict=True))
         start = time.thread_time()
-        total = timed(unseen, rules, texts)[0]
-        note = f"the caller's thread does {(time.thread_time() - start) / total:.0%} of the work"
+        total, own = timed(unseen, rules, texts)[0], time.thread_time() - start
+        peer = seconds(bare_mecab, texts, repeats=1)
+        note = (
+            f"processor time: the caller {own / peer:.2f}×, its thread {(total - own) / peer:.2f}×"
+        )
         show(
             f"classify_many, wall time, {Path(name).stem} / MeCab on one core", ours / theirs, note
         )

@@ -36,7 +36,7 @@ class TokenBatch(NamedTuple):
 
 
 _token_batch = partial(tuple.__new__, TokenBatch)  # as `_make`, without its Python frame
-_ONLY_TEXT = frozenset({str})
+ONLY_TEXT = frozenset({str})
 
 
 class _Unreadable(Exception):
@@ -61,7 +61,7 @@ def encode(turns: Sequence[Turn | str], analysis: Analysis | None = None) -> Tok
         try:
             if analysis:
                 offsets, ids = repair_rows(vocabulary.tokenise(analysis), vocabulary)
-            elif _ONLY_TEXT.issuperset(map(type, turns)):
+            elif ONLY_TEXT.issuperset(map(type, turns)):
                 offsets, ids = _tokenise(cast("Sequence[str]", turns), vocabulary)
             else:
                 offsets, ids = _encode_turns(turns, vocabulary)
@@ -73,7 +73,7 @@ def encode(turns: Sequence[Turn | str], analysis: Analysis | None = None) -> Tok
 
 def plain_lines(turns: Sequence[Turn | str]) -> list[str] | None:
     """What MeCab would read, in one go, of these turns. None if there is more to them."""
-    if not _ONLY_TEXT.issuperset(map(type, turns)):
+    if not ONLY_TEXT.issuperset(map(type, turns)):
         if any(not isinstance(turn, str) and is_annotated(turn) for turn in turns):
             return None
         turns = [turn if isinstance(turn, str) else turn.text for turn in turns]

@@ -12,7 +12,7 @@ from ruledsl.core.dialogue import IS_BAD, OPENS_DIALOGUE, SPEAKER, dialogue_tabl
 from ruledsl.core.turn import Turn
 from ruledsl.features.mecab import LOCK
 from ruledsl.features.nodes import Analysis
-from ruledsl.features.tokens import TokenBatch, encode
+from ruledsl.features.tokens import ONLY_TEXT, TokenBatch, encode
 from ruledsl.runtime.charts import KeptTokens
 from ruledsl.runtime.explain import Explainer
 from ruledsl.runtime.fields import field_facts
@@ -119,7 +119,8 @@ class Matcher:
         """
         program = self.program
         faults: dict[int, Diagnostic] = {}
-        bad = [row for row, turn in enumerate(turns) if not isinstance(turn, str) and turn.error]
+        rich = () if ONLY_TEXT.issuperset(map(type, turns)) else enumerate(turns)
+        bad = [row for row, turn in rich if not isinstance(turn, str) and turn.error]
         readable = _blanked(turns, bad)
         from_fields = field_facts(program, readable, faults) if program.fields else None
         parts, terms, charts = [], [], []
