@@ -155,7 +155,7 @@ def _is_unsure(links: Array, words: Array, ids: Array, first: int, stop: int, to
 
 
 @Kernel
-def _find_suspects(links: Array, words: Array, offsets: Array, ids: Array, out: Array) -> int:
+def find_suspects(links: Array, words: Array, offsets: Array, ids: Array, out: Array) -> int:
     """Writes each row that may need repairs, with their bits. Returns the number of rows."""
     count = 0
     for row in range(len(offsets) - 1):
@@ -181,7 +181,7 @@ def _find_suspects(links: Array, words: Array, offsets: Array, ids: Array, out: 
 
 def repair_rows(tokens: Ragged, vocabulary: Vocabulary) -> Ragged:
     suspects = np.empty((len(tokens.offsets), 2), np.int32)
-    count = _find_suspects(dictionary().connections, vocabulary.table().rows, *tokens, suspects)
+    count = find_suspects(dictionary().connections, vocabulary.table().rows, *tokens, suspects)
     if not count:
         return tokens
     changed = {}

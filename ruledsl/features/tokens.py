@@ -51,13 +51,19 @@ def _shared_vocabulary() -> Vocabulary:
 forget_vocabulary = _shared_vocabulary.cache_clear
 
 
+def current_vocabulary() -> Vocabulary:
+    """Call it under `LOCK`."""
+    vocabulary = _shared_vocabulary()
+    if len(vocabulary.morphemes) <= MAX_VOCABULARY and vocabulary.is_whole:
+        return vocabulary
+    forget_vocabulary()
+    return _shared_vocabulary()
+
+
 def encode(turns: Sequence[Turn | str], analysis: Analysis | None = None) -> TokenBatch:
     """`analysis`, if given, is that of `plain_lines(turns)`."""
     with LOCK:
-        vocabulary = _shared_vocabulary()
-        if len(vocabulary.morphemes) > MAX_VOCABULARY or not vocabulary.is_whole:
-            forget_vocabulary()
-            vocabulary = _shared_vocabulary()
+        vocabulary = current_vocabulary()
         try:
             if analysis:
                 offsets, ids = repair_rows(vocabulary.tokenise(analysis), vocabulary)

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ruledsl.compiler import program as p
-from ruledsl.core.arrays import Array, ragged
-from ruledsl.core.dialogue import OPENS_DIALOGUE, dialogue_table, rows_in_scope
+from ruledsl.core.arrays import Array
+from ruledsl.core.dialogue import OPENS_DIALOGUE, rows_in_scope
 from ruledsl.core.fields import NOW, parse_now
 from ruledsl.core.turn import BOUNDARY, Turn
 from ruledsl.runtime.charts import KeptTokens, chart_of
@@ -165,31 +165,3 @@ class DecidedBatch:
                 if fact < 0 or fact in self.decisions.facts.row(other):
                     yield from self.holding(inner, other, earliest)
                     break
-
-
-class LoneUtterance(DecidedBatch):
-    """A batch of one, from `Matcher.decide_alone`. It makes arrays only if they are asked for."""
-
-    tokens = KeptTokens()
-
-    def __init__(
-        self, matcher: Matcher, turn: Turn | str, facts: list[int], charts: list[SlotChart]
-    ) -> None:
-        self.matcher, self.turns, self._facts, self.slot_charts = matcher, (turn,), facts, charts
-        if by_fact := matcher.annotations_by_fact:
-            self.annotations = [
-                sorted([n for fact in by_fact.keys() & facts for n in by_fact[fact]])
-            ]
-        if not charts:
-            self.slots = {}
-
-    def topic(self, row: int) -> str | None:
-        return next(iter(self.names(row, "topic")), None)
-
-    @cached_property
-    def table(self) -> Array:  # type: ignore[override]
-        return dialogue_table(self.turns, None)
-
-    @cached_property
-    def decisions(self) -> Decisions:  # type: ignore[override]
-        return self.matcher.evaluate_rules(self.table, ragged([self._facts]))

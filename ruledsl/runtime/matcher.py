@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ruledsl.compiler import program as p
-from ruledsl.core.arrays import Array, Ragged, int32, ragged, stack
+from ruledsl.core.arrays import Array, Ragged, int32, stack
 from ruledsl.core.diagnostics import Diagnostic, UtteranceError
-from ruledsl.core.dialogue import IS_BAD, OPENS_DIALOGUE, SPEAKER, dialogue_table, speaker_id
+from ruledsl.core.dialogue import IS_BAD, OPENS_DIALOGUE, dialogue_table
 from ruledsl.core.turn import Turn
 from ruledsl.features.mecab import LOCK
 from ruledsl.features.nodes import Analysis
@@ -16,13 +16,13 @@ from ruledsl.features.tokens import ONLY_TEXT, TokenBatch, encode
 from ruledsl.runtime.charts import KeptTokens
 from ruledsl.runtime.explain import Explainer
 from ruledsl.runtime.fields import field_facts
-from ruledsl.runtime.kernels.buffers import FIRST_FACT, FULL
+from ruledsl.runtime.kernels.buffers import FULL
 from ruledsl.runtime.kernels.evaluate import TURN_LIST, evaluate_rules, weigh
 from ruledsl.runtime.measures import add_measures, terms_of
 from ruledsl.runtime.scanner import CHUNK_ROWS, PatternScanner
 from ruledsl.runtime.slots import SlotChart, SlotFiller
 
-_NO_TIMES = np.empty(0, np.int64)
+NO_TIMES = np.empty(0, np.int64)
 
 
 class Scanned(NamedTuple):
@@ -61,15 +61,6 @@ class Decisions(NamedTuple):
         )
 
 
-class _LoneBuffers(NamedTuple):
-    table: Array
-    given: Ragged  # the facts that a level reads, and then those that it writes
-    made: Ragged
-    scores: Array
-    label: Array
-    rule: Array
-
-
 class Matcher:
     def __init__(self, program: p.Program) -> None:
         self.program = program
@@ -86,20 +77,10 @@ class Matcher:
         self.annotations_by_fact: dict[int, list[int]] = {}
         for number, annotation in enumerate(program.annotations, len(program.rule_names)):
             self.annotations_by_fact.setdefault(annotation.fact, []).append(number)
-        self._rule_labels = int32([*program.rule_labels, -1])
-        self._needs_speakers = program.context.is_used or bool(program.speakers)
+        self.rule_labels = int32([*program.rule_labels, -1])
+        self.needs_speakers = program.context.is_used or bool(program.speakers)
         self._seen = np.zeros((TURN_LIST + 1, program.facts), np.int64)
         self._clock = 1
-        self._slot_facts = frozenset(program.slots.rows[:, p.SLOT_FACT].tolist())
-        room = program.facts + len(program.logic.triggered) + 1
-        self._alone = _LoneBuffers(
-            dialogue_table([""], None),
-            Ragged(np.zeros(2, np.int32), np.zeros(room, np.int32)),
-            Ragged(np.zeros(2, np.int32), np.zeros(room, np.int32)),
-            np.empty((1, len(program.labels))),
-            np.empty(1, np.int32),
-            np.empty(1, np.int32),
-        )
 
     def __reduce__(self) -> tuple[type["Matcher"], tuple[p.Program]]:
         return Matcher, (self.program,)
@@ -146,7 +127,7 @@ class Matcher:
                 readable, tokens, ahead = _blanked(readable, list(faults)), None, None
         if faults and not tolerant:
             raise UtteranceError(dict(sorted(faults.items())))
-        table, facts = dialogue_table(turns, starts, self._needs_speakers), stack(parts)
+        table, facts = dialogue_table(turns, starts, self.needs_speakers), stack(parts)
         if terms:
             facts = add_measures(facts, program.measures, terms, table[:, OPENS_DIALOGUE])
         if from_fields:
@@ -158,54 +139,6 @@ class Matcher:
             table[[*bad, *faults], IS_BAD] = True
             facts = facts.where(table[facts.owners(), IS_BAD] == 0)
         return Scanned(turns, table, facts, charts)
-
-    def decide_alone(self, turn: Turn | str) -> tuple[int, int, list[int], list[SlotChart]]:
-        """The label, rule, facts and slot charts, as from `scan` and `evaluate_rules`.
-
-        Their new arrays would double the cost of one utterance, so it reuses its own. It is not
-        for a file with measures, nor for a turn with an error.
-        """
-        program, logic = self.program, self.program.logic
-        table, given, made, scores, label, rule = self._alone
-        with LOCK:
-            (scan,) = self.scanner.scan(encode([turn]))
-            offsets, facts = given.offsets, scan.work.facts
-            offsets[1] = scan.work.rows.item(1, FIRST_FACT)
-            if program.fields and not isinstance(turn, str):
-                offsets, facts = self._with_fields(turn, facts[: offsets[1]])
-            if self._needs_speakers:
-                table[0, SPEAKER] = speaker_id(None if isinstance(turn, str) else turn.speaker)
-            for level in range(1, logic.levels + 1):
-                if level > 1:
-                    (offsets, facts), given, made = made, made, given
-                clock, self._clock = self._clock, self._clock + 1
-                evaluate_rules(
-                    logic,
-                    level,
-                    table,
-                    0,
-                    offsets,
-                    facts,
-                    self._seen,
-                    _NO_TIMES,
-                    clock,
-                    *made,
-                    rule,
-                )
-            found = facts.data[: offsets.item(1)].tolist()
-            has_slots = self._slot_facts and not self._slot_facts.isdisjoint(found)
-            charts = [SlotChart.of(scan, 0)] if has_slots else []
-            if not program.weighted:
-                return self._rule_labels.item(rule.item()), rule.item(), found, charts
-            weigh(program.weights, *made, scores, label, rule)
-            return label.item(), rule.item(), found, charts
-
-    def _with_fields(self, turn: Turn, facts: Array) -> Ragged:
-        faults: dict[int, Diagnostic] = {}
-        added = [fact for _, fact in field_facts(self.program, [turn], faults)]
-        if faults:
-            raise UtteranceError(faults)
-        return ragged([added + facts.tolist()])
 
     def weights_of(self, rule: int) -> dict[str, float]:
         offsets, labels, values = self.program.weights
@@ -223,7 +156,7 @@ class Matcher:
             facts = self._evaluate_level(level, table, facts, settled, rules)
         hits = self._evaluate_level(program.logic.levels, table, facts, settled, rules)
         if not program.weighted:
-            return Decisions(rules, self._rule_labels.take(rules), hits, facts, program)
+            return Decisions(rules, self.rule_labels.take(rules), hits, facts, program)
         labels = np.empty(count, np.int32)
         weigh(program.weights, *hits, np.empty((1, len(program.labels))), labels, rules)
         return Decisions(rules, labels, hits, facts, program)
@@ -236,7 +169,7 @@ class Matcher:
         recurs = (
             np.empty(len(facts.values), np.int64)
             if self.program.context.lookahead != 0
-            else _NO_TIMES
+            else NO_TIMES
         )
         room = 2 * len(facts.values) + 4 * len(table)
         while True:

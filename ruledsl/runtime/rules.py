@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterable, Sequence
 from contextlib import closing, suppress
 from datetime import date
+from functools import cached_property
 from itertools import accumulate, chain, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -19,8 +20,9 @@ from ruledsl.core.turn import BOUNDARY, CONTINUATION, Turn
 from ruledsl.features.mecab import LOCK
 from ruledsl.features.tokens import TokenBatch, encode
 from ruledsl.ir.sources import Source, find_source
+from ruledsl.runtime.alone import LoneMatcher
 from ruledsl.runtime.charts import KeptTokens
-from ruledsl.runtime.decided import DecidedBatch, LoneUtterance
+from ruledsl.runtime.decided import DecidedBatch
 from ruledsl.runtime.inputs import TurnLike, as_list, as_now, as_turn, as_turns, dialogue_rows
 from ruledsl.runtime.kernels.buffers import ENTRY
 from ruledsl.runtime.matcher import Decisions, Matcher, Scanned
@@ -113,14 +115,14 @@ class Rules:
         """`now` is when it was said, for relative dates, unless a mapping has its own."""
         if isinstance(text, list):
             raise TypeError("classify takes one utterance; classify_many takes a list")
-        matcher, turn = self.matcher, text if type(text) is str else as_turn(text, self.fields)
+        turn = text if type(text) is str else as_turn(text, self.fields)
         if self.program.measures or not (isinstance(turn, str) or turn.error is None):
             return self.results([turn], now=now)[0]
-        label, rule, facts, charts = matcher.decide_alone(turn)
-        batch = LoneUtterance(matcher, turn, facts, charts)
-        if now is not None:
-            batch.now = as_now(now)
-        return Result(matcher.label_or_none[label], matcher.name_or_none[rule], batch, 0)
+        return self._alone.classify(turn, None if now is None else as_now(now))
+
+    @cached_property
+    def _alone(self) -> LoneMatcher:
+        return LoneMatcher(self.matcher)
 
     def classify_many(
         self, texts: Iterable[TurnLike], *, now: date | str | None = None

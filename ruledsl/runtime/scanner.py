@@ -11,6 +11,7 @@ from ruledsl.compiler.program import KEPT, Parts, Program
 from ruledsl.core.arrays import Array, Ragged
 from ruledsl.core.diagnostics import Diagnostic, UtteranceError, did_you_mean
 from ruledsl.features.tokens import TokenBatch
+from ruledsl.features.vocabulary import Vocabulary
 from ruledsl.runtime.entries import EntryTable
 from ruledsl.runtime.guesses import add_guesses, first_pieces
 from ruledsl.runtime.kernels import buffers as b
@@ -25,7 +26,7 @@ _FIRST_ROOM = 1 << 16
 _LASTING_ROOM = 1 << 18  # larger buffers serve one call, so that one odd utterance holds no memory
 MAX_SPANS = 1 << 24  # in one utterance
 EVERY_SPAN = -1
-_NO_RUNS = np.empty((0, b.RUN_COLUMNS), np.int32)
+NO_RUNS = np.empty((0, b.RUN_COLUMNS), np.int32)
 
 
 class Scan(NamedTuple):
@@ -90,7 +91,7 @@ class PatternScanner:
         """`keep` is KEPT, or EVERY_SPAN for an explanation."""
         self.program = program
         self._keep = keep
-        self._work = self._buffers(_FIRST_ROOM)
+        self.work = self._buffers(_FIRST_ROOM)
 
     @cached_property
     def _regexes(self) -> "RegexSet":
@@ -103,21 +104,25 @@ class PatternScanner:
         symbols = len(self.program.patterns.symbols) + b.RECENT_SPANS
         return b.Work._make(np.zeros(shape, np.int32) for shape in (*shapes, (symbols, 2)))
 
+    def entry_table(self, vocabulary: Vocabulary) -> EntryTable:
+        table: EntryTable | None = vocabulary.derived.get(self)
+        if table is None:
+            table = vocabulary.derived[self] = EntryTable(self.program, vocabulary, self._keep)
+        return table
+
     def scan(self, tokens: TokenBatch) -> Iterator[Scan]:
         """Call it under `LOCK`."""
         program, keep = self.program, self._keep
-        runs = self._regexes.find(tokens) if program.regexes else _NO_RUNS
+        runs = self._regexes.find(tokens) if program.regexes else NO_RUNS
         tokens = add_guesses(tokens, program.literals.kana)
         if len(runs):  # they are runs of whole morphemes, however those are cut now
             edges = runs[:, b.RUN_FIRST : b.RUN_STOP + 1]
             edges[:] = first_pieces(tokens)[edges]
-        table = tokens.vocabulary.derived.get(self)
-        if table is None:
-            table = tokens.vocabulary.derived[self] = EntryTable(program, tokens.vocabulary, keep)
+        table = self.entry_table(tokens.vocabulary)
         entries = table.current()
         if table.unknown_features:
             self._refuse_unknown_features(tokens, table.unknown_features)
-        offsets, work = tokens.offsets, self._work
+        offsets, work = tokens.offsets, self.work
         while len(offsets) > 1:
             count = scan_patterns(
                 program.patterns,
@@ -137,7 +142,7 @@ class PatternScanner:
                 jit.expect(jit.LARGE_CALL + 1)  # however short the text, it is much work
                 work = self._buffers(4 * len(work.chart))
                 if len(work.chart) <= _LASTING_ROOM:
-                    self._work = work
+                    self.work = work
             else:
                 message = (
                     f"the rules match more than {MAX_SPANS:,} stretches of this utterance, "
