@@ -1,7 +1,8 @@
 """Viterbi's search over the dictionary. It finds MeCab's own path, ties included, in half the time.
 
-MeCab makes a large record for each candidate, and links them in lists. Here all of a line's
-spellings are looked up first, so that the nodes which end at one place can lie side by side.
+Most of that time goes in waiting for memory, since the table of connection costs has 70 MB. So each
+step is a pass over the whole line, which asks early for what the next pass will read. That also
+lets the nodes which end at one place lie side by side, where MeCab links them in lists.
 """
 
 from typing import NamedTuple
@@ -11,18 +12,19 @@ import numpy as np
 from ruledsl.core.arrays import Array
 from ruledsl.features import dictionary as d
 from ruledsl.features.dictionary import BASE, CATEGORIES, CHECK, Dictionary, character_at
-from ruledsl.jit import helper, inlined
+from ruledsl.jit import helper, inlined, prefetch
 
 NO_ROOM = -1
 
-# Columns of a path, and the first of `Lattice.spellings`, where TOKEN is a range of tokens.
+# Columns of a path, and the first of `Lattice.spellings`, where TOKEN is a range: of tokens,
+# and then of their nodes.
 # Places index the bytes. White space lies between AFTER, the end of the word before, and START.
 TOKEN, AFTER, START, END = range(4)
 PATH_COLUMNS = 4
 
 # Columns of `Lattice.nodes`, after TOKEN. A node is a token at a place. Its SCORE is the cost of
 # the best path to it, and then its own number, so that the least score names the best node.
-_SPELLING, _RIGHT, _PREVIOUS, _SCORE = range(1, 5)
+_SPELLING, _LEFT, _RIGHT, _COST, _PREVIOUS, _SCORE = range(1, 7)
 _NODE_BITS = 28
 _NODE_MASK = (1 << _NODE_BITS) - 1
 _UNREACHED = 1 << 62
@@ -44,7 +46,7 @@ class Lattice(NamedTuple):
 
 def new_lattice(room: int = 1 << 14) -> Lattice:
     return Lattice(
-        np.empty((room, PATH_COLUMNS), np.int32),
+        np.empty((room, PATH_COLUMNS), np.int64),
         np.empty((room, _SCORE + 1), np.int64),
         np.empty((_MOST_BYTES, 2), np.int32),
     )
@@ -54,6 +56,18 @@ def new_lattice(room: int = 1 << 14) -> Lattice:
 def _put(spellings: Array, count: int, tokens: int, end: int) -> int:
     spellings[count, TOKEN], spellings[count, END] = tokens, end
     return count + 1
+
+
+@inlined
+def _prefetch_spellings(trie: Array, data: Array, first: int, stop: int) -> None:
+    """Walks two Japanese characters from each start. With no branch, the walks overlap."""
+    for start in range(first, stop - 5):
+        if data[start] >= 0xE0:
+            state = trie[0, BASE]
+            for at in range(start, start + 5):
+                row = state + data[at] + 1
+                state = trie[row, BASE] * (trie[row, CHECK] == state)
+            prefetch(trie, state + data[start + 5] + 1, BASE)
 
 
 @inlined
@@ -124,6 +138,39 @@ def _look_up(words: Dictionary, data: Array, first: int, stop: int, lattice: Lat
 
 
 @inlined
+def _make_nodes(words: Dictionary, first: int, count: int, lattice: Lattice) -> None:
+    """Each place's _FIRST comes pointing past its nodes, and moves back as they are made.
+
+    Of equal paths, MeCab keeps that through the word which starts last and is listed first. So that
+    this has the lowest number, the spellings of one start are taken backwards too.
+    """
+    spellings, nodes, ends = lattice
+    done = 0
+    while done < count:
+        after, following = spellings[done, AFTER], done + 1
+        while following < count and spellings[following, AFTER] == after:
+            following += 1
+        before = ends[after - first, _FIRST]
+        stop_before = before + ends[after - first, _COUNT]
+        for spelling in range(following - 1, done - 1, -1):
+            tokens, end = spellings[spelling, TOKEN], spellings[spelling, END] - first
+            size = tokens & 0xFF
+            base = ends[end, _FIRST] = ends[end, _FIRST] - size
+            spellings[spelling, TOKEN] = base << 8 | size
+            for node in range(base, base + size):
+                token = (tokens >> 8) + node - base
+                left, nodes[node, _RIGHT], nodes[node, _COST] = d.token_costs(words, token)
+                nodes[node, TOKEN], nodes[node, _SPELLING], nodes[node, _LEFT] = (
+                    token,
+                    spelling,
+                    left,
+                )
+                for other in range(before, stop_before):
+                    prefetch(words.connections, left, nodes[other, _RIGHT])
+        done = following
+
+
+@inlined
 def _best_before(words: Dictionary, nodes: Array, first: int, count: int, left: int) -> int:
     """The least score of these nodes, with the cost of a word with this left id after them."""
     best = _UNREACHED
@@ -139,6 +186,7 @@ def find_path(
 ) -> int:
     """Writes the words of `data[first:stop]`, which a NUL follows, from `row` on. Gives the end."""
     spellings, nodes, ends = lattice
+    _prefetch_spellings(words.trie, data, first, stop)
     count = _look_up(words, data, first, stop, lattice)
     total = last_end = 0
     for place in range(stop - first + 1):
@@ -148,25 +196,14 @@ def find_path(
     if count == NO_ROOM or total > len(nodes):
         return NO_ROOM
     ends[0, _FIRST] = nodes[0, _SCORE] = nodes[0, _RIGHT] = 0
-    # Of equal paths, MeCab keeps that through the word which starts last and is listed first. So
-    # the spellings of one start are taken backwards, and each end's nodes are filled backwards.
-    done = 0
-    while done < count:
-        after, following = spellings[done, AFTER], done + 1
-        while following < count and spellings[following, AFTER] == after:
-            following += 1
-        before, rivals = ends[after - first, _FIRST], ends[after - first, _COUNT]
-        for spelling in range(following - 1, done - 1, -1):
-            tokens, end = spellings[spelling, TOKEN], spellings[spelling, END] - first
-            base = ends[end, _FIRST] = ends[end, _FIRST] - (tokens & 0xFF)
-            for index in range(tokens & 0xFF):
-                node, token = base + index, (tokens >> 8) + index
-                left, right, cost = d.token_costs(words, token)
-                best = _best_before(words, nodes, before, rivals, left)
-                nodes[node, _SCORE] = ((best >> _NODE_BITS) + cost << _NODE_BITS) + node
-                nodes[node, _PREVIOUS], nodes[node, _RIGHT] = best & _NODE_MASK, right
-                nodes[node, TOKEN], nodes[node, _SPELLING] = token, spelling
-        done = following
+    _make_nodes(words, first, count, lattice)
+    for spelling in range(count):
+        own, after = spellings[spelling, TOKEN], spellings[spelling, AFTER] - first
+        before, rivals = ends[after, _FIRST], ends[after, _COUNT]
+        for node in range(own >> 8, (own >> 8) + (own & 0xFF)):
+            best = _best_before(words, nodes, before, rivals, nodes[node, _LEFT])
+            nodes[node, _SCORE] = ((best >> _NODE_BITS) + nodes[node, _COST] << _NODE_BITS) + node
+            nodes[node, _PREVIOUS] = best & _NODE_MASK
     last = _best_before(words, nodes, ends[last_end, _FIRST], ends[last_end, _COUNT], 0)
     return _write_path(lattice, last & _NODE_MASK, path, row)
 

@@ -18,7 +18,7 @@ import numpy as np
 
 from ruledsl.jit import background, marks
 from ruledsl.jit.fingerprints import engine_fingerprint
-from ruledsl.jit.marks import helper, inlined, primitive, stands_in_for, trailing_zeros
+from ruledsl.jit.marks import helper, inlined, prefetch, stands_in_for, trailing_zeros
 from ruledsl.jit.signatures import Signature, signature_of
 
 __all__ = [
@@ -30,7 +30,7 @@ __all__ = [
     "expect",
     "helper",
     "inlined",
-    "primitive",
+    "prefetch",
     "stands_in_for",
     "trailing_zeros",
     "waiting_for_kernels",

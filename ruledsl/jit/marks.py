@@ -53,6 +53,25 @@ def primitive(emit: Callable[..., Any]) -> Callable[[F], F]:
     return decorate
 
 
+def _emit_prefetch(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    from llvmlite.ir import FunctionType, IntType, VoidType
+
+    array, row, column = arguments
+    array, number = context.make_array(signature.args[0])(context, builder, array), IntType(32)
+    index = builder.add(builder.mul(row, builder.extract_value(array.shape, 1)), column)
+    address = builder.bitcast(builder.gep(array.data, [index]), IntType(8).as_pointer())
+    kind = FunctionType(VoidType(), [address.type, number, number, number])
+    function = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
+    builder.call(function, [address, number(0), number(3), number(1)])  # data, to read and to keep
+    return row
+
+
+@primitive(_emit_prefetch)
+def prefetch(table: Any, row: int, column: int) -> int:
+    """Starts to bring a cell of a contiguous table into the processor's cache, and goes on."""
+    return row
+
+
 def _emit_trailing_zeros(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     from llvmlite.ir import IntType
 
