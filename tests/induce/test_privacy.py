@@ -114,6 +114,16 @@ def test_everyday_text_is_public(text):
     assert hidden(text) == ""
 
 
+def test_what_follows_a_name_is_hidden_only_if_it_may_be_the_rest():
+    assert hidden("田中さんに送って", "佐藤今日は休み", "椎名林檎の曲") == "田中佐藤椎名林檎"
+    assert hidden("佐藤首相は", "鈴木首相は", "岸田首相は") == "佐藤鈴木岸田"
+
+
+def test_the_words_that_any_address_has_are_public_but_its_row_is_not():
+    text = "rabbit at gmail dot com"
+    assert (hidden(text), find_private(encode([text])).rows.tolist()) == ("rabbit", [True])
+
+
 def test_a_number_of_three_digits_is_public_only_if_many_say_it():
     texts = [f"502のほう{'!' * times}" for times in range(8)]
     assert ("502" in hidden(*texts[:3]), hidden(*texts)) == (True, "")

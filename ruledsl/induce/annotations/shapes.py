@@ -84,7 +84,7 @@ class Shapes:
         by_name: list[Item | None] = [None] * text.size
         for name, members in reversed(list(zip(classes[1:], has[1:], strict=True))):
             item = name if name.text in ("数", "接尾辞") else Many(name)
-            members &= text.task.private.words | (name.text != "接尾辞")  # such as さん
+            members &= text.task.private.words | (name.text != "接尾辞")  # such as 師 in 玄師
             for place in np.flatnonzero(members).tolist():
                 by_name[place] = item
         # Runs of any nouns would add little, and make the file a third slower to run.

@@ -113,6 +113,11 @@ RELATIVES = frozenset(
     """娘 息子 妻 夫 主人 家内 母 父 兄 姉 弟 妹 孫 長男 長女 次男 次女 子供
     友人 友達 同僚 上司 担当""".split()  # noqa: SIM905
 )
+HONORIFICS = frozenset(("さん", "さま", "様", "ちゃん", "くん", "君", "氏", "殿"))
+# Words of an address that tell of nobody, since so many addresses have them.
+IN_ANY_ADDRESS = frozenset(
+    "at dot com net org jp gmail hotmail アット あっと ドット どっと 丁目 番地 号室".split()  # noqa: SIM905
+)
 # These follow a word for someone who acts or is addressed.
 PERSON_PARTICLES = frozenset(("が", "に", "へ", "と", "から", "まで", "だ", "宛"))
 # After or before these, an English word that is also a name is one.

@@ -22,6 +22,8 @@ from ruledsl.induce.privacy import cues, names
 PUBLIC_UTTERANCES = 8
 # A word is private everywhere if cues find this share of its uses. Lower hides more homographs.
 PRIVATE_SHARE = 0.3
+# A plain noun after this many different names is a title, such as 首相. Lower shows more of them.
+TITLE_NAMES = 3
 _TO_ASCII = str.maketrans("，－：；＇", ",-:;'")
 _is_long_number = re.compile("(?:[0-9〇一二三四五六七八九][，.]?){3,}").fullmatch
 _may_hold_code = re.compile("[0-9@/]").search
@@ -72,8 +74,7 @@ def find_private(tokens: TokenBatch) -> Private:
         else:
             doubtful.append(places)
     doubtful += _doubtful_words(morphemes, ids, rows, is_kana)
-    # The word after a name is often the rest of it.
-    found[1:] |= (risks[:-1] == _Risk.NAME) & is_noun[1:-1] & (rows[1:] == rows[:-1])
+    found[_rest_of_names(said, words, risks, rows)] = True
 
     share = np.bincount(words, found) / np.bincount(words)
     found |= (share[words] >= PRIVATE_SHARE) & is_noun[:-1]
@@ -91,7 +92,9 @@ def find_private(tokens: TokenBatch) -> Private:
         # A word that stands alone may be known from other uses.
         uses = utterances[places[0]] if len(places) == 1 else counts[spelling]
         found[places] |= uses < 2
-    return Private(found, np.bincount(rows[found], minlength=len(text.lines)) > 0)
+    is_private_row = np.bincount(rows[found], minlength=len(text.lines)) > 0
+    found &= ~np.array([each.text in cues.IN_ANY_ADDRESS for each in morphemes], bool)[ids]
+    return Private(found, is_private_row)
 
 
 def private_speakers(speakers: Iterable[str | None]) -> set[str]:
@@ -157,6 +160,25 @@ def _risks_in_place(morphemes: Sequence[Morpheme], ids: Array, rows: Array) -> A
     second = np.flatnonzero(is_bare & follows(ambiguous))
     risks[second] = risks[second - 1] = _Risk.NAME
     return risks
+
+
+def _rest_of_names(said: Sequence[Morpheme], words: Array, risks: Array, rows: Array) -> list[int]:
+    """The noun after a name is often the rest of it, unless it is a title or a word of time."""
+    follows_name = (risks[:-1] == _Risk.NAME) & (rows[1:] == rows[:-1])
+    places = np.flatnonzero(follows_name & (risks[1:] >= _Risk.NOUN)) + 1
+    pairs = set(zip(words[places].tolist(), words[places - 1].tolist(), strict=True))
+    names_before = Counter(word for word, _ in pairs)
+
+    def is_harmless(place: int) -> bool:
+        word = said[place]
+        if risks[place] > _Risk.NOUN or english.is_latin(word.text) or "数詞" in word.tags:
+            return False
+        is_title = names_before[words[place]] >= TITLE_NAMES
+        return word.text in cues.HONORIFICS or (
+            (is_title or "副詞可能" in word.tags) and not names.is_listed(word.text)
+        )
+
+    return [place for place in places.tolist() if not is_harmless(place)]
 
 
 def _possible_names(
