@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from numbers import Integral, Real
@@ -23,10 +23,12 @@ from sklearn.utils.validation import (
     column_or_1d,
 )
 
-from ruledsl.core.dataset import Dataset
+from ruledsl.core.dataset import Dataset, GoldSlot
 from ruledsl.core.diagnostics import RuledslError
 from ruledsl.corpus.datasets import as_dataset
 from ruledsl.induce.learn import learn
+from ruledsl.runtime.result import Result
+from ruledsl.runtime.slots import Slot
 
 _PARAMETER_TYPES: dict[str, Any] = {
     "method": str,
@@ -48,6 +50,10 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     (a DataFrame or mappings). After `fit`, `learned_` has the file, and can save it.
     A `fallback` is one of `classes_`, and has the type of the other labels. So are the labels
     of a file to `extend`. If `y` has a 0/1 column for each tag, tags are learned and predicted.
+
+    If `y` has a list of slots for each row, slots are learned. A slot is a mapping with a `name`,
+    `start` and `end`, or a tuple of those. `predict` then gives a list of `Slot`s for each row, and
+    `score` is the F1 of exact stretches.
     """
 
     def __init__(
@@ -76,9 +82,11 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def fit(self, X: Any, y: Any) -> Self:
         self._check_parameters()
         dataset, order = _read(X)
-        self.multilabel_ = type_of_target(y) == "multilabel-indicator"
-        if self.multilabel_:
+        if _holds_slots(y):
+            return self._fit_slots(dataset, order, y)
+        if type_of_target(y) == "multilabel-indicator":
             return self._fit_tags(dataset, order, y)
+        self.target_ = "label"
         y = column_or_1d(y, warn=True)
         check_consistent_length(order, y)
         check_classification_targets(y)
@@ -99,6 +107,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def _fit_tags(self, dataset: Dataset, order: NDArray[np.intp], y: Any) -> Self:
+        self.target_ = "tags"
         table = check_array(y, accept_sparse="csr")
         table = table.toarray() if issparse(table) else table
         check_consistent_length(order, table)
@@ -110,6 +119,14 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             self.learned_ = learn(replace(dataset, tags=tags), tags=True, **self.get_params())
         return self
 
+    def _fit_slots(self, dataset: Dataset, order: NDArray[np.intp], y: Any) -> Self:
+        self.target_ = "slots"
+        slots = _read_slots(dataset, order, y)
+        self.classes_ = np.unique([slot.name for own in slots for slot in own or ()])
+        with _as_value_error():
+            self.learned_ = learn(replace(dataset, slots=slots), slots=True, **self.get_params())
+        return self
+
     def _check_parameters(self) -> None:
         """Their types. `learn` checks their values."""
         for name, kind in _PARAMETER_TYPES.items():
@@ -118,17 +135,36 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def predict(self, X: Any) -> NDArray[Any]:
         check_is_fitted(self)
-        if self.multilabel_:
-            dataset, order = _read(X)
-            starts = dataset.starts if dataset.has_dialogues else None
-            results = self.learned_.rules.results(dataset.turns, starts)
-            has = [[str(name) in each.tags for name in self.classes_] for each in results]
-            return np.array(has, int)[np.argsort(order)]
+        if self.target_ == "tags":
+            has = [[str(name) in each.tags for name in self.classes_] for each in self._results(X)]
+            return np.array(has, int)
+        if self.target_ == "slots":
+            return np.fromiter((list(each.slots) for each in self._results(X)), object)
         decisions, rows, classes = self._decide(X)
         if (decisions.label < 0).any():
             raise ValueError("the extended file has no catch-all, and gives some of X no label")
         predicted: NDArray[Any] = self.classes_[classes[decisions.label[rows]]]
         return predicted
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Accuracy or, for slots, the F1 of exact stretches."""
+        check_is_fitted(self)
+        if self.target_ != "slots":
+            return float(super().score(X, y, sample_weight))
+        dataset, order = _read(X)
+        counts = np.zeros((len(order), 2))
+        answers = zip(order, _read_slots(dataset, order, y), self.predict(X)[order], strict=True)
+        for row, *sides in answers:
+            gold, found = ({slot[:3] for slot in each or ()} for each in sides)
+            counts[row] = 2 * len(gold & found), len(gold) + len(found)
+        shared, total = np.average(counts, axis=0, weights=sample_weight)
+        return float(shared / total) if total else 1.0
+
+    def _results(self, X: Any) -> list[Result]:
+        dataset, order = _read(X)
+        starts = dataset.starts if dataset.has_dialogues else None
+        results = self.learned_.rules.results(dataset.turns, starts)
+        return [results[row] for row in np.argsort(order).tolist()]
 
     @available_if(lambda self: self.method == "maxent")  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
@@ -162,6 +198,37 @@ def _as_value_error() -> Iterator[None]:
         yield
     except RuledslError as error:
         raise ValueError(str(error)) from error
+
+
+def _holds_slots(y: Any) -> bool:
+    """As against labels, or rows of 0 and 1."""
+    if getattr(y, "ndim", 1) != 1 or not isinstance(y, Collection):
+        return False
+    lists = (each for each in y if isinstance(each, list | tuple | np.ndarray))
+    return any(isinstance(slot, Mapping | list | tuple) for own in lists for slot in own)
+
+
+def _read_slots(dataset: Dataset, order: NDArray[np.intp], y: Any) -> list[list[GoldSlot] | None]:
+    """In the dataset's order, and checked as those of a data file are."""
+    if len(given := list(y)) != len(order):
+        raise ValueError(f"X has {len(order)} rows, and y has {len(given)}")
+    rows = [
+        {"text": dataset.turns[row].text, "slots": own if own is None else [*map(_as_mapping, own)]}
+        for row, own in zip(np.argsort(order).tolist(), given, strict=True)
+    ]
+    with _as_value_error():
+        slots = as_dataset(rows, need="slots").slots
+    return [slots[row] for row in order.tolist()]
+
+
+def _as_mapping(slot: Any) -> Any:
+    if isinstance(slot, Slot):
+        return slot._asdict()
+    return (
+        dict(zip(("name", "start", "end"), slot, strict=True))
+        if isinstance(slot, list | tuple)
+        else slot
+    )
 
 
 def _read(X: Any) -> tuple[Dataset, NDArray[np.intp]]:

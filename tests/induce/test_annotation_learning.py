@@ -7,6 +7,7 @@ from itertools import product
 import pandas as pd
 import pytest
 from click.testing import CliRunner
+from sklearn.model_selection import KFold, cross_val_score
 
 import ruledsl
 from ruledsl.cli.main import cli
@@ -191,3 +192,27 @@ def test_slots_that_share_values_share_a_class():
     rules = ruledsl.learn([*map(marked, texts)], slots=True).rules
     assert slots_of(rules, "a stop in seattle please") == [("stop", "seattle", None)]
     assert slots_of(rules, "a stop in time please") == []
+
+
+@pytest.mark.parametrize("as_tuples", [False, True])
+def test_the_estimator_takes_a_list_of_slots_for_each_text(as_tuples):
+    frame = pd.DataFrame(trips()).sample(frac=1, random_state=0)
+    texts, y = frame["text"], frame["slots"]
+    if as_tuples:
+        y = [[tuple(slot.values()) for slot in own] for own in y]
+    model = RuleClassifier().fit(texts, y)
+    (found, none) = predicted = model.predict(new := ["広島から長崎まで行きたい", "こんにちは"])
+    assert ([(slot.name, slot.text) for slot in found], none) == (
+        [("from", "広島"), ("to", "長崎")],
+        [],
+    )
+    assert model.classes_.tolist() == ["day", "from", "order", "person", "to"]
+    assert model.score(new, predicted) == 1
+    assert model.score(new, [[("from", 0, 2)], []]) == pytest.approx(2 / 3)
+    assert cross_val_score(model, texts, y, cv=KFold(2), error_score="raise").min() > 0.7
+
+
+@pytest.mark.parametrize("y", [[[("to", 0, 9)], []], [[("to", 0, 2)]], [[("to", 0)], []]])
+def test_the_estimator_refuses_slots_that_do_not_fit(y):
+    with pytest.raises(ValueError):
+        RuleClassifier().fit(["大阪まで", "はい"], y)

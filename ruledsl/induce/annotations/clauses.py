@@ -25,9 +25,7 @@ SCOPES: tuple[Scope, ...] = ("prev-turn",)
 Product = tuple[tuple[int, ...], ...]
 
 
-def find_conditions(
-    task: Task, answers: Sequence[Sequence[str] | None], *, fragments: bool = True
-) -> Candidates:
+def find_conditions(task: Task, answers: Sequence[Sequence[str] | None]) -> Candidates:
     """For the rows that have an answer. Words are ranked by what they say of a row's rarest."""
     counts = Counter(name for names in answers for name in names or ())
     labels = [
@@ -44,7 +42,7 @@ def find_conditions(
         private=task.private._replace(rows=np.append(task.private.rows, False)),
     )
     found = find_candidates(
-        padded, terms=TERMS, context=CONTEXT_TERMS, scopes=SCOPES, fragments=fragments
+        padded, terms=TERMS, context=CONTEXT_TERMS, scopes=SCOPES, fragments=False
     )
     return replace(found, rows=found.rows[:-1], matrix=found.matrix[:-1])
 

@@ -23,7 +23,7 @@ def learn_tags(task: Task, existing: Rules | None = None) -> list[Annotation]:
     from ruledsl.induce.annotations.distillation import TransferSet  # scikit-learn is slow to load
 
     task.progress("Finding words", 0, None)
-    found = find_conditions(task, task.dataset.tags, fragments=False)
+    found = find_conditions(task, task.dataset.tags)
     if not found.columns:
         return []
     transfer = TransferSet(found)
