@@ -9,6 +9,10 @@ from click.testing import CliRunner
 import ruledsl
 from ruledsl.cli.main import cli
 from ruledsl.induce.estimator import RuleClassifier
+from ruledsl.induce.extending.original import Addition, Original
+from ruledsl.induce.extending.safeguards import Safeguards
+from ruledsl.syntax.parser import parse
+from tests.induce.test_few_examples import LOG, NEW_WORDS, ROWS, teacher  # noqa: F401
 
 MINE = """\
 ; My rules.
@@ -172,3 +176,83 @@ def test_the_command_eval_and_the_estimator_extend(tmp_path):
     assert model.predict(["料金を教えて", "駐車場はありますか"]).tolist() == ["料金", "駐車"]
 
     assert "was right on 8 of 24" in CliRunner().invoke(cli, [*arguments, "--force"]).output
+
+
+NEGATIVE = """\
+(use words)
+bias: (((文末)) (weights その他 -5 予約 -6))
+book: ((("予約")) (weights 予約 2))
+(test "こんにちは" その他)
+"""
+
+
+@pytest.mark.parametrize("times", [1, 3])
+def test_a_new_label_does_not_win_because_the_users_scores_are_negative(tmp_path, times):
+    result = extended(tmp_path, NEGATIVE, rows(times))
+    assert (result.before.right, result.score.right) == (8 * times, 24 * times)
+    assert result.rules.classify("こんにちは").label == "その他"
+
+
+def test_exceptions_for_tests_share_one_class(tmp_path):
+    text = MINE + '\n(test "予約のキャンセルは？" 予約)\n(test "駐車場は？" その他)\n'
+    result = extended(tmp_path, text, rows(3))
+    assert '(class tested "予約のキャンセルは？" "駐車場は？")' in result.text
+    assert result.text.count("(not (only tested))") >= 2
+    assert result.score.right == 72
+
+
+def test_a_test_too_long_to_quote_still_passes(tmp_path):
+    extended(tmp_path, MINE + f'\n(test "駐車場は{"あります" * 130}" その他)\n', rows())
+
+
+@pytest.mark.parametrize("text", [MINE, WEIGHTED])
+def test_a_fallback_gets_unknown_text_that_no_test_holds(tmp_path, text):
+    rules = extended(tmp_path, text, rows(3), fallback="不明").rules
+    texts = ("宇宙の果て", "こんにちは", "駐車場はありますか", "予約したいです")
+    assert [rules.classify(each).label for each in texts] == ["不明", "その他", "駐車", "予約"]
+
+
+def test_a_fallback_that_is_the_catch_all_already_adds_no_rule(tmp_path):
+    result = extended(tmp_path, MINE, rows(3), fallback="その他")
+    assert result.rules.classify("宇宙の果て").label == "その他"
+    assert not [name for name in result.added if "その他" in name]
+
+
+@pytest.mark.parametrize("source", ["unlabelled", "teacher"])
+def test_additions_learn_words_from_a_log_or_a_teacher(tmp_path, source, request):
+    option = LOG if source == "unlabelled" else request.getfixturevalue("teacher")
+    result = extended(tmp_path, MINE, ROWS, **{source: option})
+    assert [result.rules.classify(word).label for word in NEW_WORDS.values()] == list(NEW_WORDS)
+    assert result.score == (9, 9)
+
+
+def test_a_weighted_file_is_extended_with_a_log(tmp_path):
+    data = [row | {"text": row["text"] + "。" * n} for row in ROWS for n in range(7)]
+    with_log, without = (extended(tmp_path, WEIGHTED, data, unlabelled=log) for log in (LOG, None))
+    assert with_log.score == (63, 63)
+    assert with_log.text != without.text
+
+
+def test_eval_learns_from_a_log(tmp_path):
+    data = [*ROWS, *({"text": word, "label": label} for label, word in NEW_WORDS.items())]
+    scores = [
+        ruledsl.evaluate(data, methods="maxent", folds=3, **options).table()[0]["accuracy"]
+        for options in ({}, {"unlabelled": LOG})
+    ]
+    assert scores[0] < scores[1]
+
+
+def test_shadowing_is_mended_where_the_labels_agree(tmp_path):
+    (path := tmp_path / "mine.rules").write_text(MINE.replace(") (((文末", ")\n(((文末"), "utf-8")
+    hiding, kept, hidden = parse(
+        'a: ((("料金")) 料金)\nb: ((("駐車場")) 駐車)\nc: ((("駐車場")("無料")) 料金)'
+    ).rules
+    additions = [Addition(0, hiding), Addition(0, kept), Addition(2, hidden)]
+    assert Safeguards(Original(path)).unshadowed(additions) == [(0, kept), (2, hiding)]
+
+
+def test_a_rule_that_the_data_overrules_everywhere_is_pointed_out(tmp_path):
+    text = '(use words)\nwrong: ((("朝食")) 予約)\n(((文末)) その他)\n'
+    data = [{"text": "朝食", "label": "食事"}, {"text": "こんにちは", "label": "その他"}] * 3
+    (warning,) = extended(tmp_path, text, data).warnings
+    assert warning.message.startswith("`wrong` can never fire")

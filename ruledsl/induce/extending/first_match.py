@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -11,8 +12,8 @@ from ruledsl.core.arrays import Array
 from ruledsl.core.turn import CONTINUATION
 from ruledsl.features.morpheme import ANYTHING
 from ruledsl.induce.extending.corrections import Corrector
-from ruledsl.induce.extending.original import Addition, Original
-from ruledsl.induce.extending.trials import ENOUGH_EXAMPLES, Learner, Trial, choose, learn_from
+from ruledsl.induce.extending.original import FOR_NEW_TEXT, Addition, Original
+from ruledsl.induce.extending.trials import ENOUGH_EXAMPLES, HeldOut, Learner, Trial, learn_from
 from ruledsl.induce.finishing.tally import Tally
 from ruledsl.induce.task import ALWAYS, Task
 from ruledsl.syntax.tree import Condition, Name, Pattern, Rule, Statement
@@ -25,33 +26,34 @@ ANY_WORD = Condition((Pattern((Name(ANYTHING),)),))
 
 
 class FirstMatch:
+    HEADING = "Added:"
+
     def __init__(self, task: Task, original: Original) -> None:
         self._task, self._original = task, original
         self._gold = np.array(list(task.answers.values()), object)
         self._no_match = Rule(None, ALWAYS, CONTINUATION if task.segments else "")
         self._winners, self._given = self._decide(original.annotations, original.rules)
         self._winners = self._winners.clip(None, original.fallback)
+        self._catch_all = next((each.label for each in original.rules[original.fallback :]), None)
 
     def propose(self, learner: Learner) -> list[Addition]:
         task, original = self._task, self._original
-        cautions = CAUTIONS if len(task.rows) >= ENOUGH_EXAMPLES else CAUTIONS[:2]
-        caution = choose(task, learner, cautions, self._predict)
         additions, is_new = [], np.zeros(len(task.rows), bool)
-        is_right, default = self._given == self._gold, None
-        if caution is not None:
+        is_right, default = self._given == self._gold, task.fallback
+        if (caution := self._choose_caution(learner)) is not None:
             trial = learn_from(task, learner)
             winners, given = self._decide(trial.definitions, trial.rules)
             places = self._places(trial, winners, given, caution)
             is_new = places[winners] <= self._winners
             is_right = np.where(is_new, given == self._gold, is_right)
-            placed = zip(places.tolist(), trial.rules, strict=False)
-            additions = [Addition(*each) for each in placed if each[0] <= original.fallback]
+            additions = [
+                Addition(place, replace(rule, comments=(FOR_NEW_TEXT,)))
+                for place, rule in zip(places.tolist(), trial.rules, strict=False)
+                if place <= original.fallback
+            ]
             additions += original.at_end(trial.definitions)
-            default = (
-                trial.rules[-1].label
-                if places[-2] > original.fallback < len(original.rules)
-                else None
-            )
+            if len(task.rows) >= ENOUGH_EXAMPLES and not task.segments:
+                default = default or trial.rules[-1].label
         corrector = Corrector(task, is_right)
         for number in np.unique(self._winners[~is_right & ~is_new]).tolist():
             base = original.rules[number].condition if number < original.fallback else ALWAYS
@@ -60,22 +62,38 @@ class FirstMatch:
                 additions.append(
                     Addition(original.first_place(number), Rule(None, condition, label))
                 )
-        if default and len(task.rows) >= ENOUGH_EXAMPLES and not task.segments:
+        if default and self._catch_all not in (None, default):
             additions += self._for_default(default, corrector)
         last = [each for each in additions if getattr(each[1], "condition", None) == ALWAYS]
         return sorted(additions, key=lambda each: (each.place, each in last))
 
+    def _choose_caution(self, learner: Learner) -> float | None:
+        """The least that does about as well as the best, if that beats the user's file.
+
+        Held-out examples understate the new list, since it is then learned from fewer.
+        """
+        task = self._task
+        cautions = CAUTIONS if len(task.rows) >= ENOUGH_EXAMPLES else CAUTIONS[:2]
+        held_out = HeldOut(task, learner, cautions, self._predict)
+        if better := held_out.improvements(cautions):
+            best = max(better, key=held_out.score)
+            return [each for each in better if not held_out.beats(best, each)][-1]
+        # A new fallback takes the text of the user's catch-all, whose label then needs rules.
+        return None if task.fallback in (None, self._catch_all) else np.inf
+
     def _for_default(self, label: str, corrector: Corrector) -> list[Addition]:
         """The new list has no rules for its default label, and its catch-all would hide the user's.
 
-        One whose label the data lacks is for text that is out of scope, and must go on getting it.
+        One whose label the data lacks is for text that is out of scope, and goes on getting it,
+        unless a fallback is asked for.
         """
         original, task = self._original, self._task
-        is_default = original.rules[original.fallback].label in task.labels
-        has_words = not task.feature_set.feature_names
-        words = ANY_WORD if is_default and has_words else corrector.any_word_of(label)
-        place = original.first_place(original.fallback)
-        return [Addition(place, Rule(None, words, label))] if words else []
+        is_out_of_scope = self._catch_all not in task.labels
+        words: Condition | None = ALWAYS if task.feature_set.feature_names else ANY_WORD
+        if task.fallback is None and (is_out_of_scope or words == ALWAYS):
+            words = corrector.any_word_of(label)
+        rule = words and Rule(None, words, label, comments=(FOR_NEW_TEXT,))
+        return [Addition(original.first_place(original.fallback), rule)] if rule else []
 
     def _decide(self, definitions: Sequence[Statement], rules: list[Rule]) -> tuple[Array, Array]:
         """Each example's rule, or else the number of rules, and its label."""
@@ -123,7 +141,7 @@ class FirstMatch:
     def account(self, additions: list[Addition]) -> tuple[Tally, dict[int, tuple[Array, Array]]]:
         """By its number in the tally, the examples that each addition fixes and breaks.
 
-        One is not listed if the file would do better without it, or as well and it fixes nothing.
+        One is not listed if the file would do better without it, or as well and it has no purpose.
         """
         tally = self.tally(additions)
         alive = np.ones(len(tally.rules), bool)
@@ -145,7 +163,10 @@ class FirstMatch:
             for number in reversed(new):
                 fixed, broken, gains[number] = changes(number)
                 found[number] = fixed, broken
-                alive[number] = gains[number] >= (0 if len(fixed) else 1)
+                is_wanted = len(fixed) or FOR_NEW_TEXT in tally.rules[number].comments
+                if tally.rules[number].label == self._task.fallback and is_wanted:
+                    gains[number] = len(was_right)  # the examples hold none of the text it is for
+                alive[number] = gains[number] >= (0 if is_wanted else 1)
             alive[sorted(new, key=lambda n: -gains[n])[self._task.max_rules or len(new) :]] = False
             if alive[new].all():
                 return tally, found
@@ -157,7 +178,3 @@ class FirstMatch:
         rules = [each for each in statements if isinstance(each, Rule)]
         others = [each for each in statements if not isinstance(each, Rule)]
         return Tally(self._task, [*self._original.annotations, *others], [*rules, self._no_match])
-
-    @staticmethod
-    def comment(fixed: int, broken: int) -> str:
-        return f" Added: fixes {fixed}, breaks {broken}"

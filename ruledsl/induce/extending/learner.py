@@ -5,16 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
+from ruledsl.analysis.lint.warnings import find_warnings
 from ruledsl.core.diagnostics import Span, counted, fault
 from ruledsl.induce.annotations.finishing import Answers, most_useful, with_tests
 from ruledsl.induce.annotations.learner import draft_annotations
 from ruledsl.induce.annotations.names import Names
 from ruledsl.induce.extending.extended import Extended, require_same_files
 from ruledsl.induce.extending.first_match import FirstMatch
-from ruledsl.induce.extending.original import Addition, Original
+from ruledsl.induce.extending.original import FOR_NEW_TEXT, Addition, Original
+from ruledsl.induce.extending.safeguards import Safeguards
 from ruledsl.induce.extending.trials import quality
 from ruledsl.induce.extending.weighted import Weighted
 from ruledsl.induce.finishing.finish import needed_definitions
@@ -24,10 +27,10 @@ from ruledsl.induce.learned import Score
 from ruledsl.induce.methods import Method, choose_method
 from ruledsl.induce.naming import favoured_label
 from ruledsl.induce.task import Task
-from ruledsl.ir.linker import link
-from ruledsl.runtime.rules import Rules
+from ruledsl.ir.resolver import resolve
 from ruledsl.syntax.tree import Annotation, Rule, RuleFile, Statement
 
+_Counted = TypeVar("_Counted", Rule, Annotation)
 _Outcome = tuple[list[Addition], Score, Score]  # with the scores before and after
 
 
@@ -46,19 +49,32 @@ def extend_file(
     if output:
         require_same_files(original.source, Path(output))
     task = original.task(task)
+    has_model = False
     if kinds:
         additions, before, after = _add_annotations(task, original, kinds, examples=examples)
     else:
         chosen = _method(task, original, method)
         strategy = (Weighted if original.compiled.weighted else FirstMatch)(task, original)
         proposed = strategy.propose(lambda each: draft(each, chosen))
+        has_model = any(FOR_NEW_TEXT in each.comments for _, each in proposed)
         additions, before, after = _add_rules(task, original, strategy, proposed, examples=examples)
     source = original.source._replace(text=original.text_with(additions))
-    added = tuple(s.name or "" for _, s in additions if isinstance(s, Rule | Annotation))
-    tree = link(source).tree
-    note = f"{source.name} was right on {before}, and gets {counted(len(added), 'addition')}."
+    added = tuple(each.name for each in additions if each.name)
+    notes = [f"{source.name} was right on {before}, and gets {counted(len(added), 'addition')}."]
+    if not (kinds or before.right == before.examples or has_model):
+        notes.append("No new model is added, since the examples do not show that it would help.")
+    file = resolve(source._replace(name=str(output or source.name)))
+    hidden = tuple(each for each in find_warnings(file) if each.code == "shadowed") if added else ()
     return Extended(
-        tree, after, original.folder, (), notes=(note,), source=source, before=before, added=added
+        file.linked.tree,
+        after,
+        original.folder,
+        (),
+        hidden,
+        tuple(notes),
+        source=source,
+        before=before,
+        added=added,
     )
 
 
@@ -90,38 +106,48 @@ def _add_rules(
         )
         for place, s in proposed
     ]
+    safeguards = Safeguards(original)
     # Leaving one out may expose a test to another, and an exception may leave one useless.
     while True:
-        additions = original.keeping_tests(additions)
-        tally, changes = strategy.account(additions)
-        useful = {tally.rules[number].name for number in changes}
-        kept = [
-            a for a in additions if not isinstance(a.statement, Rule) or a.statement.name in useful
-        ]
-        if len(kept) == len(additions):
+        additions = safeguards.keeping_tests(additions)
+        tally, changes = strategy.account([*additions, *safeguards.definitions])
+        useful = {None, *(tally.rules[number].name for number in changes)}
+        kept = [each for each in additions if each.name in useful]
+        if kept and kept == additions and not tally.weighted:
+            kept = safeguards.unshadowed(kept)
+        if kept == additions:
             break
         additions = kept
     before = strategy.tally([])
-    if _quality(tally) <= _quality(before):
+    is_asked_for = task.fallback not in (None, original.default_label)
+    if _quality(tally) <= _quality(before) and not is_asked_for:
         return [], _score(before), _score(before)
 
     tally.kept = sorted(changes)
     rules = [
-        replace(tally.rules[n], comments=(strategy.comment(*map(len, changes[n])),))
-        for n in tally.kept
+        _with_counts(tally.rules[number], strategy.HEADING, *map(len, changes[number]))
+        for number in tally.kept
     ]
     if examples:
         for number, (fixed, _) in changes.items():
             tally.covered[number] = fixed  # so that the test is an example that it fixes
         rules = quote_examples(tally, rules)
     places = [place for place, each in additions if isinstance(each, Rule)]
-    others: list[Statement] = [each for _, each in additions if not isinstance(each, Rule)]
+    others: list[Statement] = [
+        s for _, s in additions + safeguards.definitions if not isinstance(s, Rule)
+    ]
     definitions = needed_definitions(task, others, rules)
     return (
         [*map(Addition, places, rules), *original.at_end(definitions)],
         _score(before),
         _score(tally),
     )
+
+
+def _with_counts(each: _Counted, heading: str, fixed: int, broken: int) -> _Counted:
+    """One that fixes nothing keeps the comment that says why it is there."""
+    reason: tuple[str, ...] = () if fixed else each.comments
+    return replace(each, comments=(f" {heading} fixes {fixed}, breaks {broken}", *reason))
 
 
 def _score(tally: Tally) -> Score:
@@ -141,20 +167,22 @@ def _add_annotations(
     task.progress("Counting what each addition fixes", 0, None)
     before = Answers(task, original.compiled, kinds)
     known = frozenset(before.found)
+    safeguards = Safeguards(original)
     while True:
-        additions = original.keeping_tests(original.at_end(draft.whole))
+        additions = safeguards.keeping_tests(original.at_end(draft.whole))
         statements = [each for _, each in additions if isinstance(each, Annotation)]
-        rules = Rules.from_text(original.text_with(additions), "<extended>", original.folder)
+        rules = original.analysed([*additions, *safeguards.definitions]).program
         after = Answers(task, rules, kinds)
         useful = most_useful(statements, after, task.max_rules, known)
-        trimmed = draft.trimmed(task, useful)
-        if trimmed.whole == [each for _, each in additions]:
+        if useful == draft.statements:
             break
-        draft = trimmed
+        draft = draft._replace(statements=useful)
     statements = [
-        replace(each, comments=(FirstMatch.comment(*after.counts(each.name or "", known)),))
-        for each in statements
+        _with_counts(each, FirstMatch.HEADING, *after.counts(each.name or "", known))
+        for each in useful
     ]
     if examples:
         statements = with_tests(task, rules, statements, after)
-    return original.at_end(trimmed._replace(statements=statements).whole), before.score, after.score
+    definitions = [*draft.definitions, *(each for _, each in safeguards.definitions)]
+    draft = draft._replace(definitions=definitions).trimmed(task, statements)
+    return original.at_end(draft.whole), before.score, after.score

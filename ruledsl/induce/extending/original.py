@@ -1,16 +1,15 @@
-"""The user's file: what it says, where lines can go between its own, and what its tests forbid."""
+"""The user's file: what it says, and where lines can go between its own."""
 
 from __future__ import annotations
 
 import re
+from bisect import bisect
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from ruledsl.analysis.analysed_file import AnalysedFile
-from ruledsl.analysis.cases import batch_of
-from ruledsl.analysis.testing import run_tests
 from ruledsl.core.diagnostics import Span, fault
 from ruledsl.corpus.datasets import as_dataset
 from ruledsl.corpus.options import ReadOptions
@@ -22,20 +21,17 @@ from ruledsl.runtime.rules import Rules
 from ruledsl.syntax.printer import format_file
 from ruledsl.syntax.tree import (
     Annotation,
-    Condition,
     Include,
-    Item,
-    Literal,
-    Name,
-    Only,
-    Pattern,
     Rule,
     RuleFile,
-    Scoped,
     Statement,
-    Test,
     Use,
 )
+
+# On an addition that is kept even if it fixes no example, since held-out ones speak for its kind.
+FOR_NEW_TEXT = " For wordings that the examples lack."
+# On one that only makes the new labels lose, and so never needs an exception.
+FOR_NEW_LABELS = " Keeps the new labels below yours, except where other additions raise them."
 
 _lines_of = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+").findall
 
@@ -45,6 +41,11 @@ class Addition(NamedTuple):
 
     place: int
     statement: Statement
+
+    @property
+    def name(self) -> str | None:
+        """That of a rule, tag or slot."""
+        return self.statement.name if isinstance(self.statement, Rule | Annotation) else None
 
 
 class Original:
@@ -60,9 +61,9 @@ class Original:
         self.stem = Path(source.name).stem
         self.folder = None if source.shipped or not source.folder else source.folder.absolute()
         self.fallback = min(self.compiled.catch_alls, default=len(self.rules))
+        self.default_label = self.compiled.classify("").label  # that of text with no known word
         self._lines: list[str] = _lines_of(source.text)
         self._line_above = [*self._lines_above_rules(), len(self._lines)]
-        self._failing = set(self._failures(source.text)[1])
 
     def _lines_above_rules(self) -> Iterable[int]:
         """How many lines come before each rule and its comments, or before what includes it."""
@@ -82,6 +83,10 @@ class Original:
     def first_place(self, rule: int) -> int:
         """The last place above this rule where lines can go."""
         return self._line_above.index(self._line_above[rule])
+
+    def place_below(self, rule: int) -> int:
+        """The first place below this rule where lines can go."""
+        return bisect(self._line_above, self._line_above[rule])
 
     def task(self, task: Task) -> Task:
         """With this file's definitions as the feature set, and the columns that it reads."""
@@ -105,64 +110,5 @@ class Original:
             lines.insert(above, block.replace("\n", newline))
         return "".join(lines)
 
-    def keeping_tests(self, additions: list[Addition]) -> list[Addition]:
-        """An addition that makes a test fail gets an exception for it, or else is left out."""
-        excepted: set[tuple[str, Test]] = set()
-        while additions:
-            rules, failures = self._failures(self.text_with(additions))
-            tests = [test for test in failures if test not in self._failing]
-            if not tests:
-                break
-            names = {s.name for _, s in additions if isinstance(s, Rule | Annotation)}
-            spoilt: dict[str, list[Test]] = {}
-            for test, suspects in zip(tests, _suspects(rules, tests), strict=True):
-                for name in names.intersection(suspects):
-                    spoilt.setdefault(name or "", []).append(test)
-            if not spoilt:  # so a new `use` or class is the cause
-                return []
-            kept = []
-            for place, each in additions:
-                if isinstance(each, Rule | Annotation) and (own := spoilt.get(each.name or "")):
-                    trials = {(each.name or "", test) for test in own}
-                    if trials & excepted:
-                        continue
-                    excepted |= trials
-                    each = _with_exception(each, own, rules)
-                kept.append(Addition(place, each))
-            additions = kept
-        return additions
-
-    def _failures(self, text: str) -> tuple[Rules, list[Test]]:
-        file = AnalysedFile(self.source._replace(text=text))
-        return file.program, [outcome.test for outcome in run_tests(file).failures]
-
-
-def _suspects(rules: Rules, tests: Sequence[Test]) -> Iterable[set[str]]:
-    """For each test, the statements that have a say in any of its turns."""
-    batch = batch_of(tests)
-    results = rules.results(batch.turns, batch.starts)
-    for start, subject, test in zip(batch.starts, batch.subjects, tests, strict=True):
-        numbers = {*results[subject].hits} if rules.weighted else {results[subject].index} - {-1}
-        for result in results[start : start + len(test.turns)]:
-            numbers.update(result.slot_statements)
-            holding = ((n, rules.annotations[n - len(rules.names)]) for n in result.annotations)
-            numbers.update(number for number, each in holding if each.kind != "slot")
-        yield {rules.statement_names[number] for number in numbers}
-
-
-def _with_exception(each: Rule | Annotation, tests: list[Test], rules: Rules) -> Rule | Annotation:
-    """It no longer holds of the very utterances that these tests are about."""
-    turns = [test.turns[test.subject] for test in tests]
-    items: list[Item]
-    if rules.feature_names:
-        lists = [names[:-1] for names in rules.feature_lists(turns)]
-        items = [Pattern(tuple(map(Name, names))) for names in lists if names]
-    else:
-        items = [Literal(turn.text) for turn in turns if turn.text.strip()]
-    if not items:
-        return each
-    exception = Scoped("not", Condition(clauses=(Only(tuple(dict.fromkeys(items))),)))
-    if isinstance(each, Annotation):
-        return replace(each, clauses=(*each.clauses, exception))
-    clauses = (*each.condition.clauses, exception)
-    return replace(each, condition=replace(each.condition, clauses=clauses))
+    def analysed(self, additions: Sequence[Addition]) -> AnalysedFile:
+        return AnalysedFile(self.source._replace(text=self.text_with(additions)))

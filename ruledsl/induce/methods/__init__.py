@@ -66,7 +66,7 @@ def check_annotation_options(
     given = [name for name, value in others.items() if value is not None]
     clashes = []
     if extend is not None:
-        clashes += [("--extend", f"--{name}") for name in given if name in ("use", "fallback")]
+        clashes += [("--extend", f"--{name}") for name in given if name == "use"]
     if tags or slots:
         unfit = [f"--{name}" for name in given if name != "use"] + ["--segments"] * segments
         unfit += [f"--method {method}"] * (method not in (None, "list"))
