@@ -8,9 +8,12 @@ from click.testing import CliRunner
 
 import ruledsl
 from ruledsl.cli.main import cli
+from ruledsl.corpus.datasets import as_dataset
 from ruledsl.induce.estimator import RuleClassifier
+from ruledsl.induce.extending.afresh import without_learned_classes
 from ruledsl.induce.extending.original import Addition, Original
 from ruledsl.induce.extending.safeguards import Safeguards
+from ruledsl.induce.task import Task
 from ruledsl.syntax.parser import parse
 from tests.induce.test_few_examples import LOG, NEW_WORDS, ROWS, teacher  # noqa: F401
 
@@ -256,3 +259,19 @@ def test_a_rule_that_the_data_overrules_everywhere_is_pointed_out(tmp_path):
     data = [{"text": "朝食", "label": "食事"}, {"text": "こんにちは", "label": "その他"}] * 3
     (warning,) = extended(tmp_path, text, data).warnings
     assert warning.message.startswith("`wrong` can never fire")
+
+
+def test_the_classes_of_a_learned_file_are_neither_offered_nor_redefined(tmp_path):
+    text = (
+        '; Learned by `ruledsl induce`.\n(use words)\n(class 車類 "車")\n(((車類)) a)\n(((文末)) b)'
+    )
+    (path := tmp_path / "mine.rules").write_text(text, "utf-8")
+    original = Original(path)
+
+    def learner(task):
+        assert "車類" not in task.linked.definitions
+        return parse('(class 車類 "バス")\n((((or 車類 "駅"))) c)')
+
+    learn = without_learned_classes(learner, original)
+    draft = learn(original.task(Task(as_dataset(rows()))))
+    assert draft == parse('(class 車類-2 "バス")\n((((or 車類-2 "駅"))) c)')

@@ -41,7 +41,7 @@ class FirstMatch:
         additions, is_new = [], np.zeros(len(task.rows), bool)
         is_right, default = self._given == self._gold, task.fallback
         if (caution := self._choose_caution(learner)) is not None:
-            trial = learn_from(task, learner)
+            trial = self._with_default_words(learn_from(task, learner))
             winners, given = self._decide(trial.definitions, trial.rules)
             places = self._places(trial, winners, given, caution)
             is_new = places[winners] <= self._winners
@@ -80,6 +80,17 @@ class FirstMatch:
             return [each for each in better if not held_out.beats(best, each)][-1]
         # A new fallback takes the text of the user's catch-all, whose label then needs rules.
         return None if task.fallback in (None, self._catch_all) else np.inf
+
+    def _with_default_words(self, trial: Trial) -> Trial:
+        """The new list leaves its default label's text to the end, where the user's rules would
+        take it first. So that label's typical words get a last rule."""
+        task, (*rules, last) = self._task, trial.rules
+        if task.segments or len(task.rows) < ENOUGH_EXAMPLES or last.label not in task.labels:
+            return trial
+        words = Corrector(task, self._given == self._gold).any_word_of(last.label)
+        if words is None or last.condition != ALWAYS or task.fallback is not None:
+            return trial
+        return trial._replace(rules=[*rules, Rule(None, words, last.label), last])
 
     def _for_default(self, label: str, corrector: Corrector) -> list[Addition]:
         """The new list has no rules for its default label, and its catch-all would hide the user's.

@@ -14,6 +14,7 @@ from ruledsl.core.diagnostics import Span, counted, fault
 from ruledsl.induce.annotations.finishing import Answers, most_useful, with_tests
 from ruledsl.induce.annotations.learner import draft_annotations
 from ruledsl.induce.annotations.names import Names
+from ruledsl.induce.extending.afresh import without_learned_classes
 from ruledsl.induce.extending.extended import Extended, require_same_files
 from ruledsl.induce.extending.first_match import FirstMatch
 from ruledsl.induce.extending.original import FOR_NEW_TEXT, Addition, Original
@@ -55,7 +56,7 @@ def extend_file(
     else:
         chosen = _method(task, original, method)
         strategy = (Weighted if original.compiled.weighted else FirstMatch)(task, original)
-        proposed = strategy.propose(lambda each: draft(each, chosen))
+        proposed = strategy.propose(without_learned_classes(lambda t: draft(t, chosen), original))
         has_model = any(FOR_NEW_TEXT in each.comments for _, each in proposed)
         additions, before, after = _add_rules(task, original, strategy, proposed, examples=examples)
     source = original.source._replace(text=original.text_with(additions))
