@@ -7,6 +7,7 @@ import argparse
 import os
 import sys
 import tempfile
+from itertools import cycle, islice
 from pathlib import Path
 
 import ruledsl
@@ -92,9 +93,13 @@ def api(rules, texts, segments, folder, lines):
 
 def served(rules, texts, segments, folder, lines):
     """The echo's processor time over ours, with one connection and with several."""
+    texts = list(islice(cycle(texts), lines))
+    if segments:
+        texts = [texts[at : at + DIALOGUE_ROWS] for at in range(0, lines, DIALOGUE_ROWS)]
+    size = min(REQUESTS, len(texts) // 3)
     with server(*ECHO) as peer, server("ruledsl", "serve", "-r", rules) as ours:
         for number, connections in enumerate((CONNECTIONS, 1, CONNECTIONS)):
-            part = texts[number * REQUESTS : (number + 1) * REQUESTS] or texts
+            part = texts[number * size : (number + 1) * size]
             mine, theirs = (processor_time(*one, part, connections) for one in (ours, peer))
             if number:  # the first round brings the commonest words
                 yield theirs / mine

@@ -25,10 +25,11 @@ from starlette.routing import Route
 import ruledsl
 from benchmarks.common import chat_lines
 from benchmarks.engine import show
+from ruledsl.core.collector import collector_paused
 
 REQUESTS = 10_000
 CONNECTIONS = 8
-HEAD = b"POST /classify HTTP/1.1\r\nHost: a\r\nContent-Length: %d\r\n\r\n"
+HEAD = b"POST /%s HTTP/1.1\r\nHost: a\r\nContent-Length: %d\r\n\r\n"
 LENGTH = re.compile(rb"content-length: (\d+)").search
 BOOKING = Path(__file__).parents[1] / "examples" / "booking.rules"
 SOAKED = '(use words)((("です")) {0}:です)(((文末)) {0}:他)(slot 名詞 (many 名詞))'
@@ -39,7 +40,9 @@ async def _echo(request):
     return Response(msgspec.json.encode(body), media_type="application/json")
 
 
-echo = Starlette(routes=[Route("/classify", _echo, methods=["POST"])])
+echo = Starlette(
+    routes=[Route(path, _echo, methods=["POST"]) for path in ("/classify", "/segment")]
+)
 ECHO = ["uvicorn", "benchmarks.serving:echo", "--no-access-log", "--no-proxy-headers"]
 ECHO += ["--no-server-header"]
 
@@ -60,13 +63,20 @@ def server(*command):
             process.terminate()
 
 
+def _request(text):
+    """A list of texts is a dialogue to segment."""
+    path, key = (b"classify", "text") if isinstance(text, str) else (b"segment", "turns")
+    body = msgspec.json.encode({key: text})
+    return HEAD % (path, len(body)) + body
+
+
+@collector_paused()  # or a collection in this process would look like a stall of the server
 def send(port, texts, connections):
     """Each answer, with the seconds that it took. Each connection sends on as soon as it can.
 
     It uses bare sockets, since a client on asyncio is slower than the servers and leaves them idle.
     """
-    bodies = [msgspec.json.encode({"text": text}) for text in texts]
-    requests, answers = iter([HEAD % len(body) + body for body in bodies]), []
+    requests, answers = iter([*map(_request, texts)]), []
     pending = {}  # by connection: when its request was sent, and what has come back
 
     def ask(connection):
