@@ -61,6 +61,14 @@ def test_a_log_teaches_words_but_is_neither_quoted_nor_scored(method, tmp_path):
     assert ruledsl.run_tests(tmp_path / "my.rules").passed
 
 
+@both_methods
+def test_a_label_s_name_helps_to_guess_the_log(method):
+    rows = [{"text": "傘は要るかな", "label": "天気"}, {"text": "何か流してよ", "label": "音楽"}]
+    log = [frame.format(word, word) for word in ("天気", "音楽") for frame in FRAMES]
+    learned = ruledsl.learn(rows, method=method, unlabelled=log)
+    assert labels(learned, ["天気", "音楽"]) == ["天気", "音楽"]
+
+
 def test_a_log_s_own_labels_are_not_read():
     misleading = [{"text": text, "label": "天気"} for text in LOG]
     first, second = (ruledsl.learn(ROWS, unlabelled=log).text for log in (LOG, misleading))

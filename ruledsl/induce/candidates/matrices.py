@@ -60,6 +60,23 @@ def information(matrix: csr_array, targets: Array) -> Array:
     return scores
 
 
+def specificity(matrix: csr_array, targets: Array) -> Array:
+    """For each column, near 1 if one label has all its rows, and near 0 if all labels share them.
+
+    It is the global weight of log-entropy weighting (Dumais 1991), over labels.
+    """
+    joint, labels = sum_by_group(presence(matrix), targets).toarray(), targets.max() + 1
+    shares = (joint + 0.5 / labels) / (joint.sum(axis=0) + 0.5)
+    found: Array = 1 + (shares * np.log(shares)).sum(axis=0) / np.log(labels + 1)
+    return found
+
+
+def inverse_frequency(matrix: csr_array) -> Array:
+    """Each column's smoothed IDF."""
+    found: Array = np.log((matrix.shape[0] + 1) / (row_counts(matrix) + 1)) + 1
+    return found
+
+
 def highest(scores: Array, limit: int) -> Array:
     """The indexes of at most `limit` positive scores, in their own order."""
     best = np.argsort(-scores, kind="stable")[:limit]

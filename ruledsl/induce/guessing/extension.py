@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from pathlib import Path
 from random import Random
@@ -21,6 +22,7 @@ MAX_TEXTS = 20_000  # of a log; more bring rarer words, and the time grows with 
 # With a fallback, this share of the log, the least like any example, is taken to be out of scope.
 # Higher keeps more such text from being learned as an intent, and loses more rare wordings.
 OUT_OF_SCOPE = 0.1
+LONGEST_NAME = 200  # characters of a label that are read as text
 
 
 def with_guesses(task: Task, log: Dataset | None, teacher: str | Path | None) -> Task:
@@ -57,10 +59,13 @@ def _labelled(task: Task, log: Dataset, teacher: str | Path | None) -> Dataset:
     rows = sorted(Random(0).sample(rows, min(len(rows), MAX_TEXTS)))
     guesses: dict[int, str] = {}
     if rows:
-        texts = known + [log.turns[row].text for row in rows]
+        # A label's name often says what it is about, so it serves as one more example.
+        texts = [*map(_as_words, task.labels), *known] + [log.turns[row].text for row in rows]
         vectors = None if teacher is None else embed(texts, teacher, task.progress)
         task.progress("Guessing the labels of the log", 0, None)
-        labels, likeness = guess_labels(texts, task.label_ids, vectors)
+        labels, likeness = guess_labels(
+            texts, np.append(range(len(task.labels)), task.label_ids), vectors
+        )
         floor = -np.inf if task.fallback is None else np.quantile(likeness, OUT_OF_SCOPE)
         guessed = zip(rows, labels.tolist(), likeness >= floor, strict=True)
         guesses = {row: task.labels[label] for row, label, is_kept in guessed if is_kept}
@@ -69,6 +74,11 @@ def _labelled(task: Task, log: Dataset, teacher: str | Path | None) -> Dataset:
         return labelled.select(run for run in log.dialogues if any(row in guesses for row in run))
     turns, places = [log.turns[row] for row in guesses], [log.places[row] for row in guesses]
     return _separate_rows(turns, list(guesses.values()), places)
+
+
+def _as_words(label: str) -> str:
+    """card_arrival and CardArrival both become "card arrival"."""
+    return re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", " ", label).lower()[:LONGEST_NAME]
 
 
 def _separate_rows(turns: list[Turn], labels: list[str | None], places: list[Span]) -> Dataset:

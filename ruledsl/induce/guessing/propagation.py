@@ -1,7 +1,8 @@
 """Labels for a log: a linear model's guesses, smoothed over a graph of similar utterances.
 
 The smoothing is label spreading (Zhou et al. 2004). It carries a label from the examples to
-wordings that share no word with them, through the utterances in between.
+wordings that share no word with them, through the utterances in between. The graph is built anew
+from each round's guesses, so that utterances count as alike in what matters to the labels.
 """
 
 from __future__ import annotations
@@ -21,16 +22,24 @@ from ruledsl.core.arrays import Array
 from ruledsl.features.tokens import encode
 from ruledsl.induce import english
 from ruledsl.induce.candidates.bonds import is_content_word
+from ruledsl.induce.candidates.matrices import presence
 
 RIDGE = 1.0  # the penalty; higher follows single examples less
 SOLVER_STEPS = 15  # of conjugate gradients; more are more exact, and slower
+ROUNDS = 2  # each builds a graph; more gain little, and take longer
 DIMENSIONS = 200  # of latent semantic analysis, for the graph; more tell finer topics apart
+TOPIC_POWER = 1.3  # of its singular values; higher favours common words over rare ones
+# In the graph, beside the text's own likeness, which has 1. Higher trusts the last guesses more.
+SCORES_WEIGHT, PROFILES_WEIGHT = 0.5, 1.2
+PROFILE_PRIOR = 5  # in utterances; higher needs more of them before a word speaks for a label
 NEIGHBOURS = 15  # more carry a label further, also into the next intent
-SIMILARITY_POWER = 3  # higher trusts only the nearest of them
-SPREAD = 0.85  # the neighbours' say against the model's, in each step
-SPREAD_STEPS = 10  # more reach further, and change little
-SHARPNESS = 1.0  # of the model's guesses, for each standard deviation of its scores
-WORDS_WEIGHT = 0.7  # beside a teacher's vectors, which have 1; higher trusts the teacher less
+SIMILARITY_POWER = 2  # higher trusts only the nearest of them
+# The model also sees the mean of an utterance's neighbours, and of theirs (Wu et al. 2019).
+# Higher overlooks the one word that tells two related labels apart.
+NEIGHBOURHOOD_WEIGHT = 0.7
+SPREAD = 0.8  # the neighbours' say against the model's, in each step
+SPREAD_STEPS = 6  # more reach further, and change little
+SHARPNESS = 1.3  # of the model's guesses, for each standard deviation of its scores
 _BLOCK, _GROUPS = 512, 256  # rows compared at a time, and the groups in which neighbours are sought
 
 
@@ -41,17 +50,41 @@ def guess_labels(texts: Sequence[str], known: Array, vectors: Array | None) -> t
     with threadpool_limits(1):  # sums, and so the file, must not depend on the number of cores
         words = _tf_idf(texts)
         axes, spread, _ = randomized_svd(words, DIMENSIONS, n_iter=2, random_state=0)
-        points = normalize(axes * spread)
+        points, features = normalize(axes * spread**TOPIC_POWER), [words]
         if vectors is not None:
-            words, points = words * WORDS_WEIGHT, np.hstack([points * WORDS_WEIGHT, vectors])
-        scores = _ridge([words] if vectors is None else [words, vectors], truth)
-        graph = _nearest_neighbours(normalize(points))
+            features.append(normalize(vectors - vectors.mean(axis=0)))
+            points = normalize(np.hstack([points, features[-1]]))
+        scores = _ridge(features, truth)
+        chances, likeness = scores.copy(), scores.max(axis=1)
+        for _ in range(ROUNDS):
+            chances[: len(known)] = truth
+            profiles = PROFILES_WEIGHT * _label_profiles(words, chances)
+            graph = _nearest_neighbours(
+                normalize(np.hstack([points, SCORES_WEIGHT * normalize(scores), profiles]))
+            )
+            around = NEIGHBOURHOOD_WEIGHT * normalize(graph @ (graph @ points))
+            scores = _ridge([*features, around], truth)
+            chances = _spread(scores, truth, graph)
+    return chances[len(known) :].argmax(axis=1), likeness[len(known) :]
+
+
+def _label_profiles(words: csr_array, chances: Array) -> Array:
+    """For each utterance, the labels that its words go with throughout the log."""
+    guesses = np.eye(chances.shape[1], dtype=np.float32)[chances.argmax(axis=1)]
+    counts = presence(words).T @ guesses
+    totals = counts.sum(axis=1, keepdims=True)
+    excess = (counts - totals * guesses.mean(axis=0)) / (totals + PROFILE_PRIOR)
+    profiles: Array = normalize(words @ (excess * (totals > 1)))
+    return profiles
+
+
+def _spread(scores: Array, truth: Array, graph: csr_array) -> Array:
     own = softmax(scores * SHARPNESS / (scores.std() or 1), axis=1)
-    chances = own.copy()
+    chances: Array = own.copy()
     for _ in range(SPREAD_STEPS):
-        chances[: len(known)] = truth
+        chances[: len(truth)] = truth
         chances = (1 - SPREAD) * own + SPREAD * (graph @ chances)
-    return chances[len(known) :].argmax(axis=1), scores[len(known) :].max(axis=1)
+    return chances
 
 
 def _tf_idf(texts: Sequence[str]) -> csr_array:
