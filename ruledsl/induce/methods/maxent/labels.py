@@ -19,7 +19,13 @@ from sklearn.svm import LinearSVC
 from ruledsl.core.arrays import Array
 from ruledsl.induce.candidates.columns import Candidate, find_candidates
 from ruledsl.induce.candidates.context import Scope
-from ruledsl.induce.candidates.matrices import highest, row_counts, scale_columns
+from ruledsl.induce.candidates.matrices import (
+    highest,
+    inverse_frequency,
+    row_counts,
+    scale_columns,
+    specificity,
+)
 from ruledsl.induce.methods.maxent.fallback import with_fallback
 from ruledsl.induce.methods.maxent.folds import FOLDS, fold_numbers, splits
 from ruledsl.induce.task import ALWAYS, Task
@@ -35,6 +41,8 @@ PRIOR_SCALE_BY_LENGTH = {1: 1, 2: 0.5, 3: 0.3}
 PAIR_PRIOR_SCALE = 0.25
 CONTEXT_PRIOR_SCALE = 0.3
 GRAMMAR_PRIOR_SCALE = 0.7  # for grammatical words, numbers and built-in classes
+INFLECTED_PRIOR_SCALE = 0.5  # for a form that its base form covers too
+SPECIFICITY_POWER = 0.4  # higher gives less weight to a word that many labels share
 
 INVERSE_PENALTY = 1  # the SVM's C; higher fits the examples more closely, and their noise
 REFIT_INVERSE_PENALTY = 2  # the same after pruning, when fewer weights can overfit
@@ -68,6 +76,7 @@ def learn_labels(task: Task) -> RuleFile:
         for gaps, alike in groupby(sizes, lambda each: each.gaps):
             priors = np.array([1.0, *(_prior_scale(column, gaps=gaps) for column in found.columns)])
             priors[1 + np.flatnonzero(~found.terms.has_content)] *= GRAMMAR_PRIOR_SCALE
+            priors[1 + np.flatnonzero(found.terms.is_inflected)] *= INFLECTED_PRIOR_SCALE
             targets, labels = task.label_ids[examples], len(task.labels)
             model = OneVsRestSVM(matrix[examples], targets, labels, priors, task.max_rules)
             yield from (model.pruned(each.budget) for each in alike)
@@ -114,8 +123,10 @@ class OneVsRestSVM:
         max_rules: int | None,
     ) -> None:
         counts = row_counts(matrix)
-        idf = np.log((len(targets) + 1) / (counts + 1)) + 1
-        self._scales = priors * np.sqrt(idf)
+        weights = (
+            np.sqrt(inverse_frequency(matrix)) * specificity(matrix, targets) ** SPECIFICITY_POWER
+        )
+        self._scales = priors * np.where(np.arange(len(priors)) == BIAS, 1, weights)
         self._matrix = normalize(scale_columns(matrix, self._scales)).tocsc()
         self._targets = targets
         self._refitted: dict[int, Array] = {}
