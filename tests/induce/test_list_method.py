@@ -7,12 +7,14 @@ import pytest
 from ruledsl.core.diagnostics import RuledslError
 from ruledsl.core.turn import Turn
 from ruledsl.corpus.datasets import as_dataset
+from ruledsl.induce.candidates.terms import find_terms
 from ruledsl.induce.learn import learn
 from ruledsl.induce.methods.decision_list import kernels, thinning
 from ruledsl.induce.methods.decision_list.classes import name_sets
 from ruledsl.induce.methods.decision_list.learner import MAX_LABELS
 from ruledsl.induce.naming import as_name
 from ruledsl.induce.task import Task
+from ruledsl.syntax.parser import parse
 from ruledsl.syntax.tree import Literal, Name
 from ruledsl.syntax.walk import walk
 
@@ -175,6 +177,27 @@ def test_no_entry_is_a_piece_of_a_word():
     words = {node.text for node in walk(tree) if isinstance(node, Literal)}
     assert "ポッドキャスト" in words
     assert not words & {"ポッド", "キャスト", "機", "don", "t"}
+
+
+def test_a_word_is_not_cut_between_its_prefix_and_suffix():
+    rows = [(f"お母さんに{verb}", "家族") for verb in ("電話して", "メールして", "伝えて")]
+    rows += [(f"お勧めの{noun}は", "推薦") for noun in ("映画", "店", "曲")]
+    offered = offered_words(rows)
+    assert {"お母さん", "お勧め"} <= offered
+    assert not {"お母", "お勧める"} & offered
+
+
+def test_a_rare_spelling_does_not_stand_for_a_common_word():
+    rows = [(f"{n}番に行く", "移動") for n in range(30)] + [("駅にゃ行かない", "拒否")]
+    offered = offered_words([*rows, ("やめる", "拒否")])
+    assert "に" in offered
+    assert "にゃ" not in offered
+
+
+def offered_words(rows):
+    task = Task(as_dataset(rows_of(rows)), uses=parse("(use words)", "x").statements)
+    terms = find_terms(task, 500, fragments=False)
+    return {item.text for item in terms.items if isinstance(item, Literal)}
 
 
 def test_rules_are_named_after_their_labels_and_stand_together(helpdesk):

@@ -1,4 +1,4 @@
-"""Where MeCab cuts what a reader takes for one word: ポッド|キャスト, 掃除|機, don|'|t."""
+"""Where MeCab cuts what a reader takes for one word: ポッド|キャスト, お|母|さん, don|'|t."""
 
 from collections.abc import Callable, Sequence
 
@@ -20,7 +20,7 @@ _LIGHT_VERBS = ("為る", "有る", "居る", "下さる", "成る", "呉れる"
 
 def is_content_word(word: Morpheme) -> bool:
     if english.is_latin(word.text):
-        return word.text not in english.FUNCTION_WORDS
+        return len(word.text) > 1 and word.text not in english.FUNCTION_WORDS
     is_grammatical = word.lemma in _LIGHT_VERBS or "助動詞語幹" in word.tags or "数詞" in word.tags
     return word.tags[0] in _CONTENT_TAGS and not is_grammatical
 
@@ -52,7 +52,8 @@ def find_bonds(morphemes: Sequence[Morpheme], rows: Ragged) -> Array:
     ending = tagged("助動詞", "接続助詞", "接尾辞")
 
     bonds = CONTINUES * (inside | suffix & touches & ~counter)
-    bonds += UNFINISHED * (precedes(inside | counter) | tagged("接頭辞"))
+    prefix = tagged("接頭辞")
+    bonds += UNFINISHED * (precedes(inside | counter) | prefix | follows(prefix) & precedes(suffix))
     bonds += STEM * (tagged("連用形", "未然形", "語幹") & precedes(ending))
     bonds += PARTICLE * tagged("助詞", "助動詞") + CONTENT * where(is_content_word)
     return np.asarray(bonds, np.uint8)

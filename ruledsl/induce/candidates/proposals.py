@@ -33,6 +33,10 @@ LENGTH_PENALTIES = np.array([1, 4, 8])
 # A fragment is part of a longer word in more than this share of its uses. Lower drops more.
 FRAGMENT_SHARE = 0.6
 
+# An English word with fewer uses may have forms that the text lacks. Higher adds more of them, and
+# so more that nobody uses, such as "highed".
+RARE_USES = 12
+
 # Stand-ins for the edge of a sentence, and for punctuation or a private word, which no phrase has.
 _EDGE, _BARRIER = "", " "
 _INSIDE_WORDS = ("＇", "’", "－")
@@ -45,6 +49,7 @@ class Proposal(NamedTuple):
     length: int  # in words and anchors, where MeCab's pieces of one word count once
     is_inflected: bool = False  # it ends in a form that is never a base form
     has_content: bool = True  # it is more than grammatical words and numbers
+    share: float = 1  # of the rows, which spell it so
 
 
 class _Text(NamedTuple):
@@ -76,8 +81,9 @@ def propose(
     """
     has_features = bool(task.feature_set.feature_names)
     text = _feature_text(task) if has_features else _morpheme_text(task)
-    phrases, lengths, contents, scores = [], [], [], []
+    phrases, lengths, contents, shares, scores = [], [], [], [], []
     is_inflected = np.bincount(text.bases, minlength=len(text.words)) == 0
+    surveyed = len(task.dataset) * min(SURVEYED_WORDS / (len(task.tokens.ids) + 1), 1)
     for words, length, is_fragment, has_content, matrix in _phrases(text, len(task.dataset)):
         counts = row_counts(matrix)
         order = np.lexsort((is_inflected[words[:, -1]], -counts))
@@ -87,19 +93,21 @@ def propose(
         phrases.append(np.pad(words[wanted], padding, constant_values=-1))
         lengths.append(length[wanted])
         contents.append(has_content[wanted])
+        shares.append(counts[wanted] / surveyed)
         scores.append(score(matrix[:, wanted]) / LENGTH_PENALTIES[length[wanted] - 1])
 
     forms = _english_forms(text) if _inflects_english(task) else {}
     best = highest(np.concatenate(scores), limit)
-    chosen = (np.concatenate(each)[best].tolist() for each in (phrases, lengths, contents))
+    chosen = (np.concatenate(each)[best].tolist() for each in (phrases, lengths, contents, shares))
     proposals: dict[Item, Proposal] = {}
-    for phrase, size, content in zip(*chosen, strict=True):
+    for phrase, size, content, share in zip(*chosen, strict=True):
         numbers = [word for word in phrase if word >= 0]
         parts = [text.words[word] for word in numbers]
         item = _item_of(parts, has_features=has_features)
         if len(parts) == 1 and parts[0] in forms:
-            item = _any_form(parts[0], forms[parts[0]])
-        proposals.setdefault(item, Proposal(item, size, bool(is_inflected[numbers[-1]]), content))
+            item = _any_of(forms[parts[0]])
+        inflected = bool(is_inflected[numbers[-1]])
+        proposals.setdefault(item, Proposal(item, size, inflected, content, share))
     return list(proposals.values())
 
 
@@ -111,18 +119,20 @@ def _inflects_english(task: Task) -> bool:
 
 
 def _english_forms(text: _Text) -> dict[str, list[str]]:
-    """For each lemma, the forms that the text has. A literal matches only one of them."""
+    """For each lemma, itself and its other forms. A literal matches only one of them."""
     forms: dict[str, list[str]] = {}
     pairs = np.unique(text.bases * len(text.words) + text.written)
     for base, written in zip(*np.divmod(pairs, len(text.words)), strict=True):
         if english.is_latin(lemma := text.words[base]):
-            forms.setdefault(lemma, []).append(text.words[written])
+            forms.setdefault(lemma, [lemma]).append(text.words[written])
+    for base in np.flatnonzero(np.bincount(text.bases) < RARE_USES).tolist():
+        if (lemma := text.words[base]) in forms and lemma not in english.FUNCTION_WORDS:
+            forms[lemma] += english.regular_forms(lemma)
     return forms
 
 
-def _any_form(lemma: str, seen: list[str]) -> Item:
-    regular = [] if lemma in english.FUNCTION_WORDS else english.regular_forms(lemma)
-    literals = tuple(map(Literal, dict.fromkeys([lemma, *seen, *regular])))
+def _any_of(words: list[str]) -> Item:
+    literals = tuple(map(Literal, dict.fromkeys(words)))
     return Group("or", literals) if len(literals) > 1 else literals[0]
 
 
@@ -200,6 +210,9 @@ def _phrases(text: _Text, row_count: int) -> Iterator[_Phrases]:
         # An English phrase is proposed only as it is written.
         is_english = is_latin[text.written[last]] & (length > 1)
         bases = np.where(is_english, text.written[last], text.bases[last])
+        # お勧め is not the verb お勧める.
+        is_bound = (text.bonds[last - 1] & UNFINISHED > 0) & (length > 1)
+        bases = np.where(is_bound, text.written[last], bases)
         inflected = bases != text.written[last]
         endings = np.append(bases, text.written[last[inflected]])
         is_written = np.append(~inflected, np.ones(inflected.sum(), bool))

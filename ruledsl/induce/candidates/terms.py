@@ -28,6 +28,9 @@ ACT_CLASSES = (
     "仮定形",
 )
 NEGATION = "否定"
+# A spelling that matches this many times the rows that have it is a rare alias of another word, as
+# にゃ is of に, and would mislead a reader. Lower drops more words that are spelt in several ways.
+ALIAS_RATIO = 5
 TIE_BREAK = 1e-12  # too small to outweigh any information
 
 
@@ -67,7 +70,9 @@ def find_terms(task: Task, limit: int, *, fragments: bool = True) -> Terms:
     matrix = _first_occurrences(found, len(items))
     lengths = np.array([proposal.length for proposal in proposals], np.int32)
     starts = (found.start[matrix.data - 1] + 1.0, matrix.indices, matrix.indptr)
-    kept = distinct_columns(csr_array(starts, matrix.shape))
+    spelt = np.array([proposal.share for proposal in proposals]) * matrix.shape[0]
+    usual = np.flatnonzero(row_counts(matrix) <= ALIAS_RATIO * (spelt + 1))
+    kept = usual[distinct_columns(csr_array(starts, matrix.shape)[:, usual])]
     is_inflected = np.array([proposals[index].is_inflected for index in kept], bool)
     has_content = np.array([proposals[index].has_content for index in kept], bool)
     items = [items[index] for index in kept]

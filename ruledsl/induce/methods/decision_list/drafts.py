@@ -15,7 +15,7 @@ MAX_PART = 12  # words; more give fewer rules, which are harder to read
 # In examples that must be put right to pay for it. Higher gives a shorter, less accurate list.
 WORD_COST = 0.017
 RULE_COST = 0.04
-NEGATION_FACTOR = 2.0  # nearly every word speaks against a label; lower lets in more by chance
+NEGATION_FACTOR = 2.5  # nearly every word speaks against a label; lower lets in more by chance
 CLEAR_EVIDENCE = 4.0  # the teacher's weight at which a word costs double; higher bars weak ones
 
 

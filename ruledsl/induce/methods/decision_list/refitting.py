@@ -55,12 +55,19 @@ class Refitter:
                 passing[index] = self._passing(index, part)
             draft.parts[index] = part
 
-        count = kernels.list_rows(reduce(and_, passing.values()), self._rows)
-        draft.rows = self._rows[:count].copy()
+        draft.rows = self._rows_passing(passing.values())
         reward, shrinkage = self._sample.reward[draft.label], self._sample.rows_per_example
         draft.level = kernels.best_level(
             draft.rows, reward, self._top_key, shrinkage, self._level_gains
         )
+
+    def rows_of(self, draft: Draft) -> Array:
+        return self._rows_passing(
+            self._passing(*each) for each in enumerate(draft.parts) if each[1]
+        )
+
+    def _rows_passing(self, parts: Iterable[Array]) -> Array:
+        return self._rows[: kernels.list_rows(reduce(and_, parts), self._rows)].copy()
 
     def _regrow(self, draft: Draft, index: int, pool: Array) -> list[int]:
         """The better of the old part and one that is grown anew on the rows of `pool`."""

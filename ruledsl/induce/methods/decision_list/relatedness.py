@@ -18,10 +18,13 @@ LABELS_FOR_MAX_LIFT = 50
 # A label with fewer examples is asked less of its content words, most of which occur once.
 AMPLE_EXAMPLES = 60
 # What a word that fails costs. A ban would lose the words that tell two related labels apart.
-UNRELATED, UNRELATED_GRAMMAR = 4.0, 40.0
+UNRELATED, UNRELATED_GRAMMAR = 10.0, 40.0
 # The second holds for this many labels with ample examples, and for fewer examples in all than
 # `TINY`. In between, grammatical words tell kinds of act apart, or stand in for missing words.
 MANY_LABELS, TINY = 20, 100
+# Among that many labels, a grammatical word passes only if this share of its uses are the label's,
+# and with this much evidence. Lower lets in particles and endings that say nothing to a reader.
+GRAMMAR_PRECISION, GRAMMAR_EVIDENCE = 0.4, 50
 
 
 def surcharges(candidates: Candidates, task: Task) -> Array:
@@ -43,14 +46,19 @@ def surcharges(candidates: Candidates, task: Task) -> Array:
     lifts = np.full(len(candidates.columns), MAX_LIFT ** min(len(sizes) / LABELS_FOR_MAX_LIFT, 1))
     lifts[grammar] **= 2
     plenty = np.minimum(sizes[joint.row] / AMPLE_EXAMPLES, 1)
-    plenty[np.isin(joint.col, grammar)] = 1
+    is_grammar = np.isin(joint.col, grammar)
+    plenty[is_grammar] = 1
     passes = (evidence >= MIN_EVIDENCE * plenty) & (inside >= MIN_EXAMPLES * plenty)
     passes &= inside / share >= lifts[joint.col] * outside / (1 - share)
+    is_large = len(sizes) >= MANY_LABELS and sizes.mean() >= AMPLE_EXAMPLES
+    if is_large:
+        is_telling = (inside >= GRAMMAR_PRECISION * total) & (evidence >= GRAMMAR_EVIDENCE)
+        passes &= ~is_grammar | is_telling
 
     allowed = np.zeros((len(sizes), len(candidates.columns)), bool)
     allowed[joint.row[passes], joint.col[passes]] = True
     allowed[:, [each.is_context or not each.items for each in candidates.columns]] = True
     factors = np.full(len(candidates.columns), UNRELATED ** min(sizes.mean() / AMPLE_EXAMPLES, 1))
-    if len(task.rows) < TINY or (len(sizes) >= MANY_LABELS and sizes.mean() >= AMPLE_EXAMPLES):
+    if len(task.rows) < TINY or is_large:
         factors[grammar] = UNRELATED_GRAMMAR
     return np.where(allowed, 1, factors)

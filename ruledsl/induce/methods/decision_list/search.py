@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from operator import attrgetter
 
@@ -17,8 +17,6 @@ from ruledsl.induce.methods.decision_list.sample import Sample
 from ruledsl.induce.methods.decision_list.teacher import CERTAIN
 
 KEPT_KEYS = 8  # for each row; more keep the gains exact where many rules overlap, and are slower
-# A floor under the penalties. Lower lets in words that put a row or two right by chance.
-MIN_ROWS_PER_EXAMPLE = 15
 MIN_REGRET = CERTAIN / 10  # of a row that may seed a rule; lower spends attempts on near ties
 SEED_NOISE = 0.5  # in the choice of a seed word; higher tries more words, and weaker ones
 # `keep_best` drops half the surplus at a time, or this share of the list. Higher is quick but rash.
@@ -33,17 +31,19 @@ class Search:
         penalties: Penalties,
         groups: Array,
         default: int,
+        drafts: Sequence[Draft],
         *,
         needs_example: bool,
     ) -> None:
         """`weights` are the teacher's, by column and label. `default` is the last rule's label.
 
+        It starts from `drafts`, which may come from a search on another sample.
         With `needs_example`, a rule must be right about a real example, and not only variants.
         """
         self.drafts: list[Draft] = []
         self._sample, self._weights = sample, weights
-        self._rng = np.random.default_rng(0)
-        self._numbers = iter(range(1, kernels.MAX_NUMBER))
+        self._rng = np.random.default_rng(len(drafts))
+        self._numbers = iter(range(len(drafts) + 1, kernels.MAX_NUMBER))
         # A fallback that has no examples has no weights either, and gets no rules of its own.
         self._rewards = sample.reward[: weights.shape[1]]
         self._best_reward = self._rewards.max(axis=0).astype(np.int32)
@@ -51,10 +51,9 @@ class Search:
         self._keys = np.repeat(self._top_key[:, None], KEPT_KEYS, axis=1)
         self._penalties, self._needs_example = penalties, needs_example
         self._refitter = Refitter(sample, groups, self._top_key, self._penalties)
-
-    def set_penalty(self, factor: float) -> None:
-        rows = max(self._sample.rows_per_example, MIN_ROWS_PER_EXAMPLE)
-        self._penalties.set_unit(factor * rows * CERTAIN)
+        for number, draft in enumerate(sorted(drafts, key=attrgetter("number")), 1):
+            draft.number, draft.rows = number, self._refitter.rows_of(draft)
+            self._insert(draft)
 
     def add_rules(self, attempts: int) -> None:
         """Each is grown from a heavily weighted word of a row that the list gets wrong."""
