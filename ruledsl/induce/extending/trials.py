@@ -18,6 +18,9 @@ HELD_OUT_EXAMPLES = 1200  # more choose more surely, and take more folds
 # With fewer examples, new rules cannot be judged against the user's, and only correct them in
 # single cases. Lower trusts a handful of errors to stand for all text.
 ENOUGH_EXAMPLES = 60
+# The standard errors by which new rules must beat the user's file, where several settings are
+# tried. Lower takes more small gains, and more that are only chance.
+SIGNIFICANCE = 2
 RESAMPLES = 50  # for a standard error; more give a steadier one, and take longer
 
 Setting = TypeVar("Setting", bound=Hashable)
@@ -76,8 +79,8 @@ class HeldOut(Generic[Setting]):
     def score(self, setting: Setting) -> float:
         return quality(self._task, self._given[setting], self._gold)
 
-    def beats(self, setting: Setting, other: Setting) -> bool:
-        """Whether it is better by more than a standard error, which a paired bootstrap gives."""
+    def beats(self, setting: Setting, other: Setting, errors: float = 1) -> bool:
+        """Whether it is better by so many standard errors, which a paired bootstrap gives."""
         size = len(self._gold)
         if not size:
             return False
@@ -87,11 +90,11 @@ class HeldOut(Generic[Setting]):
             - quality(self._task, others[drawn], gold[drawn])
             for drawn in np.random.default_rng(0).integers(size, size=(RESAMPLES, size))
         ]
-        return bool(self.score(setting) - self.score(other) > np.std(differences))
+        return bool(self.score(setting) - self.score(other) > errors * np.std(differences))
 
     def improvements(self, settings: Iterable[Setting]) -> list[Setting]:
         """Those that beat the baseline."""
-        return [each for each in settings if self.beats(each, self._baseline)]
+        return [each for each in settings if self.beats(each, self._baseline, SIGNIFICANCE)]
 
 
 def quality(task: Task, given: Array, gold: Array) -> float:
