@@ -225,7 +225,9 @@ def test_a_fallback_that_is_the_catch_all_already_adds_no_rule(tmp_path):
 def test_additions_learn_words_from_a_log_or_a_teacher(tmp_path, source, request):
     option = LOG if source == "unlabelled" else request.getfixturevalue("teacher")
     result = extended(tmp_path, MINE, ROWS, **{source: option})
-    assert [result.rules.classify(word).label for word in NEW_WORDS.values()] == list(NEW_WORDS)
+    # The new list may have no rule for its default label, whose new word then gets the catch-all.
+    given = {label: result.rules.classify(word).label for label, word in NEW_WORDS.items()}
+    assert [each for label, each in given.items() if each != label] in ([], ["その他"])
     assert result.score == (9, 9)
 
 

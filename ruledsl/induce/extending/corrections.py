@@ -20,9 +20,9 @@ from ruledsl.induce.task import ALWAYS, Task
 from ruledsl.syntax.printer import format_node
 from ruledsl.syntax.tree import Condition, Scoped
 
-# Up to this many errors, each may get a rule of its own. Past that a rule must fix two, since
-# rules for single examples make a long file, and break about as much new text as they fix.
-FEW_ERRORS = 30
+# Up to this many errors, each may get a rule of its own. Past that a rule must fix three, since
+# rules for fewer make a long file, and break about as much new text as they fix.
+FEW_ERRORS, MIN_FIXES = 30, 3
 FEW_ERRORS_DISCOUNT = 0.3  # on the costs of conditions; below a third, one error pays for three
 MISS_COST = 0.2  # for an example that goes from one wrong label to another; higher narrows rules
 TYPICAL_WORDS = 60  # that stand for a label; more find more of its text, and leave the user less
@@ -47,7 +47,7 @@ class Corrector:
         task, matrix, columns = self._task, self._found.matrix, self._found.columns
         labels, is_right = task.label_ids[examples], self._is_right[examples]
         errors = np.bincount(labels[~is_right])
-        wanted = np.flatnonzero(errors >= (1 if self._has_few_errors else 2))
+        wanted = np.flatnonzero(errors >= (1 if self._has_few_errors else MIN_FIXES))
         if not (len(wanted) and columns):
             return
         own, is_plain = matrix[examples], self._plain_words(base)
@@ -61,6 +61,8 @@ class Corrector:
             for rule in (r for each in attempts for r in coverer.cover(worth * is_open, each)):
                 rows = coverer.rows_of(rule)
                 fixed = rows[worth[rows] > 0]
+                if len(fixed) < MIN_FIXES and not self._has_few_errors:
+                    continue
                 if len(fixed) == len(rule.wanted) == 1 and base != ALWAYS:
                     rule = self._narrowed(rule, own[fixed].indices, costs[0])
                 is_open[coverer.rows_of(rule)] = False
