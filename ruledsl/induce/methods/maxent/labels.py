@@ -42,7 +42,9 @@ PAIR_PRIOR_SCALE = 0.25
 CONTEXT_PRIOR_SCALE = 0.3
 GRAMMAR_PRIOR_SCALE = 0.7  # for grammatical words, numbers and built-in classes
 INFLECTED_PRIOR_SCALE = 0.5  # for a form that its base form covers too
-SPECIFICITY_POWER = 0.4  # higher gives less weight to a word that many labels share
+# Higher gives less weight to a word that many labels share. The power falls to 0 at this many
+# examples a label, where the SVM finds that out by itself.
+SPECIFICITY_POWER, AMPLE_EXAMPLES = 0.4, 100
 
 INVERSE_PENALTY = 1  # the SVM's C; higher fits the examples more closely, and their noise
 REFIT_INVERSE_PENALTY = 2  # the same after pruning, when fewer weights can overfit
@@ -123,9 +125,8 @@ class OneVsRestSVM:
         max_rules: int | None,
     ) -> None:
         counts = row_counts(matrix)
-        weights = (
-            np.sqrt(inverse_frequency(matrix)) * specificity(matrix, targets) ** SPECIFICITY_POWER
-        )
+        power = SPECIFICITY_POWER * max(1 - len(targets) / labels / AMPLE_EXAMPLES, 0)
+        weights = np.sqrt(inverse_frequency(matrix)) * specificity(matrix, targets) ** power
         self._scales = priors * np.where(np.arange(len(priors)) == BIAS, 1, weights)
         self._matrix = normalize(scale_columns(matrix, self._scales)).tocsc()
         self._targets = targets
