@@ -10,7 +10,7 @@ import ruledsl
 from ruledsl.core.diagnostics import RuledslError
 from ruledsl.induce import learn as learning
 from ruledsl.induce.estimator import RuleClassifier
-from ruledsl.induce.guessing import extension, synonyms
+from ruledsl.induce.guessing import extension, suggestions
 from ruledsl.induce.methods import METHODS
 from tests.cli import support
 
@@ -41,8 +41,8 @@ def teacher(monkeypatch):
         return np.hstack([found, np.eye(len(texts)) / 5], dtype=np.float32)
 
     monkeypatch.setattr(learning, "require_model", lambda model: model)
-    monkeypatch.setattr(synonyms, "vocabulary_of", lambda model: [*NEW_WORDS.values(), "鉛筆"])
-    for module in (extension, synonyms):
+    monkeypatch.setattr(suggestions, "vocabulary_of", lambda model: [*NEW_WORDS.values(), "鉛筆"])
+    for module in (extension, suggestions):
         monkeypatch.setattr(module, "embed", embed)
     return "stand-in"
 

@@ -9,13 +9,14 @@ from random import Random
 
 import numpy as np
 
+from ruledsl.core.arrays import Array
 from ruledsl.core.dataset import Dataset
 from ruledsl.core.diagnostics import NOWHERE, Span, fault
 from ruledsl.core.dialogue import speaker_key
 from ruledsl.core.turn import Turn
 from ruledsl.induce.embedding import embed
 from ruledsl.induce.guessing.propagation import guess_labels
-from ruledsl.induce.guessing.synonyms import reworded
+from ruledsl.induce.guessing.suggestions import suggest_words
 from ruledsl.induce.task import Task
 
 MAX_TEXTS = 20_000  # of a log; more bring rarer words, and the time grows with the square
@@ -32,10 +33,19 @@ def with_guesses(task: Task, log: Dataset | None, teacher: str | Path | None) ->
         return _extended(task, _labelled(task, log, teacher))
     if teacher is None:
         return task
-    pairs = reworded(task, teacher)
-    turns = [Turn(text, task.dataset.turns[row].speaker) for row, text in pairs]
-    labels = [task.targets[row] for row, _ in pairs]
+    words = suggest_words(*_examples(task), teacher, task.progress)
+    speakers = {label: task.dataset.turns[row].speaker for row, label in task.answers.items()}
+    turns = [Turn(word, speakers[task.labels[label]]) for word, label in words.items()]
+    labels: list[str | None] = [task.labels[label] for label in words.values()]
     return _extended(task, _separate_rows(turns, labels, [NOWHERE] * len(turns)))
+
+
+def _examples(task: Task) -> tuple[list[str], Array]:
+    """Texts and their labels. Each label's name comes first, since it often says what is meant."""
+    texts = [task.dataset.turns[row].text for row in task.answers]
+    return [*map(_as_words, task.labels), *texts], np.append(
+        range(len(task.labels)), task.label_ids
+    )
 
 
 def _require_text(dataset: Dataset) -> None:
@@ -47,7 +57,7 @@ def _require_text(dataset: Dataset) -> None:
 
 def _labelled(task: Task, log: Dataset, teacher: str | Path | None) -> Dataset:
     """The log with guesses for labels, and without the rows that are of no use."""
-    known = [task.dataset.turns[row].text for row in task.answers]
+    known, known_labels = _examples(task)
     speakers = {speaker_key(task.dataset.turns[row].speaker) for row in task.answers}
     # Where only customers' turns have labels, the agent's turns are context in the log too.
     ignored = {speaker_key(turn.speaker) for turn in task.dataset.turns} - speakers
@@ -55,17 +65,16 @@ def _labelled(task: Task, log: Dataset, teacher: str | Path | None) -> Dataset:
     for row, turn in enumerate(log.turns):
         if turn.text.strip() and speaker_key(turn.speaker) not in ignored:
             first_rows.setdefault(turn.text, row)
-    rows = sorted(set(first_rows.values()) - {first_rows.get(text) for text in known})
+    rows = sorted(
+        set(first_rows.values()) - {first_rows.get(text) for text in known[len(task.labels) :]}
+    )
     rows = sorted(Random(0).sample(rows, min(len(rows), MAX_TEXTS)))
     guesses: dict[int, str] = {}
     if rows:
-        # A label's name often says what it is about, so it serves as one more example.
-        texts = [*map(_as_words, task.labels), *known] + [log.turns[row].text for row in rows]
+        texts = known + [log.turns[row].text for row in rows]
         vectors = None if teacher is None else embed(texts, teacher, task.progress)
         task.progress("Guessing the labels of the log", 0, None)
-        labels, likeness = guess_labels(
-            texts, np.append(range(len(task.labels)), task.label_ids), vectors
-        )
+        labels, likeness = guess_labels(texts, known_labels, vectors)
         floor = -np.inf if task.fallback is None else np.quantile(likeness, OUT_OF_SCOPE)
         guessed = zip(rows, labels.tolist(), likeness >= floor, strict=True)
         guesses = {row: task.labels[label] for row, label, is_kept in guessed if is_kept}

@@ -54,7 +54,7 @@ def guess_labels(texts: Sequence[str], known: Array, vectors: Array | None) -> t
         if vectors is not None:
             features.append(normalize(vectors - vectors.mean(axis=0)))
             points = normalize(np.hstack([points, features[-1]]))
-        scores = _ridge(features, truth)
+        scores = ridge_scores(features, truth)
         chances, likeness = scores.copy(), scores.max(axis=1)
         for _ in range(ROUNDS):
             chances[: len(known)] = truth
@@ -63,7 +63,7 @@ def guess_labels(texts: Sequence[str], known: Array, vectors: Array | None) -> t
                 normalize(np.hstack([points, SCORES_WEIGHT * normalize(scores), profiles]))
             )
             around = NEIGHBOURHOOD_WEIGHT * normalize(graph @ (graph @ points))
-            scores = _ridge([*features, around], truth)
+            scores = ridge_scores([*features, around], truth)
             chances = _spread(scores, truth, graph)
     return chances[len(known) :].argmax(axis=1), likeness[len(known) :]
 
@@ -116,7 +116,7 @@ def _tf_idf(texts: Sequence[str]) -> csr_array:
     return csr_array(normalize(hstack(list(parts), format="csr")))
 
 
-def _ridge(blocks: Sequence[Array | csr_array], truth: Array) -> Array:
+def ridge_scores(blocks: Sequence[Array | csr_array], truth: Array) -> Array:
     """Every row's scores, by ridge regression on the first rows. `blocks` are side by side.
 
     Conjugate gradients solve the dual for all labels at once; scikit-learn takes each in turn.

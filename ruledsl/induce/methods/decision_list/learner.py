@@ -91,7 +91,7 @@ def induce(task: Task) -> RuleFile:
         default = 1 - boundary
         class_weights[default] = _weight_of_continuing(candidates, recombiner, boundary)
 
-    # A reworded example has no place in any data, and is no new evidence of how people speak.
+    # A suggested word has no place in any data, and is no new evidence of how people speak.
     said = sum(task.dataset.places[row] is not NOWHERE for row in task.answers)
     per_label = max(said, 1) / len(task.labels)
     is_scarce, plenty = per_label < SCARCE_EXAMPLES, min(per_label / AMPLE_EXAMPLES, 1)
