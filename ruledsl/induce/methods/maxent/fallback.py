@@ -1,6 +1,6 @@
-"""A label for out-of-scope text: its bias beats text with no known word, and falls with each one.
+"""A label for out-of-scope text. Its score is the mean of all labels' scores, plus a threshold.
 
-An SVM's scores grow with the length of the text, so a fixed threshold would suit only one length.
+An SVM's scores spread with the length of the text, so a threshold alone would suit only one length.
 """
 
 from __future__ import annotations
@@ -13,9 +13,9 @@ from ruledsl.core.arrays import Array
 from ruledsl.induce.candidates.columns import Candidates
 from ruledsl.induce.task import Task
 
-LOST = 0.012  # the share of right held-out answers that is given up; higher rejects more text
+LOST = 0.015  # the share of right held-out answers that is given up; higher rejects more text
 # Grammatical words alone should get no label, unless that gives up more than `MAX_LOST`.
-GRAMMAR_REJECTED, MAX_LOST = 0.9, 0.1
+GRAMMAR_REJECTED, MAX_LOST = 0.8, 0.06
 MARGIN = 0.05  # over the highest bias, so that the fallback still wins once weights are rounded
 
 
@@ -24,13 +24,16 @@ def with_fallback(
 ) -> tuple[Array, list[str]]:
     """`weights` are by label and column, the bias first. `held_out` has examples and scores."""
     assert task.fallback is not None
-    own = np.zeros(weights.shape[1])
-    own[0] = weights[:, 0].max() + MARGIN
+    own = weights.mean(axis=0)
+    centred = weights - own
+    threshold = centred[:, 0].max() + MARGIN
     if held_out:
         examples, scores = map(np.concatenate, zip(*held_out, strict=True))
         is_right = scores.argmax(axis=1) == task.label_ids[examples]
         if is_right.any():
-            own = _thresholds(weights, found, examples[is_right], scores[is_right].max(axis=1))
+            leads = (scores.max(axis=1) - scores.mean(axis=1))[is_right]
+            threshold = max(threshold, _threshold(centred, found, leads))
+    own[0] += threshold
     labels = list(dict.fromkeys([*task.labels, task.fallback]))
     weights = np.pad(weights, ((0, len(labels) - len(weights)), (0, 0)))
     row = labels.index(task.fallback)
@@ -39,19 +42,9 @@ def with_fallback(
     return weights, labels
 
 
-def _thresholds(weights: Array, found: Candidates, examples: Array, best: Array) -> Array:
-    """The fallback's weights. These held-out `examples` were right, with the scores `best`."""
-    terms = found.terms
-    grammar = np.flatnonzero(~terms.has_content)
-    vague = (found.matrix[:, grammar] @ weights[:, 1 + grammar].T + weights[:, 0]).max(axis=1)
-    floor = min(np.quantile(vague, GRAMMAR_REJECTED), np.quantile(best, MAX_LOST))
-    own = np.zeros(weights.shape[1])
-    own[0] = max(weights[:, 0].max() + MARGIN, floor)
-
-    is_word = terms.has_content & (terms.lengths == 1)
-    words = np.flatnonzero(is_word & weights[:, 1 : 1 + len(is_word)].any(axis=0))
-    counts = found.matrix[examples][:, words].sum(axis=1)
-    if (counts > 0).any():
-        needed = (own[0] - best[counts > 0]) / counts[counts > 0]
-        own[1 + words] = -max(np.quantile(needed, 1 - LOST), 0)
-    return own
+def _threshold(centred: Array, found: Candidates, leads: Array) -> float:
+    """`leads` are how far right held-out answers stood above the mean."""
+    grammar = np.flatnonzero(~found.terms.has_content)
+    vague = (found.matrix[:, grammar] @ centred[:, 1 + grammar].T + centred[:, 0]).max(axis=1)
+    floor = min(np.quantile(vague, GRAMMAR_REJECTED), np.quantile(leads, MAX_LOST))
+    return float(max(floor, np.quantile(leads, LOST)))
