@@ -32,24 +32,29 @@ def name_sets(
     groups = dict.fromkeys(item for each in sets for item in each if isinstance(item, Group))
     forms: dict[Item, Item] = {group: define(group.items, "-forms") for group in groups}
     written = [[forms.get(item, item) for item in each] for each in sets]
-    for shared in _recurring(written):
-        users = [each for each in written if shared <= set(each)]
+    members = list(map(frozenset, written))  # kept, since hashing an item is slow
+    for shared in _recurring(members):
+        users = [number for number, each in enumerate(members) if shared <= each]
         if len(shared) < MIN_SHARED:
-            users = [each for each in users if len(each) == len(shared)]
+            users = [number for number in users if members[number] == shared]
         if len(users) > 1:
-            name = define([item for item in users[0] if item in shared])
-            for each in users:
-                each[:] = dict.fromkeys(name if item in shared else item for item in each)
+            name = define([item for item in written[users[0]] if item in shared])
+            for number in users:
+                renamed = (name if item in shared else item for item in written[number])
+                written[number] = list(dict.fromkeys(renamed))
+                members[number] = frozenset(written[number])
     return [classes[name] for name in sorted(classes)], written
 
 
-def _recurring(sets: Iterable[Sequence[Item]]) -> list[frozenset[Item]]:
+def _recurring(sets: Iterable[frozenset[Item]]) -> list[frozenset[Item]]:
     """What two sets have in common, the largest first, and then the commonest."""
     having: dict[Item, list[frozenset[Item]]] = {}
     for each in sets:
         for item in each:
-            having.setdefault(item, []).append(frozenset(each))
+            having.setdefault(item, []).append(each)
     shared = Counter(a & b for others in having.values() for a, b in combinations(others, 2))
+    # Ties are broken by the text, since the order within a set differs from run to run.
     return sorted(
-        (each for each, _ in shared.most_common() if len(each) > 1), key=len, reverse=True
+        (each for each in shared if len(each) > 1),
+        key=lambda each: (-len(each), -shared[each], sorted(map(repr, each))),
     )

@@ -13,7 +13,7 @@ NEGATED = 3  # the last part's index, and so the number of others; more allow na
 MAX_PART = 12  # words; more give fewer rules, which are harder to read
 
 # In examples that must be put right to pay for it. Higher gives a shorter, less accurate list.
-WORD_COST = 0.017
+WORD_COST = 0.0195
 RULE_COST = 0.04
 NEGATION_FACTOR = 2.5  # nearly every word speaks against a label; lower lets in more by chance
 CLEAR_EVIDENCE = 4.0  # the teacher's weight at which a word costs double; higher bars weak ones

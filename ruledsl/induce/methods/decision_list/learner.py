@@ -42,8 +42,8 @@ class Round(NamedTuple):
 ROUNDS = (Round(5, 0.35, 0.2), Round(2, 0.5, 0.4), Round(0.9, 0.7, 1))
 AMPLE_EXAMPLES = 100  # of each label; with fewer, the penalties fall and the teacher is sharpened
 SHARPENING_POWER = 0.35  # higher follows the teacher's close calls too, with a longer list
-# Among fewer labels, more words go with one by chance, so the penalties rise by this power. Higher
-# gives a shorter list there.
+# Among fewer labels, more words go with one by chance, so by this power the penalties rise and the
+# limit on rules falls. Higher gives a shorter list there.
 MANY_LABELS, CAUTION_POWER = 50, 0.35
 # With fewer than this, most wordings are missing, so a rule need not win an example.
 SCARCE_EXAMPLES = 15
@@ -95,7 +95,8 @@ def induce(task: Task) -> RuleFile:
     said = sum(task.dataset.places[row] is not NOWHERE for row in task.answers)
     per_label = max(said, 1) / len(task.labels)
     is_scarce, plenty = per_label < SCARCE_EXAMPLES, min(per_label / AMPLE_EXAMPLES, 1)
-    rules_per_label = max(RULES_PER_ROOT * sqrt(per_label), MIN_RULES_PER_LABEL)
+    caution = max(MANY_LABELS / len(task.labels), 1) ** CAUTION_POWER
+    rules_per_label = max(RULES_PER_ROOT * sqrt(per_label / caution), MIN_RULES_PER_LABEL)
     usual_rules = max(round(len(task.labels) * rules_per_label), MIN_RULES)
     size = min(max(ROWS_PER_RULE * usual_rules, MIN_ROWS), MAX_ROWS)
     teacher.sharpen(plenty**-SHARPENING_POWER)
@@ -103,7 +104,6 @@ def induce(task: Task) -> RuleFile:
     source = Source(recombiner, teacher, mutation, class_weights, fallback)
     penalties = Penalties(teacher.weights, surcharges(candidates, task))
     groups = group_numbers(candidates.columns)
-    caution = max(MANY_LABELS / len(task.labels), 1) ** CAUTION_POWER
     drafts: list[Draft] = []
     for done, (penalty, power, share) in enumerate(ROUNDS):
         task.progress("Fitting rules", done, len(ROUNDS))
