@@ -34,8 +34,14 @@ def surcharges(candidates: Candidates, task: Task) -> Array:
         return np.ones((len(sizes), len(candidates.columns)))
     # A class such as 地名 has no content of its own either, but it reads well.
     grammar = [
-        n for n in np.flatnonzero(~terms.has_content) if not isinstance(terms.items[n], Name)
+        n
+        for n in np.flatnonzero(~terms.has_content).tolist()
+        if not isinstance(terms.items[n], Name)
     ]
+    is_large = len(sizes) >= MANY_LABELS and sizes.mean() >= AMPLE_EXAMPLES
+    if is_large:  # among few labels, the order of two such words may be what tells them apart
+        pairs = candidates.pairs.items()
+        grammar += [pair for pair, words in pairs if not terms.has_content[list(words)].any()]
     joint = sum_by_group(candidates.matrix, task.label_ids).tocoo()
     inside, share = joint.data, sizes[joint.row] / len(task.rows)
     total = row_counts(candidates.matrix)[joint.col]
@@ -50,7 +56,6 @@ def surcharges(candidates: Candidates, task: Task) -> Array:
     plenty[is_grammar] = 1
     passes = (evidence >= MIN_EVIDENCE * plenty) & (inside >= MIN_EXAMPLES * plenty)
     passes &= inside / share >= lifts[joint.col] * outside / (1 - share)
-    is_large = len(sizes) >= MANY_LABELS and sizes.mean() >= AMPLE_EXAMPLES
     if is_large:
         is_telling = (inside >= GRAMMAR_PRECISION * total) & (evidence >= GRAMMAR_EVIDENCE)
         passes &= ~is_grammar | is_telling

@@ -18,7 +18,7 @@ MAX_ROWS_PER_EXAMPLE = 400  # more add little that is new to a small corpus, and
 HARD_LABEL_WEIGHT = 0.6  # of a real example's reward; higher follows the data, and its mistakes
 # How far from chance to certainty a label must be to beat the fallback. Higher rejects more text,
 # in scope too.
-REJECTION = 0.35
+REJECTION = 0.33
 
 
 @dataclass(frozen=True)
