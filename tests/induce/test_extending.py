@@ -225,10 +225,16 @@ def test_a_fallback_that_is_the_catch_all_already_adds_no_rule(tmp_path):
 def test_additions_learn_words_from_a_log_or_a_teacher(tmp_path, source, request):
     option = LOG if source == "unlabelled" else request.getfixturevalue("teacher")
     result = extended(tmp_path, MINE, ROWS, **{source: option})
-    # The new list may have no rule for its default label, whose new word then gets the catch-all.
-    given = {label: result.rules.classify(word).label for label, word in NEW_WORDS.items()}
-    assert [each for label, each in given.items() if each != label] in ([], ["その他"])
+    assert {label: result.rules.classify(word).label for label, word in NEW_WORDS.items()} == {
+        label: label for label in NEW_WORDS
+    }
     assert result.score == (9, 9)
+
+
+def test_a_few_examples_leave_other_text_to_the_catch_all(tmp_path):
+    rules = extended(tmp_path, MINE, ROWS).rules
+    others = ["よろしくお願いします", "担当者と話したい", "解約します", "元気ですか"]
+    assert {result.label for result in rules.classify_many(others)} == {"その他"}
 
 
 def test_a_weighted_file_is_extended_with_a_log(tmp_path):

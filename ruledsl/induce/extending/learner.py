@@ -19,7 +19,7 @@ from ruledsl.induce.extending.extended import Extended, require_same_files
 from ruledsl.induce.extending.first_match import FirstMatch
 from ruledsl.induce.extending.original import FOR_NEW_TEXT, Addition, Original
 from ruledsl.induce.extending.safeguards import Safeguards
-from ruledsl.induce.extending.trials import quality
+from ruledsl.induce.extending.trials import ENOUGH_EXAMPLES, quality
 from ruledsl.induce.extending.weighted import Weighted
 from ruledsl.induce.finishing.finish import needed_definitions
 from ruledsl.induce.finishing.quoting import quote_examples
@@ -54,7 +54,7 @@ def extend_file(
     if kinds:
         additions, before, after = _add_annotations(task, original, kinds, examples=examples)
     else:
-        chosen = _method(task, original, method)
+        task, chosen = _with_own_fallback(task, original), _method(task, original, method)
         strategy = (Weighted if original.compiled.weighted else FirstMatch)(task, original)
         proposed = strategy.propose(without_learned_classes(lambda t: draft(t, chosen), original))
         has_model = any(FOR_NEW_TEXT in each.comments for _, each in proposed)
@@ -77,6 +77,16 @@ def extend_file(
         before=before,
         added=added,
     )
+
+
+def _with_own_fallback(task: Task, original: Original) -> Task:
+    """A catch-all whose label the data lacks is for text that is out of scope. Rules from a few
+    examples are broad, and would take much of that text unless they were learned to reject it."""
+    label, is_small = original.default_label, len(task.rows) < ENOUGH_EXAMPLES
+    is_list = not (task.segments or original.compiled.weighted)
+    if is_list and is_small and task.fallback is None and label not in (None, *task.labels):
+        return task.derive(fallback=label)
+    return task
 
 
 def _method(task: Task, original: Original, name: str | None) -> Method:
