@@ -32,11 +32,13 @@ def surcharges(candidates: Candidates, task: Task) -> Array:
     sizes, terms = np.bincount(task.label_ids), candidates.terms
     if task.segments:  # a boundary is told by cues that are weak by themselves
         return np.ones((len(sizes), len(candidates.columns)))
-    # A class such as 地名 has no content of its own either, but it reads well.
+    # A class such as 地名 has no content of its own either, but it reads well. On a handful of
+    # examples, though, it goes with a label by chance, and takes much unrelated text.
+    is_tiny = len(task.rows) < TINY
     grammar = [
         n
         for n in np.flatnonzero(~terms.has_content).tolist()
-        if not isinstance(terms.items[n], Name)
+        if is_tiny or not isinstance(terms.items[n], Name)
     ]
     is_large = len(sizes) >= MANY_LABELS and sizes.mean() >= AMPLE_EXAMPLES
     if is_large:  # among few labels, the order of two such words may be what tells them apart
@@ -64,6 +66,6 @@ def surcharges(candidates: Candidates, task: Task) -> Array:
     allowed[joint.row[passes], joint.col[passes]] = True
     allowed[:, [each.is_context or not each.items for each in candidates.columns]] = True
     factors = np.full(len(candidates.columns), UNRELATED ** min(sizes.mean() / AMPLE_EXAMPLES, 1))
-    if len(task.rows) < TINY or is_large:
+    if is_tiny or is_large:
         factors[grammar] = UNRELATED_GRAMMAR
     return np.where(allowed, 1, factors)
