@@ -2,7 +2,7 @@
 
 import json
 import re
-from itertools import product
+from itertools import cycle, product
 
 import pandas as pd
 import pytest
@@ -100,6 +100,50 @@ def test_context_tells_slots_apart_on_unseen_values(slot_file):
 
 def test_a_value_class_gives_the_value(slot_file):
     assert slots_of(slot_file.rules, "12月24日に予約したい") == [("day", "12月24日", "XXXX-12-24")]
+
+
+@pytest.mark.parametrize("numbers", [(2, 3, 10), (2, 2, 3, 3, 5, 5, 1, 12)])
+@pytest.mark.parametrize(
+    ("form", "value"),
+    [
+        ("{}個", 47),
+        ("{}50グラム", 4750),
+        ("{}00ml", 4700),
+        ("第{}", 47),
+        ("第{}会議室", 47),
+        ("{} boxes", 47),
+        ("{}泊", "P47D"),
+        ("{}00円分", 4700),
+    ],
+)
+def test_a_value_with_words_beside_it_is_not_memorised(form, value, numbers):
+    frames = cycle(["{}です", "では{}でお願い", "{}にします"])
+    rows = [marked(next(frames).format(f"[{form.format(n)}](x)")) for n in numbers]
+    learned = ruledsl.learn(rows, slots=True)
+    assert len(learned.statements) == 1
+    assert slots_of(learned.rules, f"やはり{form.format(47)}かな") == [
+        ("x", form.format(47), value)
+    ]
+    assert slots_of(learned.rules, form.format(2))[0][2] is not None
+
+
+def test_long_numbers_stay_private_while_their_unit_is_learned():
+    values = ["512グラム", "347グラム", "861グラム", "905ひまわり"]
+    text = ruledsl.learn([marked(f"[{each}](x)です") for each in values], slots=True).text
+    assert '(数値 "グラム")' in text
+    assert not re.search("512|347|861|905|ひまわり", text)
+
+
+def test_a_counter_seen_once_takes_any_number_in_a_slot_of_numbers():
+    texts = ["[2個](n)です", "[3個](n)送る", "荷物は[10個](n)", "[5箱](n)だけ", "3階です"]
+    rules = ruledsl.learn([*map(marked, texts)], slots=True).rules
+    assert slots_of(rules, "2階に8箱と4個") == [("n", "8箱", 8), ("n", "4個", 4)]
+
+
+def test_a_list_does_not_replace_a_pattern_that_finds_all_its_values():
+    frames = cycle(["{}です", "では{}でお願い", "{}にします"])
+    rows = [marked(next(frames).format(f"[{place}](to)")) for place in PLACES]
+    assert slots_of(ruledsl.learn(rows, slots=True).rules, "広島かな") == [("to", "広島", None)]
 
 
 def test_a_word_that_a_value_class_finds_is_not_listed():

@@ -50,12 +50,13 @@ _FUNCTION_CLASSES = (
     "副詞可能",
 )
 _is_code = re.compile("(?=.*[0-9])[A-Za-z0-9-]{4,}").fullmatch
+_is_measure = re.compile("[1-9][0-9]*[A-Za-z]+").fullmatch  # 500ml, which looks like a code
 _code_parts = re.compile("([0-9]+)|([A-Z]+)|([a-z]+)|-").finditer
 
 
 class Kind(IntEnum):
     LISTED = 0  # a value that the data marks more than once
-    VALUE = 1  # a value class
+    VALUE = 1  # a value class, alone or with words beside it
     PATTERN = 2  # of classes and words
     RARE = 3  # a value that it marks once
     SHARED = 4  # the class of the values of several slots, which only context tells apart
@@ -145,6 +146,8 @@ class Shapes:
             if whole := self._values.get((marked.first, marked.stop)):
                 kinds[whole] = Kind.VALUE
             else:
+                if valued := self._value_with_words(marked):
+                    kinds[valued] = Kind.VALUE
                 for pattern in self._patterns(marked):
                     behind[pattern].add(marked.slot.text)
         common = (pattern for pattern, values in behind.items() if len(values) >= MIN_VALUES)
@@ -165,6 +168,14 @@ class Shapes:
             return As(slot.value, (literal,))
         return literal
 
+    def _value_with_words(self, marked: Marked) -> Item | None:
+        """Such as `(数値 "個")`. The digits of a code are no number."""
+        first, stop, slot = marked
+        if _is_code(code := normalize("NFKC", slot.text)) and not _is_measure(code):
+            return None
+        classes = self._with_values([None] * (stop - first), first)
+        return self._pattern(classes, first) if any(classes) else None
+
     def _patterns(self, marked: Marked) -> Iterator[Item]:
         first, stop, slot = marked
         if _is_code(code := normalize("NFKC", slot.text)):
@@ -179,13 +190,11 @@ class Shapes:
                     yield pattern
 
     def _with_values(self, classes: list[Item | None], first: int) -> list[Item | None]:
-        """With the longest value from each place as its class. A bare number stays a number."""
+        """With the longest value from each place as its class."""
         place = 0
         while place < len(classes):
             for stop in range(len(classes), place, -1):
-                if (
-                    name := self._values.get((first + place, first + stop))
-                ) and name.text != "数値":
+                if name := self._values.get((first + place, first + stop)):
                     classes[place:stop] = [name] * (stop - place)
                     place = stop - 1
                     break

@@ -19,7 +19,7 @@ from ruledsl.induce.annotations.shapes import Kind
 from ruledsl.induce.annotations.stretches import MarkedText, Stretches
 from ruledsl.induce.annotations.surroundings import Side, Surroundings
 from ruledsl.induce.candidates.matrices import highest
-from ruledsl.syntax.tree import Group, Item, Pattern
+from ruledsl.syntax.tree import Group, Item, Literal, Pattern
 
 # What a wrong slot costs, against 1 for a right one. Lower trades precision for recall. F1 peaks
 # where this is F1 / (2 - F1).
@@ -81,7 +81,7 @@ class SlotSearch:
         """`found` has the stretches of the `shapes`, by their order."""
         self.slots = text.slot_names  # rare ones win ties
         self.kinds, self.filling = list(shapes.values()), Filling(text, ERROR_COST)
-        self._has_class = [isinstance(each, Group) for each in shapes]
+        self._shapes = list(shapes)
         self._parts = [len(each.items) if isinstance(each, Pattern) else 1 for each in shapes]
         self.rules: dict[SlotRule, list[Claim]] = {}
         self._text, self._sides, self._costs = text, around.sides, around.costs
@@ -122,14 +122,38 @@ class SlotSearch:
             for kind in (Kind.LISTED, Kind.SHARED, Kind.PATTERN, Kind.VALUE):
                 self._add_all({kind})
             self._simplify()
-        # Rare values have so far stood in for the unseen ones that patterns are for. Now each is
-        # listed if that does no harm, since it may come in other surroundings in new text.
+        self._add_rare()
+
+    def _add_rare(self) -> None:
+        """Rare values have so far stood in for the unseen ones that patterns are for. Now each is
+        listed if that does no harm, since it may come in other surroundings in new text."""
         self.filling.error_cost = RARE_ERROR_COST
+        # Where a slot has (数値 "個"), one 5箱 is enough for (数値 "箱").
+        with_values = {rule.slot for rule in self.rules if self.kinds[rule.shape] == Kind.VALUE}
+        for rule in self._plain_rules({Kind.VALUE}):
+            if rule.slot in with_values and self._parts[rule.shape] > 1:
+                self._add(rule, ERROR_COST)
+        # A list must gain something to hide a rule that gives a value, or that needs no context.
+        covered = {
+            (claim.first, claim.stop)
+            for rule, claims in self.rules.items()
+            if self.kinds[rule.shape] == Kind.VALUE or not rule.conditions
+            for claim in claims
+            if claim.is_right
+        }
+        for rule in self._plain_rules({Kind.LISTED, Kind.RARE}):
+            item = self._shapes[rule.shape]
+            hides = isinstance(item, Literal) and any(
+                (claim.first, claim.stop) in covered for claim in self._claims(rule)
+            )
+            # One that a value class finds is already found in any surroundings.
+            self._add(rule, ERROR_COST if hides or isinstance(item, Group) else 0)
+
+    def _plain_rules(self, kinds: set[Kind]) -> Iterator[SlotRule]:
+        """For each shape of these kinds, the rule with its commonest slot and no condition."""
         for shape, matches in enumerate(self._matches):
-            if self.kinds[shape] in (Kind.LISTED, Kind.RARE) and (matches.slot >= 0).any():
-                slot = int(np.bincount(matches.slot[matches.slot >= 0]).argmax())
-                # One that a value class finds is already found in any surroundings.
-                self._add(self._rule(shape, slot), ERROR_COST if self._has_class[shape] else 0)
+            if self.kinds[shape] in kinds and (matches.slot >= 0).any():
+                yield self._rule(shape, int(np.bincount(matches.slot[matches.slot >= 0]).argmax()))
 
     def _add_all(self, kinds: set[Kind], cost_factor: float = 1) -> None:
         """The rules for these kinds of shape that pay, the most profitable first."""

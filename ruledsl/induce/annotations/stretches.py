@@ -23,6 +23,8 @@ from ruledsl.syntax.tree import Annotation, Item, Literal, Statement
 # A slot is private if more than this share of its values hold a private word. None of
 # its values is then quoted, since the rest are likely to be names too. Lower hides more slots.
 PRIVATE_SHARE = 0.5
+# Words beside the number of a quantity, as in 500円分. More may show part of an address.
+MAX_UNIT_WORDS = 2
 _GRAMMAR = frozenset(["助詞", "助動詞", "接尾辞", "句読点"])
 
 
@@ -119,8 +121,21 @@ class MarkedText:
         shares = (np.bincount(self.words, is_inside) / np.bincount(self.words))[self.words]
         is_grammar = self.where(lambda each: not _GRAMMAR.isdisjoint(each.tags))
         words, rows = self.task.private
-        words |= (is_inside | (shares > PRIVATE_SHARE)) & ~is_grammar
+        words |= (is_inside | (shares > PRIVATE_SHARE)) & ~is_grammar & ~self._units()
         rows[self.row_of[words | is_inside]] = True
+
+    def _units(self) -> Array:
+        """The words that slots have with different numbers, such as グラム. They name nobody."""
+        is_number = self.where(lambda each: "数詞" in each.tags)
+        may_start = is_number | self.where(lambda each: "接頭辞" in each.tags)
+        values: dict[tuple[int, ...], set[tuple[int, ...]]] = {}
+        for first, stop, _ in self.marked:
+            rest = first + np.flatnonzero(~is_number[first:stop])
+            is_quantity = may_start[first] and len(rest) <= MAX_UNIT_WORDS
+            if is_quantity and not self.task.private.words[rest].any():
+                values.setdefault(tuple(self.words[rest]), set()).add(tuple(self.words[first:stop]))
+        units = [word for unit, own in values.items() if len(own) > 1 for word in unit]
+        return np.isin(self.words, units)
 
     def spelling(self, first: int, stop: int) -> str:
         text: str = self.task.dataset.turns[self.row_of[first]].text
