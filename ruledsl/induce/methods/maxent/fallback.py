@@ -26,7 +26,7 @@ def with_fallback(
     assert task.fallback is not None
     own = weights.mean(axis=0)
     centred = weights - own
-    threshold = centred[:, 0].max() + MARGIN
+    threshold = float(centred[:, 0].max() + MARGIN)
     if held_out:
         examples, scores = map(np.concatenate, zip(*held_out, strict=True))
         is_right = scores.argmax(axis=1) == task.label_ids[examples]
