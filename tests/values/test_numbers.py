@@ -107,3 +107,16 @@ def test_a_malformed_numeral_is_refused(text):
 
 def test_a_long_run_of_numerals_is_not_refused(slots):
     assert slots("人数 数値", "に" * 15_000 + "。4名") == [("4名", 4)]
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("一箱です", 1),
+        ("段ボール三箱を送りたい", 3),
+        ("十箱", 10),
+        ("三ケースです", 3),
+    ],
+)
+def test_a_kanji_numeral_counts_containers(slots, text, value):
+    assert [each for _, each in slots("数値", text)] == [value]
