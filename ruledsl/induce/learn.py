@@ -96,7 +96,9 @@ def learn(
         )
     _require_known_features(task)
     if kinds:
-        return Learned(*learn_annotations(task, kinds, examples=examples), folder, origins)
+        tree, score = learn_annotations(task, kinds, examples=examples)
+        advice = tuple(each for kind in kinds for each in too_few_examples(task, kind))
+        return Learned(tree, score, folder, origins, advice)
     advice = tuple(too_few_examples(task))
     task = with_log(task)
     drafted = _draft(task, chosen)

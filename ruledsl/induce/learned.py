@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -81,14 +81,20 @@ class Learned:
         write_atomically(path, format_file(moved).encode())
 
 
-def too_few_examples(task: Task) -> Iterator[Diagnostic]:
-    usual = median_low(Counter(task.answers.values()).values())
+def too_few_examples(task: Task, kind: str = "label") -> Iterator[Diagnostic]:
+    """`kind` is "label", "tag" or "slot"."""
+    dataset = task.dataset
+    names: dict[str, Iterable[str]] = {
+        "label": task.answers.values(),
+        "tag": (tag for own in dataset.tags for tag in own or ()),
+        "slot": (slot.name for own in dataset.slots for slot in own or ()),
+    }
+    usual = median_low(Counter(names[kind]).values())
     if usual < ENOUGH_EXAMPLES:
-        labels = "the rarer answer has" if task.segments else "half of the labels have"
-        message = f"{labels} at most {counted(usual, 'example')}, too few to trust the rules"
+        which = "the rarer answer has" if task.segments else f"half of the {kind}s have"
+        message = f"{which} at most {counted(usual, 'example')}, too few to trust the rules"
         hint = f"label {ENOUGH_EXAMPLES} or more of each, and measure with `ruledsl eval --method`"
-        place = Span(task.dataset.places[0].file)
-        yield Diagnostic("too-few-examples", message, place, hint, "warning")
+        yield Diagnostic("too-few-examples", message, Span(dataset.places[0].file), hint, "warning")
 
 
 def require_writable(path: Path, *, force: bool) -> None:

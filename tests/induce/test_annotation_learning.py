@@ -210,6 +210,18 @@ def test_one_example_is_enough_to_run():
     assert (list(result.tags), [slot.text for slot in result.slots]) == (["food"], ["朝食"])
 
 
+def test_too_few_examples_are_pointed_out_for_each_kind():
+    def warnings(rows):
+        learned = ruledsl.learn(rows, tags=True, slots=True)
+        return [each.message.partition(",")[0] for each in learned.warnings]
+
+    tags = "half of the tags have at most 9 examples"
+    slots = "half of the slots have at most 8 examples"
+    assert warnings(requests() + trips()) == [tags, slots]
+    assert warnings(requests() * 3 + trips()) == [slots]
+    assert warnings((requests() + trips()) * 3) == []
+
+
 def test_the_commands_learn_and_score(tmp_path):
     data, output = tmp_path / "data.jsonl", tmp_path / "out.rules"
     data.write_text("".join(json.dumps(row) + "\n" for row in requests()), "utf-8")
