@@ -13,7 +13,8 @@ _PARTS = {
     AS: "given",
     "時間帯": "earliest",
     "values:英語の時間帯": "earliest",
-    "values:範囲の終わり": "earliest",
+    "values:始めの時間帯": "earliest",
+    "values:始めの時": "start",  # of the range that this time ends
     "values:時": "hour",
     "values:分": "minute",
     "values:半": "minute",
@@ -32,7 +33,14 @@ def read_time(phrase: Phrase, now: datetime | None) -> Value:
     hour, minute, minutes_to = said.get("hour"), said.get("minute", 0), said.get("minutes to", 0)
     if hour is None or hour > LAST_HOUR or max(minute, minutes_to) > 59:
         return None
-    if "earliest" in said and hour <= 12:
-        hour = said["earliest"] + (hour - said["earliest"]) % 12
+    earliest = said.get("earliest")
+    if "start" in said:
+        earliest = _not_before(earliest, said["start"]) if hour else None  # until 0時 is midnight
+    hour = _not_before(earliest, hour)
     hour, minute = divmod(hour * 60 + minute - minutes_to, 60)
     return f"{hour % 24:02}:{minute:02}"
+
+
+def _not_before(earliest: int | None, hour: int) -> int:
+    """The first time from `earliest` on at which a 12-hour clock shows this hour."""
+    return hour if earliest is None or hour > 12 else earliest + (hour - earliest) % 12
