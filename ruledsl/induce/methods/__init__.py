@@ -60,19 +60,26 @@ def check_label_options(
 
 
 def check_annotation_options(
-    method: str | None, *, segments: bool, tags: bool, slots: bool, extend: object, **others: object
+    method: str | None,
+    *,
+    segments: bool,
+    tags: bool,
+    slots: bool,
+    extend: object,
+    use: object,
+    **for_labels: object,
 ) -> None:
-    """`others` are further options of `learn`, with None for one that is not given."""
-    given = [name for name, value in others.items() if value is not None]
-    clashes = []
-    if extend is not None:
-        clashes += [("--extend", f"--{name}") for name in given if name == "use"]
-    if tags or slots:
-        unfit = [f"--{name}" for name in given if name != "use"] + ["--segments"] * segments
-        unfit += [f"--method {method}"] * (method not in (None, "list"))
-        clashes += [("--tags" if tags else "--slots", option) for option in unfit]
-    for first, second in clashes:
-        raise fault("bad-option", f"{first} does not go with {second}", hint=f"leave out {second}")
+    """`for_labels` are further options of `learn`, with None for one that is not given."""
+    if extend is not None and use is not None:
+        raise _clash("--extend", "--use")
+    unfit = [f"--{name}" for name, value in for_labels.items() if value is not None]
+    unfit += ["--segments"] * segments + [f"--method {method}"] * (method not in (None, "list"))
+    if unfit and (tags or slots):
+        raise _clash("--tags" if tags else "--slots", unfit[0])
+
+
+def _clash(first: str, second: str) -> Exception:
+    return fault("bad-option", f"{first} does not go with {second}", hint=f"leave out {second}")
 
 
 def needed_answers(*, segments: bool, tags: bool, slots: bool) -> Answer | tuple[Answer, ...]:
