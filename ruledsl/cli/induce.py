@@ -108,11 +108,12 @@ def command(
 
     terminal.report(learned.warnings)
     rules = counted(len(learned.statements), "statement" if tags or slots else "rule")
-    terminal.echo(f"Wrote {rules} to {output}", stderr=True, bold=True)
+    written = output if extend else f"{rules} to {output}"  # a note counts the additions
+    terminal.echo(f"Wrote {written}", stderr=True, bold=True)
     for note in learned.notes:
         terminal.note(note)
     terminal.note(f"Right on {learned.score} training examples; `ruledsl eval` scores new ones.")
-    if not (segments or extend) and learned.default_label is not None:
+    if not (segments or tags or slots) and learned.default_label is not None:
         advice = "; --fallback gives it a label of its own" if fallback is None else ""
         terminal.note(f"Unknown text will get the label {learned.default_label}{advice}.")
     if not no_examples:

@@ -111,6 +111,43 @@ def test_corrections_take_the_words_that_tell_and_not_shared_grammar(tmp_path):
     ]
 
 
+def test_a_correction_does_not_repeat_a_word_of_its_rule(tmp_path):
+    text = extended(tmp_path, WEIGHTED, [{"text": "予約をキャンセル", "label": "取消"}]).text
+    assert '(also ("キャンセル"))' in text and '(also ("予約"))' not in text
+
+
+def test_additions_from_few_examples_come_with_a_warning(tmp_path):
+    def codes(data, **options):
+        return [each.code for each in extended(tmp_path, MINE, data, **options).warnings]
+
+    tagged = [{"text": row["text"], "tags": [row["label"]]} for row in rows()]
+    assert codes(rows()) == codes(tagged, tags=True) == ["too-few-examples"]
+    assert codes(rows(3)) == codes(rows()[:8]) == []  # enough examples, and no additions
+
+
+@pytest.mark.parametrize("text", [MINE, WEIGHTED, "(include base)\n"])
+def test_the_result_knows_the_label_of_unknown_text(tmp_path, text):
+    (tmp_path / "base.rules").write_text(MINE, "utf-8")
+    assert extended(tmp_path, text, rows()).default_label == "その他"
+    assert extended(tmp_path, text, rows(), fallback="不明").default_label == "不明"
+
+
+@pytest.mark.parametrize(
+    ("more", "used"), [("", "words"), ('(class 車類 "車")', "mine"), ("(include base)", "mine")]
+)
+def test_the_file_is_parsed_again_only_for_what_it_defines(tmp_path, more, used):
+    (tmp_path / "base.rules").write_text('(use words) (class 車類 "車")', "utf-8")
+    (path := tmp_path / "mine.rules").write_text(WEIGHTED + more, "utf-8")
+    task = Original(path).task(Task(as_dataset(rows())))
+    assert [each.name for each in task.uses] == [used]
+    assert ("車類" in task.linked.definitions) == bool(more)
+
+
+def test_loaded_rules_are_refused_with_the_reason():
+    with pytest.raises(TypeError, match="give its path"):
+        ruledsl.learn(rows(), extend=ruledsl.load("fig2"))
+
+
 def test_additions_go_above_an_included_rule(tmp_path):
     (tmp_path / "base.rules").write_text(MINE, "utf-8")
     result = extended(tmp_path, "(include base)\n", rows())
@@ -178,7 +215,9 @@ def test_the_command_eval_and_the_estimator_extend(tmp_path):
     model = RuleClassifier(extend=mine).fit(*zip(*(row.values() for row in rows()), strict=True))
     assert model.predict(["料金を教えて", "駐車場はありますか"]).tolist() == ["料金", "駐車"]
 
-    assert "was right on 8 of 24" in CliRunner().invoke(cli, [*arguments, "--force"]).output
+    output = CliRunner().invoke(cli, [*arguments, "--force"]).output
+    for said in ("too-few-examples", f"Wrote {mine}", "was right on 8 of 24", "the label その他"):
+        assert said in output
 
 
 NEGATIVE = """\
@@ -265,7 +304,7 @@ def test_shadowing_is_mended_where_the_labels_agree(tmp_path):
 def test_a_rule_that_the_data_overrules_everywhere_is_pointed_out(tmp_path):
     text = '(use words)\nwrong: ((("朝食")) 予約)\n(((文末)) その他)\n'
     data = [{"text": "朝食", "label": "食事"}, {"text": "こんにちは", "label": "その他"}] * 3
-    (warning,) = extended(tmp_path, text, data).warnings
+    _, warning = extended(tmp_path, text, data).warnings
     assert warning.message.startswith("`wrong` can never fire")
 
 

@@ -13,24 +13,22 @@ from typing import Any
 from ruledsl.induce.annotations.names import Names
 from ruledsl.induce.extending.original import Original
 from ruledsl.induce.extending.trials import Learner
+from ruledsl.induce.finishing.finish import LEARNED_BY
 from ruledsl.induce.task import Task
-from ruledsl.syntax.tree import Annotation, Definition, Name, Rule, RuleFile, Test, Use
-
-LEARNED = "; Learned by `ruledsl induce"
+from ruledsl.syntax.tree import Definition, Name, RuleFile, Use
 
 
 def without_learned_classes(learner: Learner, original: Original) -> Learner:
     """It sees only what the file uses. A person's file, or one that defines more, is seen whole."""
-    statements = original.linked.tree.statements
-    classes = [each for each in statements if isinstance(each, Definition) and each.kind == "class"]
-    uses = [Use(each.name) for each in statements if isinstance(each, Use)]
-    others = [each for each in statements if isinstance(each, Rule | Annotation | Test)]
-    is_plain = len(classes) + len(uses) + len(others) == len(statements)
-    if not (classes and is_plain and original.source.text.startswith(LEARNED)):
+    has_only_classes = all(
+        isinstance(each, Definition) and each.kind == "class" for each in original.definitions
+    )
+    is_learned = original.source.text.startswith(f";{LEARNED_BY}")
+    if not (original.definitions and has_only_classes and is_learned):
         return learner
 
     def learn(task: Task) -> RuleFile:
-        draft = learner(task.derive(uses=tuple(uses)))
+        draft = learner(task.derive(uses=original.uses))
         own = [each.name.text for each in draft.statements if isinstance(each, Definition)]
         names = Names([*original.linked.definitions, *own])
         renaming = {name: names.new(name) for name in own if name in original.linked.definitions}

@@ -101,7 +101,8 @@ class Corrector:
 
     def _condition(self, base: Condition, rule: Conjunction) -> Condition:
         columns = self._found.columns
-        parts = [[columns[column]] for column in rule.wanted]
+        implied = [Condition((pattern,)) for pattern in base.patterns]
+        parts = [[columns[n]] for n in rule.wanted if any_of([columns[n]]) not in implied]
         clauses = clauses_of(parts, (columns[column] for column in rule.unwanted))
         if base == ALWAYS and isinstance(first := clauses[0], Scoped) and first.kind == "also":
             return replace(first.condition, clauses=clauses[1:])

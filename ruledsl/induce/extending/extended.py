@@ -12,6 +12,8 @@ from ruledsl.induce.learned import Learned, Score, require_writable
 from ruledsl.ir.linker import link
 from ruledsl.ir.sources import Source
 
+UNKNOWN_WORD = "zqxj"
+
 
 @dataclass(frozen=True, repr=False, kw_only=True)
 class Extended(Learned):
@@ -24,6 +26,11 @@ class Extended(Learned):
     @cached_property
     def text(self) -> str:
         return self.source.text
+
+    @property
+    def default_label(self) -> str | None:
+        """Found by trying, since included rules and added weights have a say in it."""
+        return self.rules.classify(UNKNOWN_WORD).label
 
     def save(self, path: str | Path, force: bool = False) -> None:
         require_writable(Path(path), force=force)

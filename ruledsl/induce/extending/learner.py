@@ -24,7 +24,7 @@ from ruledsl.induce.extending.weighted import Weighted
 from ruledsl.induce.finishing.finish import needed_definitions
 from ruledsl.induce.finishing.quoting import quote_examples
 from ruledsl.induce.finishing.tally import Tally
-from ruledsl.induce.learned import Score
+from ruledsl.induce.learned import Score, too_few_examples
 from ruledsl.induce.methods import Method, choose_method
 from ruledsl.induce.naming import favoured_label
 from ruledsl.induce.task import Task
@@ -65,13 +65,16 @@ def extend_file(
     if not (kinds or before.right == before.examples or has_model):
         notes.append("No new model is added, since the examples do not show that it would help.")
     file = resolve(source._replace(name=str(output or source.name)))
-    hidden = tuple(each for each in find_warnings(file) if each.code == "shadowed") if added else ()
+    advice = []
+    if added:
+        advice = [each for kind in kinds or ["label"] for each in too_few_examples(task, kind)]
+        advice += [each for each in find_warnings(file) if each.code == "shadowed"]
     return Extended(
         file.linked.tree,
         after,
         original.folder,
         (),
-        hidden,
+        tuple(advice),
         tuple(notes),
         source=source,
         before=before,

@@ -15,9 +15,7 @@ from ruledsl.corpus.datasets import as_dataset
 from ruledsl.corpus.options import ReadOptions
 from ruledsl.induce.task import Task
 from ruledsl.ir.linker import link
-from ruledsl.ir.resolver import resolve
-from ruledsl.ir.sources import SUFFIX, find_source
-from ruledsl.runtime.rules import Rules
+from ruledsl.ir.sources import SUFFIX
 from ruledsl.syntax.printer import format_file
 from ruledsl.syntax.tree import (
     Annotation,
@@ -25,6 +23,7 @@ from ruledsl.syntax.tree import (
     Rule,
     RuleFile,
     Statement,
+    Test,
     Use,
 )
 
@@ -50,12 +49,16 @@ class Addition(NamedTuple):
 
 class Original:
     def __init__(self, name: str | Path) -> None:
-        self.source = source = find_source(name)
+        self.file = AnalysedFile(name)
+        self.source = source = self.file.source
         if not source.name.endswith(SUFFIX):
             message = f"the name of a file to extend must end in {SUFFIX}"
             raise fault("bad-option", message, Span(source.name))
-        file = resolve(source)
-        self.compiled, self.linked = Rules.from_resolved(file), file.linked
+        self.compiled, self.linked = self.file.program, self.file.linked
+        own = self.linked.tree.statements
+        self.uses = tuple(Use(each.name) for each in own if isinstance(each, Use))
+        # What else a file that uses this one would get, perhaps through an `include`.
+        self.definitions = [s for s in own if not isinstance(s, Use | Rule | Annotation | Test)]
         self.rules = self.linked.rules
         self.annotations = [s for s in self.linked.statements if isinstance(s, Annotation)]
         self.stem = Path(source.name).stem
@@ -91,7 +94,9 @@ class Original:
     def task(self, task: Task) -> Task:
         """With this file's definitions as the feature set, and the columns that it reads."""
         dataset = as_dataset(task.dataset, ReadOptions(fields=tuple(self.compiled.fields)))
-        return replace(task, dataset=dataset, uses=(Use(self.stem),), folder=self.folder)
+        # Each compile parses the files that it uses, and a weighted one can have megabytes.
+        uses = (Use(self.stem),) if self.definitions else self.uses
+        return replace(task, dataset=dataset, uses=uses, folder=self.folder)
 
     def at_end(self, statements: Iterable[Statement]) -> list[Addition]:
         return [Addition(len(self.rules), each) for each in statements]

@@ -34,7 +34,7 @@ _EXPLANATION = " For the additions: utterances that they leave to your rules, wh
 class Safeguards:
     def __init__(self, original: Original) -> None:
         self._original = original
-        self._failing = set(_failures(original.analysed([])))
+        self._failing = set(_failures(original.file))
         self._class = Name(Names(original.linked.definitions).new("tested"))
         self._exception = Scoped("not", Condition(clauses=(Only((self._class,)),)))
         self._tested: dict[Test, Item] = {}

@@ -26,6 +26,7 @@ from ruledsl.syntax.printer import format_file
 from ruledsl.syntax.tree import Holds, Measure, Rule, RuleFile, Statement
 
 STAGE = "Counting each rule's examples"
+LEARNED_BY = " Learned by `ruledsl induce"  # the first comment of a learned file starts so
 
 
 def finish(draft: RuleFile, task: Task, *, method: str, examples: bool) -> tuple[RuleFile, Score]:
@@ -108,7 +109,7 @@ def _heading(task: Task, method: str, score: Score, *, weighted: bool, examples:
         options += f" --fallback {json.dumps(task.fallback, ensure_ascii=False)}"
     counted = "that it matches" if weighted else "that reach it and match"
     lines = [
-        f" Learned by `ruledsl induce {options}`.",
+        f"{LEARNED_BY} {options}`.",
         f" Right on {score} training examples; expect less on new ones.",
         f" Above each rule are the counts of the training examples {counted}.",
     ]
