@@ -61,13 +61,17 @@ class Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         with faults_reported(), output_flushed(), warnings.catch_warnings():
-            warnings.showwarning = partial(show_warning, warnings.showwarning)
+            warnings.showwarning = partial(show_warning, warnings.showwarning, set())
             return super().invoke(ctx)
 
 
-def show_warning(show_others: Callable[..., None], warning: Warning | str, *rest: Any) -> None:
+def show_warning(
+    show_others: Callable[..., None], shown: set[Diagnostic], warning: Warning | str, *rest: Any
+) -> None:
+    """Each once, although a command may read its data several times."""
     if isinstance(warning, Warning) and warning.args and isinstance(warning.args[0], Diagnostic):
-        terminal.report(warning.args[:1])
+        terminal.report(list({warning.args[0]} - shown))
+        shown.add(warning.args[0])
     else:
         show_others(warning, *rest)
 

@@ -178,4 +178,6 @@ def missing_column(
     shown = _shown(names)
     message = f'no column "{options.column(role) or role}"' + (f" among: {shown}" if shown else "")
     hint = f"name the {role} column with --{role}-column"
+    if role == "label" and options.column(role) is None:
+        hint += ", or give --tags, --slots or --segments for those answers"
     return fault("missing-column", message, place, hint)

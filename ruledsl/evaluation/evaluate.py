@@ -10,8 +10,7 @@ from inspect import signature
 from pathlib import Path
 from typing import Any
 
-from ruledsl.core.dataset import Dataset
-from ruledsl.core.diagnostics import RuledslError, Span, fault
+from ruledsl.core.diagnostics import Span, fault
 from ruledsl.core.files import write_atomically
 from ruledsl.core.turn import BOUNDARY
 from ruledsl.corpus.datasets import Answer, as_dataset
@@ -92,7 +91,7 @@ def evaluate(
     progress = progress or quietly
     files = [_load(each, tasks) for each in dict.fromkeys(given)]
     progress("Reading the data", 0, None)
-    dataset = _read(data, reading, tasks)
+    dataset = as_dataset(data, reading, need=tuple(COLUMNS[task] for task in tasks))
     scorer = Scorer(dataset, tasks, now, reading)
     _require_answers(scorer)
     parts, description = _split(scorer, folds) if chosen else ([], None)
@@ -140,19 +139,6 @@ def _load(given: RulesLike, tasks: Sequence[Task]) -> tuple[str, Rules]:
         message = "these rules give no labels"
         raise fault("nothing-to-score", message, Span(name), f"score them with {options}")
     return name, rules
-
-
-def _read(data: Any, reading: ReadOptions, tasks: Sequence[Task]) -> Dataset:
-    try:
-        return as_dataset(
-            data, reading, need=COLUMNS[tasks[0]] if len(tasks) == 1 else ("tags", "slots")
-        )
-    except RuledslError as error:
-        problem = error.diagnostics[0]
-        if problem.code != "missing-column" or "--label" not in (problem.hint or ""):
-            raise
-        hint = f"{problem.hint}, or score boundaries with --segments, or use --tags or --slots"
-        raise RuledslError([problem._replace(hint=hint)]) from None
 
 
 def _require_answers(scorer: Scorer) -> None:

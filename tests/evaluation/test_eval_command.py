@@ -21,11 +21,27 @@ def test_the_digest():
         "1 支払 (no label)",
         "「いくらですか」",
         "payment 支払 3 3 1",
-        "2 to 9 1 0.250 3 0.600",
         "Scores on 5 labelled utterances, 2 labels",
         "shop.rules 0.600 0.231 to 0.882 0.667 4",
         "chance 0.520 - - -",
     } <= set(words_of(result.stdout))
+
+
+def test_the_scores_open_and_close_the_digest():
+    first, *_, last = ruledsl(*SHOP).stdout.splitlines()
+    assert first.startswith("Scores on 5") and last == "Accuracy: shop.rules 0.600"
+    segments = ruledsl("eval", "--segments", "-r", "cuts.rules", "talks.jsonl").stdout
+    assert segments.splitlines()[-1].startswith("F1: cuts.rules ")
+
+
+def test_occupancy_is_shown_when_asked_for():
+    assert "2 to 9 1 0.250 3 0.600" in words_of(ruledsl(*SHOP, "--show", "occupancy").stdout)
+
+
+@pytest.mark.filterwarnings("always")
+def test_a_warning_about_the_data_comes_once(folder):
+    (folder / "shop.rules").write_text('(use words) (((文末)) 支払 (field "state" "a"))', "utf_8")
+    assert ruledsl(*SHOP, "--html", "page.html").stderr.count("missing-field") == 1
 
 
 def test_the_default_is_main_rules(folder):

@@ -132,7 +132,7 @@ def test_a_misspelt_feature_is_reported_at_its_row():
         (ORDERS, {"methods": "lost"}, "did you mean list"),
         (ORDERS, {"methods": "c45", "unigrams": True}, "ablation"),
         (ORDERS, {"methods": "paper", "folds": 1}, "at least 2"),
-        (TALKS, {"rules": "cuts.rules"}, "score boundaries with --segments"),
+        (TALKS, {"rules": "cuts.rules"}, "give --tags, --slots or --segments"),
         (TALKS, {"rules": "shop.rules", "segments": True}, "no-boundary-label"),
         (TALKS[:1], {"segments": True}, "no-examples"),
     ],

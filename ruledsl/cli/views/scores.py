@@ -17,9 +17,9 @@ from ruledsl.evaluation.tables import (
 )
 
 # The most rows that the digest shows of each table.
-ROOM = {"labels": 100, "names": 100, "confusions": 8, "errors": 10, "rules": 30, "occupancy": 4}
+ROOM = {"labels": 100, "names": 100, "confusions": 8, "errors": 10, "rules": 30}
 DIGESTS = {
-    "labels": ("labels", "confusions", "rules", "occupancy"),
+    "labels": ("labels", "confusions", "rules"),
     "segments": ("confusions", "rules"),
     "tags": ("errors", "rules", "names"),
     "slots": ("errors", "rules", "names"),
@@ -54,13 +54,21 @@ class _View:
         self.screen = screen
 
     def digest(self) -> list[str]:
-        """The scores come last, where the eye is when a long run ends."""
-        evaluation, lines = self.evaluation, []
-        for system in evaluation.systems:
-            if system.kind in ("rules", "method"):
-                for table in DIGESTS[system.task]:
-                    lines += self._excerpt(system, table)
-        return lines + self._scores()
+        """The scores come first. The last line repeats them, as they may have scrolled away."""
+        asked = [each for each in self.evaluation.systems if each.kind in ("rules", "method")]
+        details = [
+            line
+            for system in asked
+            for table in DIGESTS[system.task]
+            for line in self._excerpt(system, table)
+        ]
+        return [*self._scores(), "", *details, self._headline(asked)] if details else self._scores()
+
+    def _headline(self, systems: list[System]) -> str:
+        measure = "Accuracy" if "labels" in self.evaluation.tasks else "F1"
+        ranked = sorted(systems, key=lambda each: -each.main_score)
+        scores = ", ".join(f"{safe(each.name)} {each.main_score:.3f}" for each in ranked)
+        return self.screen.paint(f"{measure}: {scores}", "heading")
 
     def whole(self, table: str) -> list[str]:
         if table == "scores":
