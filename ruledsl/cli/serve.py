@@ -5,9 +5,11 @@ import os
 import click
 
 from ruledsl.cli import options
+from ruledsl.core.diagnostics import fault
 from ruledsl.core.extras import require_extra
 
 SECONDS_TO_FINISH = 20  # after SIGTERM; less than the 30 after which Kubernetes kills
+STARTUP_FAILURES = (1, 3)  # with which uvicorn exits, by its version
 
 
 @click.command(
@@ -43,16 +45,22 @@ def command(rules: str | None, host: str, port: int, workers: int) -> None:
 
     rules = os.environ[app.RULES_VARIABLE] = options.choose_rules(rules)
     application = app.create_app(rules)  # so that errors show here, and once
-    uvicorn.run(
-        application if workers == 1 else f"{app.__name__}:from_environment",
-        factory=workers > 1,
-        host=host,
-        port=port,
-        workers=workers,
-        lifespan="on",
-        ws="none",
-        access_log=False,  # a URL could hold an utterance
-        proxy_headers=False,
-        server_header=False,
-        timeout_graceful_shutdown=SECONDS_TO_FINISH,
-    )
+    try:
+        uvicorn.run(
+            application if workers == 1 else f"{app.__name__}:from_environment",
+            factory=workers > 1,
+            host=host,
+            port=port,
+            workers=workers,
+            lifespan="on",
+            ws="none",
+            access_log=False,  # a URL could hold an utterance
+            proxy_headers=False,
+            server_header=False,
+            timeout_graceful_shutdown=SECONDS_TO_FINISH,
+        )
+    except SystemExit as stop:
+        if stop.code not in STARTUP_FAILURES:
+            raise
+        hint = "if the address is in use, choose another with --port"
+        raise fault("cannot-serve", f"could not serve on {host}:{port}", hint=hint) from None

@@ -4,6 +4,7 @@ import os
 import resource
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -186,3 +187,12 @@ def test_two_compiles_at_once(folder):
     assert len([path for path in (folder / "cache").rglob("*") if path.is_file()]) == 1
     with child(*RUN, env=environment, stderr=subprocess.STDOUT) as process:
         answer_one_line(process)
+
+
+def test_serving_on_a_port_in_use_is_a_fault():
+    with (
+        socket.create_server(("127.0.0.1", 0)) as taken,
+        child("serve", "-r", "fig2", "--port", str(taken.getsockname()[1])) as process,
+    ):
+        _, errors = process.communicate(timeout=PATIENCE)
+    assert process.returncode == 1 and b"choose another with --port" in errors
