@@ -1,5 +1,6 @@
 """All that can be done with one chunk of input without seeing the others, as in a worker."""
 
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple, Protocol
 
 from ruledsl.batch.labeller import Answer, Labeller, refusals
@@ -7,6 +8,9 @@ from ruledsl.core.diagnostics import Diagnostic
 from ruledsl.core.dialogue import speaker_key
 from ruledsl.corpus.batch import Batch
 from ruledsl.corpus.chunk import Chunk
+
+# A trace may have 20 kB a row. This many stay in the processor's cache until they are written.
+TRACE_ROWS = 64
 
 
 class View(Protocol):
@@ -28,9 +32,22 @@ class ChunkResult(NamedTuple):
 
     report: ReadReport
     head: Batch
-    output: bytes
+    output: Iterable[bytes]  # made as it is read
     tail: Batch
     ended: bool  # its last dialogue is known to be over
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A worker makes all the output before sending it."""
+        return ChunkResult, (*self._replace(output=[*self.output]),)
+
+
+def formatted(view: View, batch: Batch, answers: list[Answer], trace: bool) -> Iterator[bytes]:
+    if not trace:
+        yield view.format(batch, answers)
+        return
+    for start in range(0, len(batch), TRACE_ROWS):
+        piece = slice(start, start + TRACE_ROWS)
+        yield view.format(batch.take(range(len(batch))[piece]), answers[piece])
 
 
 def read_chunk(labeller: Labeller, chunk: Chunk) -> tuple[Batch, ReadReport]:
@@ -54,5 +71,5 @@ def label_chunk(labeller: Labeller, view: View, chunk: Chunk) -> ChunkResult:
         body, starts = body.take(range(edges[0], edges[-1])), [row - edges[0] for row in edges[:-1]]
     answers = labeller.answer(body.turns, starts) if body else []
     report = report._replace(problems=report.problems + refusals(body, answers))
-    output = view.format(body, answers) if body else b""
+    output = formatted(view, body, answers, labeller.trace) if body else [b""]
     return ChunkResult(report, head, output, tail, ended)

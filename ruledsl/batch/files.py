@@ -36,7 +36,7 @@ def label_file(
     options of `read_dataset`. A bad row has an `error`, and `RuledslError` is raised at the end.
     """
     labeller = Labeller(
-        rules if isinstance(rules, Rules) else load(rules), segments, now=as_now(now)
+        rules if isinstance(rules, Rules) else load(rules), segments, now=as_now(now), trace=trace
     )
     if segments:
         labeller.rules.segment([])  # refuses rules that cannot

@@ -29,6 +29,7 @@ class Labeller(NamedTuple):
     segments: bool = False
     why_not: WhyNot | None = None
     now: date | str | None = None  # for the rows that have none
+    trace: bool = False
 
     @property
     def needs_dialogues(self) -> bool:
@@ -52,7 +53,7 @@ class Labeller(NamedTuple):
     def answer(self, turns: Sequence[Turn | str], starts: list[int] | None = None) -> list[Answer]:
         """`starts` has the first row of each dialogue. Without it, every row stands alone."""
         results = self.rules.results(
-            turns, starts, now=self.now, segments=self.segments, tolerant=True
+            turns, starts, now=self.now, segments=self.segments, tolerant=True, charted=self.trace
         )
         return list(zip(results, self.reasons(turns, starts), strict=False))
 

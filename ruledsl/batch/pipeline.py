@@ -8,10 +8,10 @@ labels every row. A file is scanned first to choose between them; a pipe has to 
 from collections.abc import Callable, Iterable, Iterator
 from copy import copy
 from functools import partial
-from itertools import chain, starmap
+from itertools import chain
 
-from ruledsl.batch.chunks import ReadReport, View, label_chunk, read_chunk
-from ruledsl.batch.labeller import Answer, Labeller, refusals
+from ruledsl.batch.chunks import ReadReport, View, formatted, label_chunk, read_chunk
+from ruledsl.batch.labeller import Labeller, refusals
 from ruledsl.batch.reorder import ReorderBuffer
 from ruledsl.batch.spool import Spool
 from ruledsl.corpus.batch import Batch
@@ -52,7 +52,7 @@ class Pipeline:
             if head:
                 self._buffer.end_dialogues(but=head.dialogues[:1])
             yield from self._feed(head, last=bool(tail))
-            yield output
+            yield from output
             yield from self._feed(tail, last=ended)
         yield from self._feed(Batch(""), last=True)
 
@@ -65,7 +65,7 @@ class Pipeline:
         for number, batch in enumerate(map(self._read, chunks())):
             ending = [name for name in dict.fromkeys(batch.dialogues) if ends.get(name) == number]
             self._buffer.hold(batch, ending)
-            yield from starmap(self._format, self._buffer.take_answered())
+            yield from self._answered()
         yield from self._feed(Batch(""), last=True)
 
     def _pipe(self, chunks: Iterator[Chunk], spool: Spool) -> Iterator[bytes]:
@@ -113,9 +113,10 @@ class Pipeline:
 
     def _feed(self, batch: Batch, last: bool = False) -> Iterator[bytes]:
         self._buffer.add(batch, last=last)
-        return starmap(self._format, self._buffer.take_answered())
+        return self._answered()
 
-    def _format(self, batch: Batch, answers: list[Answer]) -> bytes:
-        if problems := refusals(batch, answers):
-            self._on_read(ReadReport(0, problems))
-        return self._view.format(batch, answers)
+    def _answered(self) -> Iterator[bytes]:
+        for batch, answers in self._buffer.take_answered():
+            if problems := refusals(batch, answers):
+                self._on_read(ReadReport(0, problems))
+            yield from formatted(self._view, batch, answers, self._labeller.trace)

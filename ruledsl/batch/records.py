@@ -1,10 +1,10 @@
 """Answers as fields added to the input's own, for JSONL and CSV."""
 
 from collections.abc import Callable, Iterable
-from functools import partial
+from functools import cached_property, partial
 from operator import attrgetter
 
-from msgspec import Raw, json
+from msgspec import Raw, Struct, defstruct, json
 
 from ruledsl.batch.labeller import Answer, Labeller
 from ruledsl.corpus.batch import Batch
@@ -13,7 +13,6 @@ from ruledsl.corpus.writers import CsvWriter, JsonlWriter
 from ruledsl.runtime.explain import Match
 from ruledsl.runtime.result import Result
 from ruledsl.runtime.rules import Rules
-from ruledsl.runtime.scanner import CHUNK_ROWS
 
 Field = Callable[[Result], object]
 
@@ -36,14 +35,40 @@ def _context(result: Result) -> list[dict[str, object]]:
     ]
 
 
-def _contributions(rules: Rules, known: dict[int, Raw], result: Result) -> list[Raw]:
-    """A row may list a thousand weights, so each rule's are encoded once, and kept in `known`."""
-    hits = result.weighed_hits
-    for hit in hits:
-        if hit not in known:
-            weights = rules.matcher.weights_of(hit)
-            known[hit] = Raw(json.encode({"rule": rules.names[hit], "weights": weights}))
-    return [*map(known.__getitem__, hits)]
+class _Contributions(dict[int, Raw]):
+    """A row may list a thousand weights, so each rule's are encoded once."""
+
+    def __init__(self, rules: Rules) -> None:
+        self._rules = rules
+
+    def __missing__(self, hit: int) -> Raw:
+        rule = {"rule": self._rules.names[hit], "weights": self._rules.matcher.weights_of(hit)}
+        return self.setdefault(hit, Raw(json.encode(rule)))
+
+    def __call__(self, result: Result) -> list[Raw]:
+        return [*map(self.__getitem__, result.weighed_hits)]
+
+
+class _Probabilities:
+    """A struct is made and written in half of a dict's time."""
+
+    def __init__(self, labels: list[str]) -> None:
+        self._labels = labels
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _Probabilities, (self._labels,)
+
+    @cached_property
+    def _struct(self) -> type[Struct] | None:
+        keys = {f"label{number}": label for number, label in enumerate(self._labels)}
+        try:
+            return defstruct("Probabilities", keys, rename=keys, gc=False)
+        except ValueError:  # a label needs an escape in JSON
+            return None
+
+    def __call__(self, result: Result) -> object:
+        shares = result.weighed_probabilities
+        return self._struct(*shares) if shares and self._struct else result.probabilities
 
 
 def _slots(result: Result) -> list[dict[str, object]]:
@@ -78,11 +103,11 @@ def answer_fields(rules: Rules, segments: bool = False, trace: bool = False) -> 
         ("tags", rules.tags, attrgetter("tags")),
         ("topic", rules.topics, attrgetter("topic")),
         ("slots", rules.slots, _slots),
-        ("features", trace, attrgetter("shared_features")),
+        ("features", trace, attrgetter("encoded_features")),
         ("matches", trace, _matches),
         ("context", trace and rules.uses_context, _context),
-        ("probabilities", trace and rules.weighted, attrgetter("probabilities")),
-        ("contributions", trace and rules.weighted, partial(_contributions, rules, {})),
+        ("probabilities", trace and rules.weighted, _Probabilities(rules.labels)),
+        ("contributions", trace and rules.weighted, _Contributions(rules)),
         ("reasons", trace and (rules.tags or rules.topics), partial(_reasons, rules)),
         ("slot_rules", trace and rules.slots, partial(_slot_rules, rules)),
     ]
@@ -105,10 +130,7 @@ class RecordView:
 
     def format(self, batch: Batch, answers: list[Answer]) -> bytes:
         results = [result for result, _ in answers]
-        columns: list[list[object]] = [[] for _ in self._fields]
-        for start in range(0, len(results), CHUNK_ROWS):  # all fields, while the rows' charts last
-            for column, field in zip(columns, self._fields.values(), strict=True):
-                column += map(field, results[start : start + CHUNK_ROWS])
+        columns = [[*map(field, results)] for field in self._fields.values()]
         if self._why_not:
             columns.append([reason and reason.summary for _, reason in answers])
         return self._writer.format(batch, columns, [result.error for result in results])

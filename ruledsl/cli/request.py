@@ -32,13 +32,12 @@ class Request(NamedTuple):
             from ruledsl.analysis.explain.why_not import WhyNot
 
             analysed = AnalysedFile(self.rules)  # read once: it may be a pipe
-            return Labeller(
-                analysed.program, self.segments, WhyNot(analysed, self.why_not), self.now
-            )
+            why_not = WhyNot(analysed, self.why_not)
+            return Labeller(analysed.program, self.segments, why_not, self.now, self.trace)
         rules = ruledsl.load(self.rules)
         if self.segments:
             rules.segment([])  # refuses rules that cannot, before any input is read
-        return Labeller(rules, self.segments, now=self.now)
+        return Labeller(rules, self.segments, now=self.now, trace=self.trace)
 
     def view(self, labeller: Labeller, roles: Columns, sample: Batch, fields: Survey) -> View:
         """A table takes its widths from `sample`, and CSV its header from `fields`."""

@@ -40,7 +40,8 @@ def compile_file(file: ResolvedFile) -> p.Program:
     return p.Program(
         patterns=_pack_patterns(lowering, actions, conditions),
         logic=conditions.pack_logic(),
-        weights=_pack_weights(rules, label_numbers),
+        weights=(weights := _pack_weights(rules, label_numbers)),
+        dense_weights=_dense_weights(weights, len(labels)),
         parts=lowering.pack_parts(),
         slots=_pack_slots(slots, len(symbols.flags)),
         sources=linked.sources,
@@ -121,3 +122,12 @@ def _pack_weights(rules: list[tree.Rule], label_numbers: dict[str, int]) -> p.We
     labels = ragged([[label_numbers[each.label] for each in rule.weights] for rule in rules])
     values = np.array([each.value for rule in rules for each in rule.weights], float)
     return p.Weights(*labels, np.rint(values / p.WEIGHT_UNIT))
+
+
+def _dense_weights(weights: p.Weights, labels: int) -> p.DenseWeights:
+    counts = np.diff(weights.offsets)
+    is_dense = counts > labels // 8  # so that the table stays within eight times the weights
+    rows, table = np.where(is_dense, is_dense.cumsum() - 1, -1), np.zeros((is_dense.sum(), labels))
+    owners = rows.repeat(counts)
+    table[owners[owners >= 0], weights.labels[owners >= 0]] = weights.values[owners >= 0]
+    return p.DenseWeights(int32(rows), table)

@@ -94,6 +94,13 @@ class Weights(NamedTuple):
     values: Array
 
 
+class DenseWeights(NamedTuple):
+    """A row of all labels for each rule that weighs many, which is added up without a search."""
+
+    rows: Array  # by rule; -1 for none
+    table: Array
+
+
 class Parts(NamedTuple):
     """The IR's nested items, as far as names take part in them. Node 0 has none."""
 
@@ -167,6 +174,7 @@ class Program:
     patterns: Patterns
     logic: Logic
     weights: Weights
+    dense_weights: DenseWeights
     parts: Parts
     slots: Slots
 

@@ -154,7 +154,7 @@ class LoneMatcher:
     def _decide(self, offsets: Array, facts: Array) -> tuple[str | None, int, list[int]]:
         """The label, the rule, and the facts of all levels."""
         program, logic, rule = self._program, self._program.logic, self._rule
-        table, seen, out = self._table, self._seen, (offsets, facts)
+        table, seen, out = self._table, self._seen, Ragged(offsets, facts)
         for level in range(1, logic.levels + 1):
             (offsets, facts), out = out, self._outputs[level % 2]
             self._clock = clock = self._clock + 1
@@ -162,7 +162,7 @@ class LoneMatcher:
                 logic, level, table, 0, offsets, facts, seen, NO_TIMES, clock, *out, rule
             )
         if program.weighted:
-            weigh(program.weights, *out, self._scores, self._label, rule)
+            weigh(program.weights, program.dense_weights, out, self._scores, self._label, rule)
             label = self._label.item()
         else:
             label = self._matcher.rule_labels.item(rule.item())

@@ -20,7 +20,7 @@ from ruledsl.runtime.explain import Chart
 from ruledsl.runtime.matcher import Decisions, Matcher
 from ruledsl.runtime.slots import Slot, SlotChart
 
-_BLOCK = 32  # rows. More saves little, and costs a reader who skips about
+_BLOCK_ROWS = 64  # of probabilities. More saves little, and costs a reader who skips about
 
 
 class History(NamedTuple):
@@ -39,6 +39,12 @@ class Segmentation(NamedTuple):
     causes: Array  # the rule or topic statement that decided the gap before the row, or -1
 
 
+class _Block(NamedTuple):
+    start: int
+    probabilities: Array
+    shares: list[float]  # see `label_probability`
+
+
 @dataclass
 class DecidedBatch:
     matcher: Matcher
@@ -50,7 +56,7 @@ class DecidedBatch:
     now: datetime | None = None  # for the rows that have none
     segmenting: bool = False
     history: History = History()  # noqa: RUF009
-    _block = 0, np.empty(0)
+    _block = _Block(0, np.empty(0), [])
 
     @cached_property
     def annotations(self) -> list[list[int]]:
@@ -128,25 +134,35 @@ class DecidedBatch:
         return parse_now(own) if own and self.matcher.program.value_classes else self.now
 
     @cached_property
-    def label_probabilities(self) -> list[float]:
-        """Of each row's own label or, in segmenting, of a boundary."""
-        found: list[float] = []
-        for start in range(0, len(self.turns), 4096):  # a table of all labels could be very large
-            decisions = self.decisions.rows(start, start + 4096)
-            labels, table = decisions.program.labels, decisions.probabilities
-            if self.segmenting:
-                found += table[:, [label == BOUNDARY for label in labels]].sum(axis=1).tolist()
-            else:
-                found += table.max(axis=1).tolist()
+    def hits(self) -> tuple[list[int], Array]:
+        """Where each row's rules start, and those rules in the file's order."""
+        hits = self.decisions.hits
+        return hits.offsets.tolist(), np.sort(hits.owners() << 32 | hits.values).astype(np.int32)
+
+    def label_probability(self, row: int) -> float:
+        """Of the row's own label or, in segmenting, of a boundary."""
+        start, _, shares = self._block_with(row)
+        return shares[row - start]
+
+    def probabilities(self, row: int) -> list[float]:
+        """Of each label."""
+        start, table, _ = self._block_with(row)
+        found: list[float] = table[row - start].tolist()
         return found
 
-    def probabilities(self, row: int) -> Array:
-        """Of each label. They are worked out for a block of rows, as the next may be wanted too."""
-        start, block = self._block
-        if not 0 <= row - start < len(block):
-            start, block = self._block = row, self.decisions.rows(row, row + _BLOCK).probabilities
-        found: Array = block[row - start]
-        return found
+    def _block_with(self, row: int) -> _Block:
+        """Rows are worked out together, as the next may be wanted too."""
+        block = self._block
+        if not 0 <= row - block.start < len(block.shares):
+            start = row - row % _BLOCK_ROWS
+            table = self.decisions.rows(start, start + _BLOCK_ROWS).probabilities
+            if self.segmenting:
+                labels = self.matcher.program.labels
+                shares = table[:, [label == BOUNDARY for label in labels]].sum(axis=1)
+            else:
+                shares = table.max(axis=1)
+            block = self._block = _Block(start, table, shares.tolist())
+        return block
 
     def turn(self, row: int) -> Turn:
         turn = self.turns[row]

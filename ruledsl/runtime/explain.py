@@ -1,21 +1,20 @@
 """Where in an utterance the matcher found things, worked out only when someone asks."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, lru_cache, partial
 from itertools import compress, count, repeat
 from operator import is_
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+from msgspec import Raw, json
 
 from ruledsl.compiler.program import NAME, Plan, Program
 from ruledsl.core.arrays import Array, Ragged, int32
 from ruledsl.core.turn import Turn
 from ruledsl.features import morpheme as m
-from ruledsl.features.mecab import LOCK
 from ruledsl.features.offsets import token_extents
-from ruledsl.features.tokens import TokenBatch
 from ruledsl.runtime.kernels import buffers as b
 from ruledsl.runtime.kernels.steps import (
     PLACED_COLUMNS,
@@ -23,7 +22,9 @@ from ruledsl.runtime.kernels.steps import (
     place_steps,
     shown_morphemes,
 )
-from ruledsl.runtime.scanner import EVERY_SPAN, PatternScanner, find_named_parts, first_spans
+from ruledsl.runtime.scanner import EVERY_SPAN, PatternScanner, Scan, find_named_parts, first_spans
+
+T = TypeVar("T")
 
 
 class Match(NamedTuple):
@@ -87,21 +88,20 @@ class Explainer:
 
 
 class Chart:
-    """Every span of some neighbouring rows of a batch: those of `tokens` that one scan holds."""
+    """Every span of some neighbouring rows of a batch: those that one scan holds."""
 
     def __init__(
-        self, explainer: Explainer, turns: Sequence[Turn | str], tokens: TokenBatch, start: int
+        self, explainer: Explainer, turns: Sequence[Turn | str], scan: Scan, start: int
     ) -> None:
+        """Call it under `LOCK`."""
         self._explainer, self._program = explainer, explainer.program
-        with LOCK:
-            scan = next(explainer.scanner.scan(tokens))
-            tokens, (offsets, places) = scan.tokens, scan.places
-            self._places = places[:, : b.BOUND].copy()
-            self._spans = scan.spans.values[:, : b.LINK].copy()
-            self._entries = scan.table.current().rows
-            self._morphemes = tokens.vocabulary.morphemes  # charts outlast their vocabulary
-            # By a morpheme's id, plus the codes of its classes.
-            self._shown = tokens.vocabulary.derived.setdefault(explainer, {})
+        tokens, (offsets, places) = scan.tokens, scan.places
+        self._places = places[:, : b.BOUND].copy()
+        self._spans = scan.spans.values[:, : b.LINK].copy()
+        self._entries = scan.table.current().rows
+        self._morphemes = tokens.vocabulary.morphemes  # charts outlast their vocabulary
+        # Features, by a morpheme's id plus the codes of its classes.
+        self._shown, self._encoded = tokens.vocabulary.derived.setdefault(explainer, ({}, {}))
         self._tokens = Ragged(tokens.offsets, tokens.ids)
         self.rows = range(start, start + scan.rows)
         self._turns = dict(zip(self.rows, turns, strict=False))
@@ -135,8 +135,15 @@ class Chart:
 
     @cached_property
     def _word_features(self) -> list[tuple[str, ...]]:
-        """By morpheme: its own, and the classes that start at it."""
-        explainer, ids, shown = self._explainer, self._tokens.values, self._shown
+        return self._by_word(self._shown, tuple)
+
+    @cached_property
+    def _encoded_features(self) -> list[Raw]:
+        return self._by_word(self._encoded, lambda own: Raw(json.encode(own) if own else b""))
+
+    def _by_word(self, shown: dict[int, T], convert: Callable[[tuple[str, ...]], T]) -> list[T]:
+        """By morpheme: its own features, and the classes that start at it."""
+        explainer, ids = self._explainer, self._tokens.values
         symbols, starts = self._spans[:, b.SYMBOL], self._spans[:, b.START]
         (spans,) = explainer.class_codes.take(symbols).nonzero()
         _, firsts, stops = self._places.take(starts[spans], 0).T
@@ -152,7 +159,7 @@ class Chart:
             own = _shown_features(self._morphemes[ids.item(token)])
             if first < stop:
                 own = explainer.with_classes(own, symbols[first:stop].tolist())
-            features[token] = shown[keys[token]] = own
+            features[token] = shown[keys[token]] = convert(own)
         return features
 
     @cached_property
@@ -165,10 +172,14 @@ class Chart:
             for entry in self._places[:, b.ENTRY].tolist()
         ]
 
-    def features(self, row: int) -> list[str] | list[tuple[str, ...]]:
+    def features(self, row: int, encoded: bool) -> list[Any]:
+        """If `encoded`, a word's list is in JSON, and shared by the rows."""
         if self._program.features:
             return self._derived_features[self._of_row(self._first_place, row, 1)]
-        return [*filter(None, self._word_features[self._of_row(self._first_token, row)])]
+        own = self._of_row(self._first_token, row)
+        if encoded:
+            return [*filter(None, self._encoded_features[own])]
+        return [*map(list, filter(None, self._word_features[own]))]
 
     def morphemes(self, row: int) -> list[Position]:
         words = map(self._morphemes.__getitem__, self._tokens.row(row - self.rows.start).tolist())

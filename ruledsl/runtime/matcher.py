@@ -14,10 +14,10 @@ from ruledsl.features.mecab import LOCK
 from ruledsl.features.nodes import Analysis
 from ruledsl.features.tokens import ONLY_TEXT, TokenBatch, encode
 from ruledsl.runtime.charts import KeptTokens
-from ruledsl.runtime.explain import Explainer
+from ruledsl.runtime.explain import Chart, Explainer
 from ruledsl.runtime.fields import field_facts
 from ruledsl.runtime.kernels.buffers import FULL
-from ruledsl.runtime.kernels.evaluate import TURN_LIST, evaluate_rules, weigh
+from ruledsl.runtime.kernels.evaluate import TURN_LIST, add_weights, evaluate_rules, weigh
 from ruledsl.runtime.measures import add_measures, terms_of
 from ruledsl.runtime.scanner import CHUNK_ROWS, PatternScanner
 from ruledsl.runtime.slots import SlotChart, SlotFiller
@@ -46,9 +46,8 @@ class Decisions(NamedTuple):
     @property
     def probabilities(self) -> Array:
         """Of each label, for a weighted file."""
-        count = len(self.rule)
-        scores = np.zeros((count, len(self.program.labels)))
-        weigh(self.program.weights, *self.hits, scores, *np.empty((2, count), np.int32))
+        scores = np.zeros((len(self.rule), len(self.program.labels)))
+        add_weights(self.program.weights, self.program.dense_weights, self.hits, scores)
         odds: Array = np.exp((scores - scores.max(axis=1, keepdims=True)) * p.WEIGHT_UNIT)
         odds /= odds.sum(axis=1, keepdims=True)
         return odds
@@ -93,12 +92,14 @@ class Matcher:
         tolerant: bool = False,
         ahead: Iterator[tuple[int, Analysis | None]] | None = None,
         kept: KeptTokens | None = None,
+        charted: bool = False,
     ) -> Scanned:
         """If `tolerant`, an utterance that is refused comes back as a turn with an `error`.
 
-        `ahead` has the turns' chunks, from `read_ahead.analyses`. `kept` gains their tokens.
+        `ahead` has the turns' chunks, from `read_ahead.analyses`. `kept` gains their tokens
+        and, if `charted`, their charts.
         """
-        program = self.program
+        program, scanner = self.program, self.explainer.scanner if charted else self.scanner
         faults: dict[int, Diagnostic] = {}
         rich = () if ONLY_TEXT.issuperset(map(type, turns)) else enumerate(turns)
         bad = [row for row, turn in rich if not isinstance(turn, str) and turn.error]
@@ -115,7 +116,10 @@ class Matcher:
                     encoded = tokens.rows(done, rows.stop) if tokens else encode(chunk, analysis)
                     if kept is not None:
                         kept.add(done, encoded)
-                    for scan in self.scanner.scan(encoded):
+                    for scan in scanner.scan(encoded):
+                        if charted and kept is not None:
+                            own = readable[done : done + scan.rows]
+                            kept.charts.append(Chart(self.explainer, own, scan, done))
                         parts.append(scan.copy_facts())
                         if program.measures:
                             terms.append(terms_of(scan, program.measures))
@@ -157,8 +161,8 @@ class Matcher:
         hits = self._evaluate_level(program.logic.levels, table, facts, settled, rules)
         if not program.weighted:
             return Decisions(rules, self.rule_labels.take(rules), hits, facts, program)
-        labels = np.empty(count, np.int32)
-        weigh(program.weights, *hits, np.empty((1, len(program.labels))), labels, rules)
+        labels, scores = np.empty(count, np.int32), np.empty((1, len(program.labels)))
+        weigh(program.weights, program.dense_weights, hits, scores, labels, rules)
         return Decisions(rules, labels, hits, facts, program)
 
     def _evaluate_level(

@@ -166,18 +166,19 @@ class Result:
     @property
     def features(self) -> list[str] | list[list[str]]:
         """The list that the rules saw. Under `words`, each position is a list itself."""
-        found: list[Any] = self.shared_features
-        return found if self._batch.matcher.program.features else [*map(list, found)]
+        return self._batch.chart(self._row).features(self._row, False)
 
     @property
-    def shared_features(self) -> list[str] | list[tuple[str, ...]]:
-        """As `features`, but with tuples that the rows share, which is much quicker."""
-        return self._batch.chart(self._row).features(self._row)
+    def encoded_features(self) -> list[Any]:
+        """As `features`, but only for msgspec to write, which is much quicker."""
+        return self._batch.chart(self._row).features(self._row, True)
 
     @property
     def hits(self) -> list[int]:
         """The index of every rule that matches, in the file's order."""
-        return sorted(self._batch.decisions.hits.row(self._row).tolist())
+        offsets, rules = self._batch.hits
+        found: list[int] = rules[offsets[self._row] : offsets[self._row + 1]].tolist()
+        return found
 
     @property
     def _is_weighed(self) -> bool:
@@ -194,19 +195,23 @@ class Result:
             return None
         if not self._is_weighed:
             return 1.0
-        share = self._batch.label_probabilities[self._row]
+        share = self._batch.label_probability(self._row)
         return 1 - share if self._batch.segmenting and self.label != BOUNDARY else share
 
     @property
     def probabilities(self) -> dict[str, float] | None:
         """None for a first-match file."""
-        decisions = self._batch.decisions
-        if not decisions.program.weighted:
+        program = self._batch.matcher.program
+        if not program.weighted:
             return None
-        if not self._is_weighed:
-            return {**dict.fromkeys(decisions.program.labels, 0.0), str(self.label): 1.0}
-        row = self._batch.probabilities(self._row)
-        return dict(zip(decisions.program.labels, row.tolist(), strict=True))
+        if shares := self.weighed_probabilities:
+            return dict(zip(program.labels, shares, strict=True))
+        return {**dict.fromkeys(program.labels, 0.0), str(self.label): 1.0}
+
+    @property
+    def weighed_probabilities(self) -> list[float]:
+        """In the order of the labels. Empty unless weights decided the row."""
+        return self._batch.probabilities(self._row) if self._is_weighed else []
 
     @property
     def contributions(self) -> list[tuple[str, dict[str, float]]]:

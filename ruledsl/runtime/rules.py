@@ -182,14 +182,16 @@ class Rules:
         now: date | str | None = None,
         segments: bool = False,
         tolerant: bool = False,
+        charted: bool = False,
     ) -> list[Result]:
         """`starts` has the first row of each dialogue. Without it, each row stands alone.
 
         `tokens`, if given, is `encode(turns)`. `segments` gives the labels of `segment`. If
         `tolerant`, an utterance that is refused gets a result with an `error`, and nothing raises.
+        `charted` saves time where every result will be explained.
         """
         kept = KeptTokens()
-        scanned = self.matcher.scan(turns, starts, tokens, tolerant, kept=kept)
+        scanned = self.matcher.scan(turns, starts, tokens, tolerant, kept=kept, charted=charted)
         return results_of(self._decided(scanned, kept, now, segments))
 
     def _decided(

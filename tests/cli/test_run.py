@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from ruledsl import load
 from tests.cli.support import PATIENCE, SHOP, child, jsonl, rows_of, ruledsl
 
 FIG_1 = "終了を押せばいいんですね"
@@ -79,6 +80,20 @@ def test_trace_adds_features_and_matches(row):
 def test_a_traced_match_points_into_the_text_as_typed():
     (row,) = rows_of(run("shop", "--trace", "--format", "jsonl", "--text", "ｶｰﾄﾞで").stdout)
     assert row["matches"] == [{"class": "支払手段", "text": "ｶｰﾄﾞ", "start": 0, "end": 4}]
+
+
+@pytest.mark.parametrize("jobs", ["1", "2"])
+@pytest.mark.parametrize("label", ["雨", '"a\\"b"'])
+def test_a_long_weighted_trace_has_what_each_result_has(folder, label, jobs):
+    text = f'(use words)((("雨")) (weights {label} 2 晴 -1))(((名詞)) (weights 晴 1))'
+    (folder / "sky.rules").write_text(text, encoding="utf_8")
+    lines = ["雨です", "はい", "空", "雨の日"] * 40
+    options = ("--trace", "--format", "jsonl", "--jobs", jobs)
+    rows = rows_of(run("sky", *options, input="\n".join(lines)).stdout)
+    for row, result in zip(rows, map(load("sky.rules").classify, lines), strict=True):
+        assert (row["text"], row["features"]) == (result.turn.text, result.features)
+        assert row["probabilities"] == result.probabilities
+        assert [(c["rule"], c["weights"]) for c in row["contributions"]] == result.contributions
 
 
 def test_trace_shows_stretch_rule_source_and_morphemes():

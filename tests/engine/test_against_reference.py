@@ -1,4 +1,5 @@
 from itertools import accumulate, chain
+from operator import attrgetter
 
 import pytest
 from hypothesis import given, settings
@@ -18,9 +19,9 @@ from .strategies import CASES, any_case
 pytestmark = pytest.mark.usefixtures("both_modes")
 
 
-def run_together(rules, dialogues):
+def run_together(rules, dialogues, **options):
     starts = [*accumulate(map(len, dialogues), initial=0)][:-1]
-    return rules.results([*chain(*dialogues)], starts)
+    return rules.results([*chain(*dialogues)], starts, **options)
 
 
 def answers(results):
@@ -92,6 +93,17 @@ def test_a_turn_alone_gets_the_answers_of_a_dialogue_of_one(case):
     tree, dialogues = case
     rules, turns = ruledsl.Rules.from_tree(tree), [*chain(*dialogues)]
     assert answers(map(rules.classify, turns)) == answers(rules.results(turns))
+
+
+@settings(max_examples=30)
+@given(CASES["context"] | CASES["annotations"] | any_case)
+def test_charting_for_a_trace_changes_no_answer(case):
+    tree, dialogues = case
+    rules = ruledsl.Rules.from_tree(tree)
+    charted, plain = run_together(rules, dialogues, charted=True), run_together(rules, dialogues)
+    assert answers(charted) == answers(plain)
+    explained = attrgetter("matches", "parts", "features", "context")
+    assert [*map(explained, charted)] == [*map(explained, plain)]
 
 
 @settings(max_examples=15)

@@ -1,5 +1,7 @@
 """One table of what the constructs mean, run in plain Python and jitted."""
 
+import random
+
 import pytest
 
 from ruledsl import DialogueStream, Match, Rules, Turn
@@ -89,6 +91,22 @@ def test_weights_sum_and_ties_go_to_the_first_label():
     assert (dog.label, dog.rule) == ("B", "dog")
     assert dog.probabilities["B"] == pytest.approx(0.7310586)
     assert dog.contributions == [("bias", {"A": 0.3, "B": 0.1}), ("dog", {"B": 1.2})]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_the_rule_is_the_first_that_weighs_the_label_most(seed):
+    """Some rules weigh many of the labels and some few, and a weight of 0 is still a weight."""
+    draw, words = random.Random(seed), ["猫", "犬", "鳥", "魚"]
+    labels, sizes = [f"L{number}" for number in range(24)], [24, *draw.choices([1, 2, 9, 20], k=7)]
+    weights = [{each: draw.randint(-2, seed % 3) for each in draw.sample(labels, n)} for n in sizes]
+    listed = [" ".join(f"{label} {value}" for label, value in own.items()) for own in weights]
+    text = "".join(f'((("{words[n % 4]}")) (weights {own}))' for n, own in enumerate(listed))
+    rules = Rules.from_text(f"(use words){text}")
+    for result in rules.classify_many([f"{a}と{b}" for a in words for b in words]):
+        sums = {each: sum(weights[n].get(each, 0) for n in result.hits) for each in rules.labels}
+        assert result.label == max(sums, key=sums.get)
+        shares = {n: weights[n][result.label] for n in result.hits if result.label in weights[n]}
+        assert result.index == max(shares, key=shares.get, default=-1)
 
 
 def test_a_stream_remembers_a_turn_behind_a_long_run():

@@ -1,7 +1,9 @@
 """From the facts of utterances to the conjunctions that hold, and to a decision."""
 
+from math import inf
+
 from ruledsl.compiler import program as p
-from ruledsl.core.arrays import Array
+from ruledsl.core.arrays import Array, Ragged
 from ruledsl.core.dialogue import (
     EARLIER,
     HERE,
@@ -129,30 +131,62 @@ def evaluate_rules(
     return count
 
 
+@inlined
+def _add_up(
+    weights: p.Weights, dense: p.DenseWeights, hits: Ragged, row: int, scores: Array, line: int
+) -> None:
+    for hit in range(hits.offsets[row], hits.offsets[row + 1]):
+        rule = hits.values[hit]
+        own = dense.rows[rule]
+        if own >= 0:
+            for label in range(scores.shape[1]):
+                scores[line, label] += dense.table[own, label]
+        else:
+            for index in range(weights.offsets[rule], weights.offsets[rule + 1]):
+                scores[line, weights.labels[index]] += weights.values[index]
+
+
+@Kernel
+def add_weights(weights: p.Weights, dense: p.DenseWeights, hits: Ragged, scores: Array) -> None:
+    for row in range(len(scores)):
+        _add_up(weights, dense, hits, row, scores, row)
+
+
+@inlined
+def _weight(weights: p.Weights, dense: p.DenseWeights, rule: int, label: int, best: float) -> float:
+    """-inf for none. The table has 0 there, which is checked only if it could rival `best`."""
+    value: float = dense.table[dense.rows[rule], label] if dense.rows[rule] >= 0 else 0.0
+    if value or (dense.rows[rule] >= 0 and best > 0):
+        return value
+    for index in range(weights.offsets[rule], weights.offsets[rule + 1]):
+        if weights.labels[index] == label:
+            return float(weights.values[index])
+    return -inf
+
+
 @Kernel
 def weigh(
-    weights: p.Weights, offsets: Array, hits: Array, scores: Array, labels: Array, rules: Array
-) -> int:
-    """Writes each row's best label and its largest contributor. `scores` may have one row."""
+    weights: p.Weights,
+    dense: p.DenseWeights,
+    hits: Ragged,
+    scores: Array,
+    labels: Array,
+    rules: Array,
+) -> None:
+    """Writes each row's best label and its largest contributor. `scores` is a row of scratch."""
     for row in range(len(labels)):
-        line = min(row, len(scores) - 1)
         for label in range(scores.shape[1]):
-            scores[line, label] = 0.0
-        for hit in range(offsets[row], offsets[row + 1]):
-            for index in range(weights.offsets[hits[hit]], weights.offsets[hits[hit] + 1]):
-                scores[line, weights.labels[index]] += weights.values[index]
-        best, largest, amount = 0, -1, 0.0
+            scores[0, label] = 0.0
+        _add_up(weights, dense, hits, row, scores, 0)
+        best, top = 0, scores[0, 0]
         for label in range(scores.shape[1]):
-            if scores[line, label] > scores[line, best]:
-                best = label
-        for hit in range(offsets[row], offsets[row + 1]):
-            rule = hits[hit]
-            for index in range(weights.offsets[rule], weights.offsets[rule + 1]):
-                value = weights.values[index]
-                if weights.labels[index] == best and (
-                    largest < 0 or value > amount or (value == amount and rule < largest)
-                ):
-                    largest, amount = rule, value
-        labels[row] = best if offsets[row] < offsets[row + 1] else -1
+            if scores[0, label] > top:
+                best, top = label, scores[0, label]
+        largest, amount = -1, -inf
+        for hit in range(hits.offsets[row], hits.offsets[row + 1]):
+            rule = hits.values[hit]
+            value = _weight(weights, dense, rule, best, amount)
+            if value > amount or (value == amount and rule < largest):
+                largest, amount = rule, value
+        labels[row] = best if hits.offsets[row] < hits.offsets[row + 1] else -1
         rules[row] = largest
-    return 0
