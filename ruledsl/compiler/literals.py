@@ -37,6 +37,8 @@ class Spelling(NamedTuple):
 
     def _has_kanji_of(self, morpheme: Morpheme) -> bool:
         """UniDic files 撮る with 取る, and names by sound. But 玉子 and 卵 are one word."""
+        if self.kanji in morpheme.text:
+            return True
         ours, theirs = set(self.kanji), set(kanji_of(standard(morpheme.text)))
         is_compound = max(len(ours), len(theirs)) > 1 and "普通名詞" in morpheme.tags
         return ours <= theirs or theirs <= ours or is_compound

@@ -63,7 +63,7 @@ def write_paths(words: Dictionary, lattice: Lattice, analysis: Analysis) -> bool
 
 
 @Kernel
-def _analyse(words: Dictionary, lattice: Lattice, analysis: Analysis) -> bool:
+def find_paths(words: Dictionary, lattice: Lattice, analysis: Analysis) -> bool:
     return write_paths(words, lattice, analysis)
 
 
@@ -74,7 +74,7 @@ def _analyse_in_thread(words: Dictionary, lattice: Lattice, analysis: Analysis) 
 
 def analyse_lines(analysis: Analysis, lattice: Lattice, in_thread: bool = False) -> Analysis:
     """Fills in a blank analysis."""
-    kernel = _analyse_in_thread if in_thread else _analyse
+    kernel = _analyse_in_thread if in_thread else find_paths
     while not kernel(dictionary(), lattice, analysis):
         lattice = new_lattice(8 * len(lattice.nodes))  # for this call alone
     return analysis

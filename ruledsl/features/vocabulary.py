@@ -14,7 +14,7 @@ from ruledsl.core.arrays import Array, GrowingArray, Ragged, with_room
 from ruledsl.core.collector import untrack
 from ruledsl.core.turn import ANCHORS
 from ruledsl.features.dictionary import Dictionary, dictionary, entry_of, token_costs
-from ruledsl.features.lattice import AFTER, END, START, TOKEN, new_lattice
+from ruledsl.features.lattice import AFTER, END, NO_ROOM, START, TOKEN, new_lattice
 from ruledsl.features.mecab import read_entry
 from ruledsl.features.morpheme import ANCHOR, Costs, Morpheme
 from ruledsl.features.nodes import Analysis, analyse_lines, blank_analysis
@@ -68,11 +68,13 @@ def _is_spelt(text: Array, stored: int, data: Array, start: int, end: int) -> bo
 @Kernel
 def _number_words(
     known: Dictionary, analysis: Analysis, words: _Words, count: int, used: int, ids: Array
-) -> tuple[int, int]:
-    """Writes each word's id, adding new words. Returns the sizes of the vocabulary and of `ids`."""
+) -> int:
+    """Writes each word's id, adding new words. Returns the size of the vocabulary."""
     (data, offsets, path), (buckets, rows, text) = analysis, words
+    total = offsets[len(offsets) - 1]
+    if len(rows) <= count + total or len(text) < used + len(data) + total:
+        return NO_ROOM
     rows[count, _TEXT] = used
-    total = int(offsets[len(offsets) - 1])
     for node in range(total):
         token, start, end, space = path[node, TOKEN], path[node, START], path[node, END], 0
         for place in range(path[node, AFTER], start):
@@ -97,7 +99,7 @@ def _number_words(
             found = buckets[bucket] = count
             count += 1
         ids[node] = found
-    return count, total
+    return count
 
 
 class Vocabulary:
@@ -148,6 +150,7 @@ class Vocabulary:
         ]
 
     def table(self) -> WordTable:
+        """It is the same object until its arrays are outgrown."""
         if self._rows.length < len(self.morphemes):
             rows, readings, end = [], [], self._sounds.length
             for word in self.morphemes[self._rows.length :]:
@@ -158,25 +161,34 @@ class Vocabulary:
             was_whole, self.is_whole = self.is_whole, False
             self._sounds.extend(utf_32_le_encode(hiragana("".join(readings)))[0])
             self._rows.extend(b"".join(rows))
-            self._table, self.is_whole = WordTable(self._rows.array, self._sounds.array), was_whole
-        return self._table
+            self.is_whole = was_whole
+        table = self._table
+        if table.rows is not self._rows.array or table.sounds is not self._sounds.array:
+            table = self._table = WordTable(self._rows.array, self._sounds.array)
+        return table
 
     def tokenise(self, lines: list[str] | Analysis) -> Ragged:
         """The ids of the morphemes of these prepared lines."""
         if isinstance(lines, list):
             lines = analyse_lines(blank_analysis(lines), self._lattice)
-        data, offsets, path = lines
-        known, used, most = len(self.morphemes), self._text_size, len(path)
-        buckets, rows, text = self._words
-        if len(rows) <= known + most or len(text) < used + len(data) + most:
-            rows, text = with_room(rows, known + most + 1), with_room(text, used + len(data) + most)
-            self._words = _Words(buckets, rows, text)
-        ids = np.empty(most, np.int32)
-        self.is_whole = False
-        count, written = _number_words(dictionary(), lines, self._words, known, used, ids)
+        ids = np.empty(lines.offsets.item(-1), np.int32)
+        self.number_words(lines, ids)
+        return Ragged(lines.offsets, ids)
+
+    def number_words(self, analysis: Analysis, ids: Array) -> None:
+        known, used, self.is_whole = len(self.morphemes), self._text_size, False
+        count = _number_words(dictionary(), analysis, self._words, known, used, ids)
+        if count == NO_ROOM:
+            buckets, rows, text = self._words
+            rows = with_room(rows, known + len(ids) + 1)
+            self._words = _Words(
+                buckets, rows, with_room(text, used + len(analysis.data) + len(ids))
+            )
+            count = _number_words(dictionary(), analysis, self._words, known, used, ids)
         if count > known:
+            _, rows, text = self._words
             self._text_size = rows.item(count, _TEXT)
-            surfaces = str(text.data[used : self._text_size], "utf-8").split("\0")
+            surfaces = text[used : self._text_size].tobytes().decode().split("\0")
             for surface, row in zip(surfaces, rows[known:count].tolist(), strict=False):
                 key, costs = row[_KEY], _costs(row[_LEFT:])
                 word = read_entry(surface, entry_of(key >> 2), _SPACES[key & 3], costs)
@@ -184,4 +196,3 @@ class Vocabulary:
                 untrack(costs)
                 self.morphemes.append(word)
         self.is_whole = True
-        return Ragged(offsets, ids[:written])

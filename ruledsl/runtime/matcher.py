@@ -79,7 +79,7 @@ class Matcher:
         self.rule_labels = int32([*program.rule_labels, -1])
         self.needs_speakers = program.context.is_used or bool(program.speakers)
         self._seen = np.zeros((TURN_LIST + 1, program.facts), np.int64)
-        self._clock = 1
+        self._time = np.ones(1, np.int64)
 
     def __reduce__(self) -> tuple[type["Matcher"], tuple[p.Program]]:
         return Matcher, (self.program,)
@@ -179,7 +179,6 @@ class Matcher:
         while True:
             out = np.empty(room, np.int32)
             with LOCK:
-                clock, self._clock = self._clock, self._clock + len(table)
                 count = evaluate_rules(
                     logic,
                     level,
@@ -188,7 +187,7 @@ class Matcher:
                     *facts,
                     self._seen,
                     recurs,
-                    clock,
+                    self._time,
                     offsets,
                     out,
                     firsts,

@@ -63,6 +63,15 @@ def test_an_eager_kernel_is_compiled_whatever_the_budget(monkeypatch):
     assert places.tolist() == [*map(jit.trailing_zeros, words)] == [0, 2, 63]
 
 
+def test_a_bound_call_reads_its_arrays_anew_in_either_mode(monkeypatch):
+    numbers = np.zeros(1, np.int32)
+    call = summary.bind(Pair(numbers, 0.5), 1, False)
+    for numbers[0], budget in enumerate([math.inf, -1, -1, -1]):
+        monkeypatch.setattr(jit, "plain_budget", budget)
+        assert call()[0] == numbers[0] / 2
+    assert call.func in summary._entries
+
+
 def test_a_kernel_that_cannot_be_compiled_says_so_once_and_still_answers(compiled):
     with pytest.warns(RuntimeWarning, match="cannot compile uncompilable") as said:
         assert [uncompilable(3), uncompilable(4)] == [3, 4]

@@ -59,7 +59,7 @@ def evaluate_rules(
     facts: Array,
     seen: Array,
     recurs: Array,
-    clock: int,
+    time: Array,
     out_offsets: Array,
     out: Array,
     firsts: Array,
@@ -67,11 +67,12 @@ def evaluate_rules(
     """Writes each row's facts with those of `level` added or, at the last level, its rules.
 
     The first `settled` rows are history, with all their facts. `seen[scope, fact]` is the time
-    when the fact was last in that scope. Times run on from `clock`, so it is never cleared.
+    when the fact was last in that scope. Times run on from `time[0]`, so it is never cleared.
     `recurs` is scratch for when each fact comes next, and is empty if no rule looks ahead.
     """
     locate_rows(table)
-    size, turn = seen.shape[1], clock
+    clock = time[0]
+    size, turn, time[0] = seen.shape[1], clock, clock + len(table)
     count = turn_stop = turn_facts = out_offsets[0] = 0
     for row in range(len(table) - 1 if len(recurs) else -1, -1, -1):
         for index in range(offsets[row], offsets[row + 1]):
