@@ -110,6 +110,7 @@ class LoneMatcher:
         self._line = analysis.data.data
         self._find_paths = find_paths.bind(dictionary(), new_lattice(), analysis)
         self._tokens = Ragged(analysis.offsets, np.empty(len(analysis.path), np.int32))
+        self._ids = self._tokens.values.data
 
         # Each level's facts are read from one of these and written to the next.
         room = program.facts + len(program.logic.triggered) + 1
@@ -170,7 +171,10 @@ class LoneMatcher:
             read = self._copy_tokens()
             if (mended := repair_rows(read, vocabulary)) is not read:
                 return self._scan_fully(TokenBatch(*mended, vocabulary))
-        if self._program.regexes or calls.find_candidates() or not calls.scan_patterns():
+        has_runs = self._program.regexes and self._matcher.scanner.regexes.may_match(
+            vocabulary, self._ids[: self._tokens.offsets.item(1)]
+        )
+        if has_runs or calls.find_candidates() or not calls.scan_patterns():
             return self._scan_fully(TokenBatch(*self._copy_tokens(), vocabulary))
         self._first.offsets[1] = self._work.rows.item(1, FIRST_FACT)
         return None

@@ -1,7 +1,7 @@
 """Finds the runs of morphemes that `regex` and `contains` items match, for the chart."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from ruledsl.core.arrays import Array, Ragged
 from ruledsl.core.diagnostics import Diagnostic, UtteranceError
 from ruledsl.features.plain_text import BYTES, SPACE_BYTES, plain_texts
 from ruledsl.features.tokens import TokenBatch
+from ruledsl.features.vocabulary import Vocabulary
 from ruledsl.ir.regexes import options, without_assertions
 from ruledsl.runtime.kernels.buffers import RUN_COLUMNS
 
@@ -33,6 +34,10 @@ class RegexSet:
         for pattern in loose:
             self._set.Add(pattern)
         self._set.Compile()
+
+    def may_match(self, vocabulary: Vocabulary, ids: Iterable[int]) -> bool:
+        """For one utterance, this takes a fraction of the time of `find`."""
+        return bool(self._set.Match(b"".join(map(plain_texts(vocabulary).texts.__getitem__, ids))))
 
     def find(self, tokens: TokenBatch) -> Array:
         """Rows of (first, stop, symbol), by first, which count all of the batch's morphemes."""

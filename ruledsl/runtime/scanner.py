@@ -94,7 +94,7 @@ class PatternScanner:
         self.work = self._buffers(_FIRST_ROOM)
 
     @cached_property
-    def _regexes(self) -> "RegexSet":
+    def regexes(self) -> "RegexSet":
         from ruledsl.runtime.regexes import RegexSet  # most files need no RE2
 
         return RegexSet(self.program.regexes)
@@ -113,7 +113,7 @@ class PatternScanner:
     def scan(self, tokens: TokenBatch) -> Iterator[Scan]:
         """Call it under `LOCK`."""
         program, keep = self.program, self._keep
-        runs = self._regexes.find(tokens) if program.regexes else NO_RUNS
+        runs = self.regexes.find(tokens) if program.regexes else NO_RUNS
         tokens = add_guesses(tokens, program.literals.kana)
         if len(runs):  # they are runs of whole morphemes, however those are cut now
             edges = runs[:, b.RUN_FIRST : b.RUN_STOP + 1]

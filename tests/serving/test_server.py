@@ -16,7 +16,7 @@ import pytest
 from openapi_spec_validator import validate
 
 from ruledsl import Rules
-from ruledsl.servers.http.batching import Batcher
+from ruledsl.servers.http.batching import FEW_TURNS, Batcher
 from tests.cli.support import PATIENCE, child, read_until, rows_of, ruledsl
 
 RULES = """\
@@ -129,7 +129,7 @@ def test_a_turn_may_be_a_pair(server):
 
 def test_requests_that_arrive_together_keep_their_own_answers_and_faults():
     rules, batcher = Rules.from_text(RULES.replace("(include manners)", "")), Batcher()
-    good = [{"text": "予約ですか"}, {"text": "はい", "state": "ask"}, {"text": "2名"}]
+    good = [{"text": "予約ですか"}, {"text": "はい", "state": "ask"}, {"text": "2名"}] * FEW_TURNS
 
     async def answers(records):
         calls = (batcher.classify(rules, record) for record in records)
@@ -137,8 +137,21 @@ def test_requests_that_arrive_together_keep_their_own_answers_and_faults():
 
     alone = [repr(rules.classify(record)) for record in good]
     assert [*map(repr, asyncio.run(answers(good)))] == alone
-    refusal, *rest = asyncio.run(answers([{"text": "明日", "now": "soon"}, *good]))
-    assert "bad-now" in str(refusal) and [*map(repr, rest)] == alone
+    bad = {"text": "明日", "now": "soon"}
+    first, *rest, last = asyncio.run(answers([bad, *good, bad]))
+    assert "bad-now" in str(first) and "bad-now" in str(last) and [*map(repr, rest)] == alone
+
+
+def test_a_head_with_no_body_is_sent_and_nothing_is_lost_on_closing(server):
+    with socket.create_connection(("127.0.0.1", server.port), PATIENCE) as connection:
+        connection.sendall(b"HEAD /health HTTP/1.1\r\nHost: a\r\n\r\n")
+        read_until(connection, "200 OK", "\r\n\r\n")
+        body = '{"text": "予約"}'.encode()
+        head = b"POST /classify HTTP/1.1\r\nHost: a\r\nContent-Length: %d\r\n" % len(body)
+        connection.sendall(head + b"Expect: 100-continue\r\n\r\n")
+        read_until(connection, "100 Continue")
+        connection.sendall(body + head + b"Connection: close\r\n\r\n" + body)
+        read_until(connection, '"book"', '"book"')
 
 
 def test_keys_beside_turns_hold_for_each_and_the_clock_is_the_last_resort(server):

@@ -1,6 +1,6 @@
-"""Classifies the requests that arrive together in one call: most of a call's cost is fixed."""
+"""When many requests arrive together, classifies them in one call, whose fixed cost they share."""
 
-from asyncio import sleep
+from asyncio import get_running_loop, sleep
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -12,6 +12,7 @@ from ruledsl.runtime.inputs import TurnLike
 from ruledsl.runtime.result import Result
 from ruledsl.runtime.rules import Rules
 
+FEW_TURNS = 12  # so many cost less one by one, and are answered at once
 MOST_TURNS = 64  # in one call. More saves little, and delays the first of them
 
 
@@ -31,9 +32,18 @@ class Batcher:
 
     def __init__(self) -> None:
         self._open: _Batch | None = None
+        self._arrived = 0  # in this turn of the loop
+
+    def _end_turn(self) -> None:
+        self._arrived = 0
 
     async def classify(self, rules: Rules, record: Record) -> Result:
         turn: TurnLike = record["text"] if len(record) == 1 else record
+        if not self._arrived:
+            get_running_loop().call_soon(self._end_turn)
+        self._arrived += 1
+        if self._arrived <= FEW_TURNS:
+            return rules.classify(turn, now=now_for(rules))
         batch = self._open
         if batch is None or batch.rules is not rules or len(batch.turns) == MOST_TURNS:
             batch = self._open = _Batch(rules, [])
