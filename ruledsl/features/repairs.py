@@ -17,6 +17,7 @@ from ruledsl.features.morpheme import Morpheme, as_decoration
 from ruledsl.features.numbers import join_numbers, split_counters
 from ruledsl.features.rereading import (
     close_spaces,
+    closed_line,
     is_cut_off,
     may_hide_a_word,
     runs_on,
@@ -90,8 +91,7 @@ def _are_halves(first: int, second: int) -> bool:
     return first & tested == _LONE_KANA and second & (tested | m.AFTER_SPACE) == verb
 
 
-_REPAIRS = (
-    close_spaces,
+_REPAIRS = (  # after `close_spaces`
     shorten_vowels,
     _split_compounds,
     _join_verbs,
@@ -128,13 +128,17 @@ def _suspicions(words: list[Morpheme]) -> int:
     return reduce(or_, map(_suspicion, flags, flags[1:], flags[2:]), 0)
 
 
-def _repair(words: list[Morpheme], wanted: int) -> list[Morpheme]:
-    for number, mend in enumerate(_REPAIRS):
+def _repair(
+    words: list[Morpheme], wanted: int, closed: list[Morpheme] | None = None
+) -> list[Morpheme]:
+    if wanted & _SPACES and (mended := close_spaces(words, closed)) is not words:
+        words, wanted = mended, _suspicions(mended)
+    for number, mend in enumerate(_REPAIRS, 1):
         if wanted >> number & 1 and (mended := mend(words)) != words:
             words = mended
             if mend is split_counters:
                 wanted |= _NUMBERS
-            elif mend in (close_spaces, shorten_vowels):
+            elif mend is shorten_vowels:
                 wanted = _suspicions(words)
     return words
 
@@ -184,9 +188,15 @@ def repair_rows(tokens: Ragged, vocabulary: Vocabulary) -> Ragged:
     count = find_suspects(dictionary().connections, vocabulary.table().rows, *tokens, suspects)
     if not count:
         return tokens
+    rows = [
+        (row, wanted, vocabulary.words(tokens, row)) for row, wanted in suspects[:count].tolist()
+    ]
+    # In a recogniser's output most rows are read again, so the kernel reads them, together.
+    spaced = {row: closed_line(words) for row, wanted, words in rows if wanted & _SPACES}
+    reread = vocabulary.tokenise([*spaced.values()]) if spaced else tokens
+    closed = {row: vocabulary.words(reread, index) for index, row in enumerate(spaced)}
     changed = {}
-    for row, wanted in suspects[:count].tolist():
-        words = vocabulary.words(tokens, row)
-        if (mended := _repair(words, wanted)) is not words:
+    for row, wanted, words in rows:
+        if (mended := _repair(words, wanted, closed.get(row))) is not words:
             changed[row] = mended
     return vocabulary.replace_rows(tokens, changed) if changed else tokens

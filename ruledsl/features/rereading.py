@@ -44,14 +44,22 @@ def _cost(before: Costs, words: Sequence[Morpheme], after: Costs) -> int:
     return path_cost([before, *[word.costs for word in words], after])
 
 
-def close_spaces(words: list[Morpheme]) -> list[Morpheme]:
-    """A recogniser's 照 明 を 消 し て becomes 照明を消して."""
-    flags = [m.PUNCTUATION, *[word.flags for word in words], m.PUNCTUATION]
-    if not any(
-        is_cut_off(*flags[at : at + 3]) and is_unsure(words, at) for at in range(len(words))
-    ):
-        return words
-    closed = analyse(_space_in_japanese("", _line_of(words)))
+def closed_line(words: list[Morpheme]) -> str:
+    return _space_in_japanese("", _line_of(words))
+
+
+def close_spaces(words: list[Morpheme], closed: list[Morpheme] | None = None) -> list[Morpheme]:
+    """A recogniser's 照 明 を 消 し て becomes 照明を消して.
+
+    `closed` is the reading of `closed_line`, if the caller has found that worth making.
+    """
+    if closed is None:
+        flags = [m.PUNCTUATION, *[word.flags for word in words], m.PUNCTUATION]
+        if not any(
+            is_cut_off(*flags[at : at + 3]) and is_unsure(words, at) for at in range(len(words))
+        ):
+            return words
+        closed = analyse(closed_line(words))
     gain = _cost(Costs(), words, Costs()) - _cost(Costs(), closed, Costs())
     return closed if gain > _SPACES_MARGIN else words
 
