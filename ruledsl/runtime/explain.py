@@ -151,16 +151,19 @@ class Chart:
         tokens, symbols = (bases + firsts)[firsts < stops], symbols[spans[firsts < stops]]
         sums = ids.astype(np.int64)
         np.add.at(sums, tokens, explainer.class_codes.take(symbols))
-        keys = sums.tolist()
+        distinct, which = np.unique(sums, return_inverse=True)
+        keys, examples = distinct.tolist(), np.empty_like(distinct)
+        examples[which] = np.arange(len(which))
         features: list[Any] = list(map(shown.get, keys))
         new = list(compress(count(), map(is_, features, repeat(None))))
-        edges = (tokens.searchsorted(new, side).tolist() for side in ("left", "right"))
-        for token, first, stop in zip(new, *edges, strict=True):
-            own = _shown_features(self._morphemes[ids.item(token)])
+        edges = (tokens.searchsorted(examples[new], side).tolist() for side in ("left", "right"))
+        for index, word, first, stop in zip(new, ids[examples[new]].tolist(), *edges, strict=True):
+            own = _shown_features(self._morphemes[word])
             if first < stop:
                 own = explainer.with_classes(own, symbols[first:stop].tolist())
-            features[token] = shown[keys[token]] = convert(own)
-        return features
+            features[index] = shown[keys[index]] = convert(own)
+        by_word: list[T] = np.fromiter(features, object, len(keys))[which].tolist()
+        return by_word
 
     @cached_property
     def _derived_features(self) -> list[str]:

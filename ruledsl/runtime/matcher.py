@@ -147,10 +147,9 @@ class Matcher:
     def weights_of(self, rule: int) -> dict[str, float]:
         offsets, labels, values = self.program.weights
         own = slice(offsets[rule], offsets[rule + 1])
-        return {
-            self.program.labels[label]: round(value * p.WEIGHT_UNIT, 9)
-            for label, value in zip(labels[own].tolist(), values[own].tolist(), strict=True)
-        }
+        names = map(self.program.labels.__getitem__, labels[own].tolist())
+        # Dividing by a whole number gives the weights as written, with no rounding.
+        return dict(zip(names, (values[own] / round(1 / p.WEIGHT_UNIT)).tolist(), strict=True))
 
     def evaluate_rules(self, table: Array, facts: Ragged, settled: int = 0) -> Decisions:
         """The first `settled` rows are history: they come with all their facts, and get no rule."""
