@@ -33,7 +33,7 @@ from ruledsl.runtime.kernels.buffers import FIRST_FACT, Entries, Work
 from ruledsl.runtime.kernels.evaluate import TURN_LIST, evaluate_rules, weigh
 from ruledsl.runtime.kernels.guesses import LEFT_OVER, find_candidates
 from ruledsl.runtime.kernels.scan import scan_patterns
-from ruledsl.runtime.matcher import NO_TIMES, Decisions, Matcher
+from ruledsl.runtime.matcher import NO_TIMES, Decisions, Matcher, softmax
 from ruledsl.runtime.result import Result
 from ruledsl.runtime.scanner import NO_RUNS, Scan
 from ruledsl.runtime.slots import SlotChart
@@ -42,7 +42,7 @@ _SHORT_LINE = 1000  # bytes. In a longer one the fixed costs are small anyway
 
 
 class LoneUtterance(DecidedBatch):
-    """A batch of one. It makes arrays only if they are asked for."""
+    """A batch of one. It keeps bytes, and makes arrays only if they are asked for."""
 
     tokens = KeptTokens()
 
@@ -50,17 +50,21 @@ class LoneUtterance(DecidedBatch):
         self,
         matcher: Matcher,
         turn: Turn | str,
-        facts: list[int],
+        facts: bytes,
+        scores: bytes,
         charts: list[SlotChart],
         now: datetime | None,
     ) -> None:
-        self.now = now
-        self.matcher, self.turns, self._facts, self.slot_charts = matcher, (turn,), facts, charts
+        self.matcher, self.turns, self.slot_charts, self.now = matcher, (turn,), charts, now
+        self._facts, self._scores = facts, scores
         if by_fact := matcher.annotations_by_fact:
-            holding = [number for fact in by_fact.keys() & facts for number in by_fact[fact]]
-            self.annotations = [sorted(holding)]
+            found = by_fact.keys() & memoryview(facts).cast("i")
+            self.annotations = [sorted([number for fact in found for number in by_fact[fact]])]
             if not charts:
                 self.slots = {}
+
+    def _probabilities(self, start: int, stop: int) -> Array:
+        return softmax(np.frombuffer(self._scores)[None])
 
     def topic(self, row: int) -> str | None:
         return next(iter(self.names(row, "topic")), None)
@@ -71,7 +75,7 @@ class LoneUtterance(DecidedBatch):
 
     @cached_property
     def decisions(self) -> Decisions:  # type: ignore[override]
-        return self.matcher.evaluate_rules(self.table, ragged([self._facts]))
+        return self.matcher.evaluate_rules(self.table, ragged([memoryview(self._facts).cast("i")]))
 
 
 class _Calls:
@@ -88,7 +92,7 @@ class _Calls:
             links, (forms, costs, nodes) = dictionary().connections, program.literals.kana
             found, features = np.empty((1, LEFT_OVER + 1), np.int32), len(program.features)
             self.find_suspects = find_suspects.bind(links, words.rows, *tokens, found)
-            self.find_candidates = (
+            self.find_candidates = (  # `int()` is 0
                 find_candidates.bind(links, words, nodes, costs, *tokens, found) if forms else int
             )
             self.scan_patterns = scan_patterns.bind(
@@ -128,11 +132,10 @@ class LoneMatcher:
             )
             for level, (facts, out) in enumerate(pairwise(stages), 1)
         ]
+        scores = np.empty((1, len(program.labels) * program.weighted))
+        self._scores = scores.ravel().data
         if program.weighted:
-            weights, scores = (
-                (program.weights, program.dense_weights),
-                np.empty((1, len(program.labels))),
-            )
+            weights = program.weights, program.dense_weights
             self._steps.append(weigh.bind(*weights, stages[-1], scores, label, rule))
 
     def classify(self, turn: Turn | str, now: datetime | None) -> Result:
@@ -151,10 +154,12 @@ class LoneMatcher:
             rule = self._rule.item()
             label = self._label.item() if program.weighted else matcher.rule_labels.item(rule)
             offsets, values = self._facts
-            facts, charts = values[: offsets[1]].tolist(), []
+            facts, charts = values[: offsets[1]], []
             if self._slot_facts and not self._slot_facts.isdisjoint(facts):
                 charts.append(SlotChart.of(scan or self._as_scan(vocabulary), 0))
-        batch = LoneUtterance(matcher, turn, facts, charts, now)
+            batch = LoneUtterance(
+                matcher, turn, facts.tobytes(), self._scores.tobytes(), charts, now
+            )
         return Result(matcher.label_or_none[label], matcher.name_or_none[rule], batch, 0)
 
     def _scan(self, turn: Turn | str, vocabulary: Vocabulary) -> Scan | None:

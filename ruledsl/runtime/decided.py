@@ -155,7 +155,7 @@ class DecidedBatch:
         block = self._block
         if not 0 <= row - block.start < len(block.shares):
             start = row - row % _BLOCK_ROWS
-            table = self.decisions.rows(start, start + _BLOCK_ROWS).probabilities
+            table = self._probabilities(start, start + _BLOCK_ROWS)
             if self.segmenting:
                 labels = self.matcher.program.labels
                 shares = table[:, [label == BOUNDARY for label in labels]].sum(axis=1)
@@ -163,6 +163,9 @@ class DecidedBatch:
                 shares = table.max(axis=1)
             block = self._block = _Block(start, table, shares.tolist())
         return block
+
+    def _probabilities(self, start: int, stop: int) -> Array:
+        return self.decisions.rows(start, stop).probabilities
 
     def turn(self, row: int) -> Turn:
         turn = self.turns[row]

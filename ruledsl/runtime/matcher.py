@@ -25,6 +25,13 @@ from ruledsl.runtime.slots import SlotChart, SlotFiller
 NO_TIMES = np.empty(0, np.int64)
 
 
+def softmax(scores: Array) -> Array:
+    """Each row's sums of weights, as probabilities."""
+    odds: Array = np.exp((scores - scores.max(axis=1, keepdims=True)) * p.WEIGHT_UNIT)
+    odds /= odds.sum(axis=1, keepdims=True)
+    return odds
+
+
 class Scanned(NamedTuple):
     """What is known of some rows before any clause is looked at."""
 
@@ -48,9 +55,7 @@ class Decisions(NamedTuple):
         """Of each label, for a weighted file."""
         scores = np.zeros((len(self.rule), len(self.program.labels)))
         add_weights(self.program.weights, self.program.dense_weights, self.hits, scores)
-        odds: Array = np.exp((scores - scores.max(axis=1, keepdims=True)) * p.WEIGHT_UNIT)
-        odds /= odds.sum(axis=1, keepdims=True)
-        return odds
+        return softmax(scores)
 
     def rows(self, start: int, stop: int) -> "Decisions":
         rule, label, hits, facts, program = self

@@ -27,6 +27,7 @@ def explained(result):
         result.rule,
         result.hits,
         result.probability,
+        result.probabilities,
         result.matches,
         result.parts,
         result.positions,
