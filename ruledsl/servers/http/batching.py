@@ -1,6 +1,6 @@
 """When many requests arrive together, classifies them in one call, whose fixed cost they share."""
 
-from asyncio import get_running_loop, sleep
+from asyncio import sleep
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -12,7 +12,7 @@ from ruledsl.runtime.inputs import TurnLike
 from ruledsl.runtime.result import Result
 from ruledsl.runtime.rules import Rules
 
-FEW_TURNS = 12  # so many cost less one by one, and are answered at once
+FEW_TURNS = 12  # so many cost less one by one
 MOST_TURNS = 64  # in one call. More saves little, and delays the first of them
 
 
@@ -32,18 +32,9 @@ class Batcher:
 
     def __init__(self) -> None:
         self._open: _Batch | None = None
-        self._arrived = 0  # in this turn of the loop
-
-    def _end_turn(self) -> None:
-        self._arrived = 0
 
     async def classify(self, rules: Rules, record: Record) -> Result:
         turn: TurnLike = record["text"] if len(record) == 1 else record
-        if not self._arrived:
-            get_running_loop().call_soon(self._end_turn)
-        self._arrived += 1
-        if self._arrived <= FEW_TURNS:
-            return rules.classify(turn, now=now_for(rules))
         batch = self._open
         if batch is None or batch.rules is not rules or len(batch.turns) == MOST_TURNS:
             batch = self._open = _Batch(rules, [])
@@ -54,7 +45,7 @@ class Batcher:
             batch.results = []
             if self._open is batch:
                 self._open = None
-            if len(batch.turns) > 1:
+            if len(batch.turns) > FEW_TURNS:
                 with suppress(RuledslError):  # alone, only the request at fault is refused
                     batch.results = rules.classify_many(batch.turns, now=now_for(rules))
         return batch.results[row] if batch.results else rules.classify(turn, now=now_for(rules))
