@@ -119,3 +119,18 @@ def test_neighbours_stay_apart(slots):
 )
 def test_a_day_alone_may_answer_a_question(slots, text):
     assert slots("日付", text) == [("12日", "XXXX-XX-12")]
+
+
+@pytest.mark.parametrize(
+    ("now", "tomorrow"),
+    [
+        ("2024-03-13T20:00:00.000Z", "2024-03-15"),
+        ("2024-03-13 20:00:00+00:00", "2024-03-15"),
+        ("2024-03-13T14:59Z", "2024-03-14"),
+        ("2024-03-13T20:00+09:00", "2024-03-14"),
+        ("2024-03-13T20:00-08:00", "2024-03-14"),
+        ("2024-03-13 20:00", "2024-03-14"),
+    ],
+)
+def test_only_a_now_in_utc_is_moved_to_japan_time(slots, now, tomorrow):
+    assert slots("日付", "明日", now) == [("明日", tomorrow)]
