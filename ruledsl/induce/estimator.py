@@ -31,7 +31,7 @@ from ruledsl.runtime.result import Result
 from ruledsl.runtime.slots import Slot
 
 _PARAMETER_TYPES: dict[str, Any] = {
-    "method": str,
+    "method": str | None,
     "use": str | PathLike | None,
     "extend": str | PathLike | None,
     "max_rules": Integral | None,
@@ -58,7 +58,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def __init__(
         self,
-        method: str = "list",
+        method: str | None = None,
         *,
         use: str | Path | None = None,
         extend: str | Path | None = None,

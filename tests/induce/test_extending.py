@@ -228,6 +228,12 @@ book: ((("予約")) (weights 予約 2))
 """
 
 
+def test_the_estimator_takes_its_method_from_the_file(tmp_path):
+    (mine := tmp_path / "mine.rules").write_text(NEGATIVE, "utf-8")
+    model = RuleClassifier(extend=mine).fit(*zip(*(row.values() for row in rows()), strict=True))
+    assert model.learned_.rules.weighted
+
+
 @pytest.mark.parametrize("times", [1, 3])
 def test_a_new_label_does_not_win_because_the_users_scores_are_negative(tmp_path, times):
     result = extended(tmp_path, NEGATIVE, rows(times))
