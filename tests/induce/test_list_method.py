@@ -187,6 +187,14 @@ def test_a_word_is_not_cut_between_its_prefix_and_suffix():
     assert not {"お母", "お勧める"} & offered
 
 
+def test_a_noun_is_not_cut_from_the_suffix_that_it_mostly_has():
+    rows = [(f"領収書を{verb}", "支払") for verb in ("ください", "送って", "なくした")]
+    rows += [(text, "営業") for text in ("定休日はいつ", "営業日はいつ", "営業は", "営業の件")]
+    offered = offered_words(rows)
+    assert {"領収書", "定休日", "営業"} <= offered
+    assert not {"領収", "定休"} & offered
+
+
 def test_a_rare_spelling_does_not_stand_for_a_common_word():
     rows = [(f"{n}番に行く", "移動") for n in range(30)] + [("駅にゃ行かない", "拒否")]
     offered = offered_words([*rows, ("やめる", "拒否")])

@@ -53,7 +53,8 @@ def find_bonds(morphemes: Sequence[Morpheme], rows: Ragged) -> Array:
 
     bonds = CONTINUES * (inside | suffix & touches & ~counter)
     prefix = tagged("接頭辞")
-    bonds += UNFINISHED * (precedes(inside | counter) | prefix | follows(prefix) & precedes(suffix))
+    is_stem = (noun | follows(prefix)) & precedes(suffix)
+    bonds += UNFINISHED * (precedes(inside | counter) | prefix | is_stem)
     bonds += STEM * (tagged("連用形", "未然形", "語幹") & precedes(ending))
     bonds += PARTICLE * tagged("助詞", "助動詞") + CONTENT * where(is_content_word)
     return np.asarray(bonds, np.uint8)
