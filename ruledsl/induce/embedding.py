@@ -50,13 +50,6 @@ def embed(texts: Sequence[str], model: str | Path, progress: Progress = quietly)
     return joined.reshape(len(texts), -1 if texts else 0).astype(np.float32)
 
 
-def vocabulary_of(model: str | Path) -> list[str]:
-    """The words and pieces of words that the model knows, as a rule the commonest first."""
-    tokenizer = _load(*_fetch(model, quietly)).tokenizer
-    numbers: dict[str, int] = tokenizer.get_vocab() if hasattr(tokenizer, "get_vocab") else {}
-    return [piece.lstrip("▁Ġ") for piece in sorted(numbers, key=numbers.__getitem__)]
-
-
 def _fetch(model: str | Path, progress: Progress) -> tuple[Path | str, str]:
     """The model's source, and its version."""
     source = require_model(model)

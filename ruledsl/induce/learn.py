@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from ruledsl.core.dataset import Dataset
-from ruledsl.core.diagnostics import Span, UtteranceError, fault
+from ruledsl.core.diagnostics import NOWHERE, Diagnostic, Span, UtteranceError, fault
 from ruledsl.corpus.datasets import as_dataset, placed_in_data
 from ruledsl.features.tokens import refuse_unreadable
 from ruledsl.induce.annotations import learn_annotations
@@ -100,6 +100,8 @@ def learn(
         advice = tuple(each for kind in kinds for each in too_few_examples(task, kind))
         return Learned(tree, score, folder, origins, advice)
     advice = tuple(too_few_examples(task))
+    if teacher is not None and log is None:
+        advice += tuple(_unused_teacher(task, chosen))
     task = with_log(task)
     drafted = _draft(task, chosen)
     tree, score = finish(drafted, task, method=chosen.name, examples=examples)
@@ -144,6 +146,12 @@ def _require_known_features(task: Task) -> None:
         task.feature_set.decide([dataset.turns[row] for row in rows])
     except UtteranceError as error:
         raise placed_in_data(error.moved(rows), dataset) from None
+
+
+def _unused_teacher(task: Task, method: Method) -> Iterator[Diagnostic]:
+    if not method.reads_words or task.feature_set.feature_names:
+        message = "with no log, a teacher helps only --method list or maxent, over words"
+        yield Diagnostic("unused-teacher", message, NOWHERE, "give --unlabelled too", "warning")
 
 
 def _draft(task: Task, method: Method) -> RuleFile:

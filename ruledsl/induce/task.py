@@ -15,6 +15,7 @@ from ruledsl.core.arrays import Array
 from ruledsl.core.dataset import Dataset
 from ruledsl.core.dialogue import dialogue_table, scope_ranges
 from ruledsl.features.tokens import TokenBatch, encode
+from ruledsl.induce import english
 from ruledsl.induce.privacy import Private, find_private, private_speakers
 from ruledsl.ir.linker import Linked, link
 from ruledsl.ir.sources import Source
@@ -45,6 +46,7 @@ class Task:
     progress: Progress = quietly
     fallback: str | None = None  # the label for text that is like no example
     first_guess: int | None = None  # from this row on, the labels are not the user's but guesses
+    teacher: str | Path | None = None  # a model that says which words mean much the same
 
     @cached_property
     def targets(self) -> list[str | None]:
@@ -96,6 +98,11 @@ class Task:
         table = dialogue_table(self.dataset.turns, self.dataset.starts)
         scope_ranges(table, "here")  # fills in where dialogues and turns start and stop
         return table
+
+    @cached_property
+    def is_english(self) -> bool:
+        texts = [turn.text for turn in self.dataset.turns]
+        return 2 * sum(map(english.is_english, texts)) > len(texts)
 
     @cached_property
     def tokens(self) -> TokenBatch:

@@ -10,7 +10,8 @@ import ruledsl
 from ruledsl.core.diagnostics import RuledslError
 from ruledsl.induce import learn as learning
 from ruledsl.induce.estimator import RuleClassifier
-from ruledsl.induce.guessing import extension, suggestions
+from ruledsl.induce.guessing import extension
+from ruledsl.induce.linear import meanings
 from ruledsl.induce.methods import METHODS
 from tests.cli import support
 
@@ -41,8 +42,8 @@ def teacher(monkeypatch):
         return np.hstack([found, np.eye(len(texts)) / 5], dtype=np.float32)
 
     monkeypatch.setattr(learning, "require_model", lambda model: model)
-    monkeypatch.setattr(suggestions, "vocabulary_of", lambda model: [*NEW_WORDS.values(), "鉛筆"])
-    for module in (extension, suggestions):
+    monkeypatch.setattr(meanings, "common_words", lambda language: [*NEW_WORDS.values(), "鉛筆"])
+    for module in (extension, meanings):
         monkeypatch.setattr(module, "embed", embed)
     return "stand-in"
 
@@ -92,7 +93,43 @@ def test_a_teacher_s_knowledge_ends_up_in_the_rules(method, with_log, teacher):
     log = [word + end for word in NEW_WORDS.values() for end in "はをもね"] if with_log else None
     learned = ruledsl.learn(ROWS, method=method, teacher=teacher, unlabelled=log)
     assert labels(learned, NEW_WORDS.values()) == list(NEW_WORDS)
+    assert with_log or "For wordings that the examples lack" in learned.text
     assert "鉛筆" not in learned.text
+
+
+@pytest.mark.parametrize(
+    ("examples", "word", "typed"),
+    [
+        ({"晴れですか": "天気", "歌を流して": "音楽"}, "雨", "雨かな"),
+        ({"is it sunny": "weather", "play a song": "music"}, "storm", "storms tonight"),
+    ],
+)
+@both_methods
+def test_suggestions_are_common_words_of_the_examples_language(
+    examples, word, typed, method, monkeypatch, tmp_path
+):
+    def embed(texts, model, progress):
+        kinds = (word, "晴れ", "sunny"), ("歌", "song")
+        return np.array([[text in kind for kind in kinds] for text in texts], np.float32)
+
+    monkeypatch.setattr(learning, "require_model", lambda model: model)
+    monkeypatch.setattr(meanings, "embed", embed)
+    rows = [{"text": text, "label": label} for text, label in examples.items()] * 3
+    learned = ruledsl.learn(rows, method=method, teacher="stand-in", fallback="other")
+    assert labels(learned, [typed]) == [rows[0]["label"]]
+    learned.save(tmp_path / "my.rules")
+    assert ruledsl.check(tmp_path / "my.rules") == []
+
+
+@both_methods
+def test_suggestions_keep_to_the_limit_on_rules(method, teacher):
+    assert len(ruledsl.learn(ROWS, method=method, teacher=teacher, max_rules=4).tree.rules) == 4
+
+
+@pytest.mark.parametrize("options", [{"method": "c45"}, {"use": "paper"}])
+def test_a_teacher_that_cannot_help_is_pointed_out(options, teacher):
+    learned = ruledsl.learn(ROWS, teacher=teacher, **options)
+    assert "unused-teacher" in [warning.code for warning in learned.warnings]
 
 
 @pytest.mark.skipif(
@@ -117,6 +154,17 @@ def test_text_that_is_like_no_example_gets_the_fallback(method):
     assert labels(learned, ["火事です", "", "hello"]) == ["その他"] * 3
     assert labels(learned, ["天気を知りたい", "音楽を流そう", "照明を消す"]) == list(EXAMPLES)
     assert learned.default_label == "その他"
+
+
+@both_methods
+def test_a_particle_that_only_one_label_has_does_not_beat_the_fallback(method):
+    orders = [f"{dish}をください" for dish in ("ピザ", "サラダ", "コーラ", "パスタ", "スープ")]
+    delays = [f"{what}が遅いです" for what in ("配達", "到着", "返事", "対応", "発送")]
+    rows = [{"text": text, "label": "注文"} for text in orders]
+    rows += [{"text": text, "label": "遅延"} for text in delays]
+    learned = ruledsl.learn(rows, method=method, fallback="その他")
+    assert labels(learned, ["窓を開けて", "頭が痛い"]) == ["その他"] * 2
+    assert labels(learned, ["ピザをください", "配達が遅い"]) == ["注文", "遅延"]
 
 
 @pytest.mark.parametrize("method", METHODS)

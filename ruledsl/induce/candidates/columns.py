@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -65,6 +65,9 @@ class Candidates:
     matrix: csr_array
     terms: Terms
     pairs: dict[int, tuple[int, int]]  # each gapped pair's column, and those of its words
+
+    def only(self, examples: Array) -> Candidates:
+        return replace(self, rows=self.rows[examples], matrix=self.matrix[examples])
 
 
 _Block = tuple[list[Candidate], csr_array]

@@ -105,7 +105,7 @@ def propose(
         parts = [text.words[word] for word in numbers]
         item = _item_of(parts, has_features=has_features)
         if len(parts) == 1 and parts[0] in forms:
-            item = _any_of(forms[parts[0]])
+            item = any_of(forms[parts[0]])
         inflected = bool(is_inflected[numbers[-1]])
         proposals.setdefault(item, Proposal(item, size, inflected, content, share))
     return list(proposals.values())
@@ -113,9 +113,7 @@ def propose(
 
 def _inflects_english(task: Task) -> bool:
     """In Japanese text an English word has one form, and for segments the forms have not helped."""
-    texts = [turn.text for turn in task.dataset.turns]
-    is_english = 2 * sum(map(english.is_english, texts)) > len(texts)
-    return is_english and not (task.segments or task.feature_set.feature_names)
+    return task.is_english and not (task.segments or task.feature_set.feature_names)
 
 
 def _english_forms(text: _Text) -> dict[str, list[str]]:
@@ -131,7 +129,7 @@ def _english_forms(text: _Text) -> dict[str, list[str]]:
     return forms
 
 
-def _any_of(words: list[str]) -> Item:
+def any_of(words: list[str]) -> Item:
     literals = tuple(map(Literal, dict.fromkeys(words)))
     return Group("or", literals) if len(literals) > 1 else literals[0]
 

@@ -31,6 +31,7 @@ NEGATION = "否定"
 # A spelling that matches this many times the rows that have it is a rare alias of another word, as
 # にゃ is of に, and would mislead a reader. Lower drops more words that are spelt in several ways.
 ALIAS_RATIO = 5
+MAX_CLASSES = 5000  # of the user's; with all other candidates, they are numbered in 16 bits
 TIE_BREAK = 1e-12  # too small to outweigh any information
 
 
@@ -64,7 +65,11 @@ def find_terms(task: Task, limit: int, *, fragments: bool = True) -> Terms:
         return best if task.segments else best + TIE_BREAK * row_counts(matrix)
 
     own_classes, built_in = _classes(task)
-    proposals = [*own_classes[:limit], *propose(task, limit, merit, fragments=fragments), *built_in]
+    proposals = [
+        *own_classes,
+        *propose(task, limit, merit, fragments=fragments),
+        *built_in,
+    ]
     items = [proposal.item for proposal in proposals]
     found = task.find(items)
     matrix = _first_occurrences(found, len(items))
@@ -89,7 +94,7 @@ def _classes(task: Task) -> tuple[list[Proposal], list[Proposal]]:
     else:
         given += [*SUBJECT_CLASSES, *ACT_CLASSES, *({NEGATION} & linked.definitions.keys())]
     built_in = [Proposal(Name(name), 1, has_content=has_features) for name in given]
-    return [Proposal(Name(name), 1) for name in own], built_in
+    return [Proposal(Name(name), 1) for name in own[:MAX_CLASSES]], built_in
 
 
 def _first_occurrences(found: Occurrences, item_count: int) -> csr_array:

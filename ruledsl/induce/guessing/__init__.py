@@ -1,1 +1,1 @@
-"""More examples than the user gave: rows of a log, or suggested words, with guessed labels."""
+"""More examples than the user gave: rows of a log, with guessed labels."""

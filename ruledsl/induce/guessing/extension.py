@@ -9,14 +9,11 @@ from random import Random
 
 import numpy as np
 
-from ruledsl.core.arrays import Array
 from ruledsl.core.dataset import Dataset
-from ruledsl.core.diagnostics import NOWHERE, Span, fault
+from ruledsl.core.diagnostics import fault
 from ruledsl.core.dialogue import speaker_key
-from ruledsl.core.turn import Turn
 from ruledsl.induce.embedding import embed
 from ruledsl.induce.guessing.propagation import guess_labels
-from ruledsl.induce.guessing.suggestions import suggest_words
 from ruledsl.induce.task import Task
 
 MAX_TEXTS = 20_000  # of a log; more bring rarer words, and the time grows with the square
@@ -27,25 +24,12 @@ LONGEST_NAME = 200  # characters of a label that are read as text
 
 
 def with_guesses(task: Task, log: Dataset | None, teacher: str | Path | None) -> Task:
+    """With a log, the teacher's vectors for single words would add nothing to its guesses."""
     for dataset in filter(None, (task.dataset, log)):
         _require_text(dataset)
-    if log is not None:
-        return _extended(task, _labelled(task, log, teacher))
-    if teacher is None:
-        return task
-    words = suggest_words(*_examples(task), teacher, task.progress)
-    speakers = {label: task.dataset.turns[row].speaker for row, label in task.answers.items()}
-    turns = [Turn(word, speakers[task.labels[label]]) for word, label in words.items()]
-    labels: list[str | None] = [task.labels[label] for label in words.values()]
-    return _extended(task, _separate_rows(turns, labels, [NOWHERE] * len(turns)))
-
-
-def _examples(task: Task) -> tuple[list[str], Array]:
-    """Texts and their labels. Each label's name comes first, since it often says what is meant."""
-    texts = [task.dataset.turns[row].text for row in task.answers]
-    return [*map(_as_words, task.labels), *texts], np.append(
-        range(len(task.labels)), task.label_ids
-    )
+    if log is None:
+        return task.derive(teacher=teacher)
+    return _extended(task, _labelled(task, log, teacher))
 
 
 def _require_text(dataset: Dataset) -> None:
@@ -57,7 +41,7 @@ def _require_text(dataset: Dataset) -> None:
 
 def _labelled(task: Task, log: Dataset, teacher: str | Path | None) -> Dataset:
     """The log with guesses for labels, and without the rows that are of no use."""
-    known, known_labels = _examples(task)
+    examples = [task.dataset.turns[row].text for row in task.answers]
     speakers = {speaker_key(task.dataset.turns[row].speaker) for row in task.answers}
     # Where only customers' turns have labels, the agent's turns are context in the log too.
     ignored = {speaker_key(turn.speaker) for turn in task.dataset.turns} - speakers
@@ -65,34 +49,28 @@ def _labelled(task: Task, log: Dataset, teacher: str | Path | None) -> Dataset:
     for row, turn in enumerate(log.turns):
         if turn.text.strip() and speaker_key(turn.speaker) not in ignored:
             first_rows.setdefault(turn.text, row)
-    rows = sorted(
-        set(first_rows.values()) - {first_rows.get(text) for text in known[len(task.labels) :]}
-    )
+    rows = sorted(set(first_rows.values()) - set(map(first_rows.get, examples)))
     rows = sorted(Random(0).sample(rows, min(len(rows), MAX_TEXTS)))
     guesses: dict[int, str] = {}
     if rows:
-        texts = known + [log.turns[row].text for row in rows]
+        # A label's name counts as an example, since it often says what is meant.
+        texts = [*map(_as_words, task.labels), *examples, *(log.turns[row].text for row in rows)]
+        known_labels = np.append(range(len(task.labels)), task.label_ids)
         vectors = None if teacher is None else embed(texts, teacher, task.progress)
         task.progress("Guessing the labels of the log", 0, None)
         labels, likeness = guess_labels(texts, known_labels, vectors)
         floor = -np.inf if task.fallback is None else np.quantile(likeness, OUT_OF_SCOPE)
         guessed = zip(rows, labels.tolist(), likeness >= floor, strict=True)
         guesses = {row: task.labels[label] for row, label, is_kept in guessed if is_kept}
+    labelled = replace(log, labels=list(map(guesses.get, range(len(log)))))
     if task.context and log.has_dialogues:
-        labelled = replace(log, labels=list(map(guesses.get, range(len(log)))))
         return labelled.select(run for run in log.dialogues if any(row in guesses for row in run))
-    turns, places = [log.turns[row] for row in guesses], [log.places[row] for row in guesses]
-    return _separate_rows(turns, list(guesses.values()), places)
+    return labelled.select(range(row, row + 1) for row in guesses)
 
 
 def _as_words(label: str) -> str:
     """card_arrival and CardArrival both become "card arrival"."""
     return re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", " ", label).lower()[:LONGEST_NAME]
-
-
-def _separate_rows(turns: list[Turn], labels: list[str | None], places: list[Span]) -> Dataset:
-    size = len(turns)
-    return Dataset(turns, labels, [None] * size, places, list(range(size)), [""] * size, False)
 
 
 def _extended(task: Task, more: Dataset) -> Task:

@@ -9,18 +9,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ruledsl.core.diagnostics import NOWHERE, Span, fault
+from ruledsl.core.diagnostics import Span, fault
 from ruledsl.core.turn import BOUNDARY
-from ruledsl.induce.candidates.columns import SCOPES, Candidates, find_candidates
+from ruledsl.induce.candidates.columns import SCOPES, find_candidates
 from ruledsl.induce.finishing.tally import UNSEEN
+from ruledsl.induce.linear.meanings import find_meanings
+from ruledsl.induce.linear.softmax import CERTAIN, SoftmaxModel
+from ruledsl.induce.linear.variants import Mutation, Recombiner
 from ruledsl.induce.methods.decision_list.drafts import Draft, Penalties
 from ruledsl.induce.methods.decision_list.ordering import grouped_by_label
 from ruledsl.induce.methods.decision_list.relatedness import surcharges
 from ruledsl.induce.methods.decision_list.sample import Source, draw_sample
 from ruledsl.induce.methods.decision_list.search import Search
-from ruledsl.induce.methods.decision_list.teacher import CERTAIN, Teacher
+from ruledsl.induce.methods.decision_list.suggestions import with_suggestions
 from ruledsl.induce.methods.decision_list.thinning import thinned
-from ruledsl.induce.methods.decision_list.variants import Mutation, Recombiner
 from ruledsl.induce.methods.decision_list.wording import group_numbers, rules_of
 from ruledsl.induce.task import ALWAYS, Task
 from ruledsl.syntax.tree import Rule, RuleFile
@@ -47,6 +49,10 @@ SHARPENING_POWER = 0.35  # higher follows the teacher's close calls too, with a 
 MANY_LABELS, CAUTION_POWER = 50, 0.35
 # With fewer than this, most wordings are missing, so a rule need not win an example.
 SCARCE_EXAMPLES = 15
+SCARCE_REPEATS = 2  # of the last round, which is quick on so few; more gain little
+# There a particle may also go with a label by chance, and take text from the fallback. This is a
+# factor on its learning rate. Lower rejects more text, and misses labels that grammar tells apart.
+GRAMMAR_TRUST = 0.15
 MUTATION = Mutation(crossovers=4.5, foreign=0.12, discount=0.65, replaced=0.5)
 # For scarce examples, and with a fallback, whose text is like no example.
 WIDE_MUTATION = Mutation(crossovers=8, foreign=0.35, discount=0.45, replaced=0.7)
@@ -78,23 +84,26 @@ def induce(task: Task) -> RuleFile:
     if not candidates.matrix.nnz or task.max_rules == 1:
         return RuleFile((Rule(None, ALWAYS, task.default_label),))
 
+    per_label = len(task.rows) / len(task.labels)
+    is_scarce, plenty = per_label < SCARCE_EXAMPLES, min(per_label / AMPLE_EXAMPLES, 1)
+    trust = np.ones(len(candidates.columns))
+    if is_scarce and task.fallback is not None:
+        trust[np.flatnonzero(~candidates.terms.has_content)] = GRAMMAR_TRUST
+
     task.progress("Making variants of the examples", 0, None)
     recombiner = Recombiner(candidates, task.label_ids)
-    teacher = Teacher(candidates, recombiner, np.arange(len(task.rows)))
+    meanings = find_meanings(task, candidates)
+    teacher = SoftmaxModel(recombiner, len(task.labels), meanings.by_column, trust)
     class_weights = np.ones(len(task.labels))
-    labels, default, fallback = task.labels, teacher.default_label, None
+    labels, default, fallback = task.labels, int(teacher.bias.argmax()), None
     if task.fallback is not None:
         labels = list(dict.fromkeys([*labels, task.fallback]))
         default = fallback = labels.index(task.fallback)
     if task.segments:
         boundary = labels.index(BOUNDARY)
         default = 1 - boundary
-        class_weights[default] = _weight_of_continuing(candidates, recombiner, boundary)
+        class_weights[default] = _weight_of_continuing(recombiner, boundary)
 
-    # A suggested word has no place in any data, and is no new evidence of how people speak.
-    said = sum(task.dataset.places[row] is not NOWHERE for row in task.answers)
-    per_label = max(said, 1) / len(task.labels)
-    is_scarce, plenty = per_label < SCARCE_EXAMPLES, min(per_label / AMPLE_EXAMPLES, 1)
     caution = max(MANY_LABELS / len(task.labels), 1) ** CAUTION_POWER
     rules_per_label = max(RULES_PER_ROOT * sqrt(per_label / caution), MIN_RULES_PER_LABEL)
     usual_rules = max(round(len(task.labels) * rules_per_label), MIN_RULES)
@@ -105,8 +114,9 @@ def induce(task: Task) -> RuleFile:
     penalties = Penalties(teacher.weights, surcharges(candidates, task))
     groups = group_numbers(candidates.columns)
     drafts: list[Draft] = []
-    for done, (penalty, power, share) in enumerate(ROUNDS):
-        task.progress("Fitting rules", done, len(ROUNDS))
+    rounds = ROUNDS + ROUNDS[-1:] * SCARCE_REPEATS * is_scarce
+    for done, (penalty, power, share) in enumerate(rounds):
+        task.progress("Fitting rules", done, len(rounds))
         sample = draw_sample(source, size, share)
         rows = max(sample.rows_per_example, MIN_ROWS_PER_EXAMPLE * share)
         penalties.set_unit(penalty * plenty**power * caution * rows * CERTAIN)
@@ -122,6 +132,9 @@ def induce(task: Task) -> RuleFile:
     classes, rules = rules_of(drafts, candidates, labels, task.linked.definitions)
     if is_scarce:
         rules = [replace(rule, comments=(UNSEEN,)) for rule in rules]
+    if meanings.unseen:
+        levels, leanings = [each.level for each in drafts], teacher.leanings(meanings.of_unseen)
+        rules = with_suggestions(rules, levels, meanings.unseen, leanings, labels)
     return RuleFile((*classes, *rules, Rule(None, ALWAYS, labels[default])))
 
 
@@ -132,7 +145,7 @@ def _refuse_too_many_labels(task: Task) -> None:
         raise fault("too-many-labels", message, Span(task.dataset.places[0].file), hint)
 
 
-def _weight_of_continuing(candidates: Candidates, recombiner: Recombiner, boundary: int) -> float:
+def _weight_of_continuing(recombiner: Recombiner, boundary: int) -> float:
     """The best threshold for F1 is half the best F1 (Lipton, Elkan and Naryanaswamy 2014).
 
     That F1 is taken from a second teacher, on the last of the examples.
@@ -142,9 +155,8 @@ def _weight_of_continuing(candidates: Candidates, recombiner: Recombiner, bounda
     is_boundary = recombiner.targets[unseen] == boundary
     if not is_boundary.any():
         return 1.0
-    probabilities = Teacher(candidates, recombiner, seen).predict(
-        recombiner.variants_of(unseen, MUTATION, is_copy=True)
-    )[boundary]
+    copies = recombiner.variants_of(unseen, MUTATION, is_copy=True)
+    probabilities = SoftmaxModel(recombiner.only(seen), 2).predict(copies)[boundary]
     called = np.cumsum(np.bincount(CERTAIN - probabilities))
     found = np.cumsum(np.bincount(CERTAIN - probabilities, is_boundary))
     threshold = float((found / (called + is_boundary.sum())).max())

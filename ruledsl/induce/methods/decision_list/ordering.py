@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ruledsl.induce.linear.softmax import CERTAIN
 from ruledsl.induce.methods.decision_list.drafts import Draft
 from ruledsl.induce.methods.decision_list.sample import Sample
-from ruledsl.induce.methods.decision_list.teacher import CERTAIN
 
 # The examples' worth of variants that two rules may lose by changing places. Higher gives fewer,
 # longer groups, and a less accurate list.

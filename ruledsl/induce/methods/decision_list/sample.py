@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ruledsl.core.arrays import Array, Ragged
+from ruledsl.induce.linear.softmax import CERTAIN, SoftmaxModel
+from ruledsl.induce.linear.variants import Mutation, Recombiner
 from ruledsl.induce.methods.decision_list.kernels import fill_columns
-from ruledsl.induce.methods.decision_list.teacher import CERTAIN, Teacher
-from ruledsl.induce.methods.decision_list.variants import Mutation, Recombiner
 
 MAX_CELLS = 100_000_000  # rows times labels; bounds memory, at a cost in accuracy with many labels
 MAX_ROWS_PER_EXAMPLE = 400  # more add little that is new to a small corpus, and take longer
@@ -40,7 +40,7 @@ class Source(NamedTuple):
     """
 
     recombiner: Recombiner
-    teacher: Teacher
+    teacher: SoftmaxModel
     mutation: Mutation
     class_weights: Array
     fallback: int | None

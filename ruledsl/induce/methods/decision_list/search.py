@@ -9,12 +9,12 @@ from operator import attrgetter
 import numpy as np
 
 from ruledsl.core.arrays import Array
+from ruledsl.induce.linear.softmax import CERTAIN
 from ruledsl.induce.methods.decision_list import kernels
 from ruledsl.induce.methods.decision_list.drafts import NEGATED, Draft, Penalties
 from ruledsl.induce.methods.decision_list.kernels import LEVEL_SHIFT, LEVELS, REWARD_MASK
 from ruledsl.induce.methods.decision_list.refitting import Refitter
 from ruledsl.induce.methods.decision_list.sample import Sample
-from ruledsl.induce.methods.decision_list.teacher import CERTAIN
 
 KEPT_KEYS = 8  # for each row; more keep the gains exact where many rules overlap, and are slower
 MIN_REGRET = CERTAIN / 10  # of a row that may seed a rule; lower spends attempts on near ties

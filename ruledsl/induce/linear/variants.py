@@ -15,7 +15,7 @@ import numpy as np
 from ruledsl.core.arrays import Array, Ragged, int32
 from ruledsl.induce.candidates.columns import Candidates
 from ruledsl.induce.candidates.matrices import row_counts
-from ruledsl.induce.methods.decision_list.word_order import PairFinder
+from ruledsl.induce.linear.word_order import PairFinder
 from ruledsl.jit import EagerKernel
 
 MAX_ENTRIES = 40_000_000  # in one batch of variants, so that long texts stay within memory
@@ -57,7 +57,7 @@ class _Entries(NamedTuple):
 
 class Recombiner:
     def __init__(self, candidates: Candidates, targets: Array) -> None:
-        self.rng, self.targets = np.random.default_rng(0), targets
+        self.candidates, self.targets, self.rng = candidates, targets, np.random.default_rng(0)
         self.width = len(candidates.columns)
         self._text = _text_of(candidates, targets, self.rng)
         self._entries = _entries_of(candidates, targets, self._text.offsets)
@@ -66,13 +66,17 @@ class Recombiner:
         self._lengths = np.diff(candidates.matrix.indptr)
         self.capacity = int(MAX_ENTRIES / (self._lengths.mean() + 1))
 
+    def only(self, examples: Array) -> Recombiner:
+        """One whose variants hold nothing of the other examples."""
+        return Recombiner(self.candidates.only(examples), self.targets[examples])
+
     def variants_of(
         self, examples: Array, mutation: Mutation, is_copy: Array | bool = False
     ) -> Ragged:
         """One for each example, with that example's context."""
         seeds = np.where(is_copy, -1, self.rng.integers(_TABLE, size=len(examples)))
         settings = np.array(mutation, np.float32)
-        room = 2 * self._lengths[examples].sum() + self.width
+        room = 2 * self._lengths[examples].sum() + self.width + 1
         while True:
             out = Ragged(np.zeros(len(examples) + 1, np.int32), np.empty(room, np.uint16))
             seen_in = np.full(self.width, -1, np.int32)

@@ -1,0 +1,1 @@
+"""The linear model that `maxent` writes out, and that `list` imitates."""
