@@ -15,7 +15,7 @@ from ruledsl.features.tokens import TokenBatch
 from ruledsl.induce.candidates.columns import Candidate, Candidates, find_candidates
 from ruledsl.induce.candidates.context import Scope
 from ruledsl.induce.task import Task
-from ruledsl.syntax.tree import Clause, Condition, Group, Item, Scoped
+from ruledsl.syntax.tree import Clause, Condition, Group, Item, Scoped, Tagged
 
 TERMS = 6000  # more add rare words, and slow each step of a search
 CONTEXT_TERMS = 150  # for each scope; the same trade
@@ -85,10 +85,12 @@ def alternatives(candidates: Iterable[Candidate]) -> tuple[Item, ...]:
 
 
 def any_of(candidates: Sequence[Candidate]) -> Condition:
+    if tagged := [each.clause for each in candidates if isinstance(each.clause, Tagged)]:
+        return Condition(clauses=(Tagged(tuple(name for each in tagged for name in each.names)),))
     items = alternatives(candidates)
     either = (Group("or", items),) if len(items) > 1 else items
     return candidates[0]._replace(items=either).condition()
 
 
 def _kind_of(candidate: Candidate) -> object:
-    return candidate.clause or candidate.scope
+    return Tagged if isinstance(candidate.clause, Tagged) else candidate.clause or candidate.scope

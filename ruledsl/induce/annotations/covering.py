@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, hstack
 
 from ruledsl.core.arrays import Array
 from ruledsl.induce.candidates.columns import Candidate
@@ -57,6 +57,13 @@ class Coverer:
     def __init__(self, matrix: csr_array) -> None:
         self._rows, self._columns = matrix, matrix.tocsc()
 
+    def with_column(self, has: Array) -> Coverer:
+        return Coverer(hstack([self._rows, csr_array(has[:, None])], "csr", self._rows.dtype))
+
+    def simplicity(self, worth: Array) -> float:
+        """The share of all that can be gained which the best column gains by itself."""
+        return float((worth @ self._columns).max() / max(worth.clip(0).sum(), 1))
+
     def rows_of(self, rule: Conjunction) -> Array:
         rows = self._having(rule.wanted[0])
         for column in rule.wanted[1:]:
@@ -65,22 +72,39 @@ class Coverer:
             rows = np.setdiff1d(rows, self._having(column), assume_unique=True)
         return rows
 
-    def cover(self, worth: Array, costs: Array) -> list[Conjunction]:
-        """Rules, the best first."""
-        rules: list[Conjunction] = []
-        left = worth.copy()
-        while rule := self.best(left, costs):
-            rules.append(rule)
-            left[self.rows_of(rule)] = 0
-        # Later rules may have taken over most of an earlier one's rows.
-        times = np.zeros(len(worth), int)
+    def times_covered(self, rules: Iterable[Conjunction]) -> Array:
+        times = np.zeros(self._rows.shape[0], int)
         for rule in rules:
             times[self.rows_of(rule)] += 1
+        return times
+
+    def cover(self, worth: Array, costs: Array) -> list[Conjunction]:
+        """Rules, the best first."""
+        rules = self._completed([], worth, costs)
+        # Each was fitted before the later ones were known, so it is grown again beside them.
+        times = self.times_covered(rules)
+        for number, rule in enumerate(rules):
+            times[rows := self.rows_of(rule)] -= 1
+            left = worth * (times == 0)
+            profit = left[rows].sum() - costs[0, rule.wanted].sum() - costs[1, rule.unwanted].sum()
+            regrown = (self._refined(seed, left, costs) for seed in rule.wanted)
+            rules[number] = max((profit, rule), *regrown)[1]
+            times[self.rows_of(rules[number])] += 1
+        rules = self._completed(rules, worth, costs)
+        # Later rules may have taken over most of an earlier one's rows.
+        times = self.times_covered(rules)
         for rule in rules[::-1]:
             rows = self.rows_of(rule)
             if worth[rows] @ (times[rows] == 1) <= costs[0, rule.wanted].sum():
                 rules.remove(rule)
                 times[rows] -= 1
+        return rules
+
+    def _completed(self, rules: list[Conjunction], worth: Array, costs: Array) -> list[Conjunction]:
+        left = worth * (self.times_covered(rules) == 0)
+        while rule := self.best(left, costs):
+            rules = [*rules, rule]
+            left[self.rows_of(rule)] = 0
         return rules
 
     def best(self, worth: Array, costs: Array) -> Conjunction | None:

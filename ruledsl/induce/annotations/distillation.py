@@ -1,14 +1,17 @@
-"""Distillation for tags: a linear model labels many variants of the examples.
+"""Distillation for tags: two linear models label many variants of the examples.
 
-Rules that are fitted to these as well follow the weak evidence that the model sums, and rest less
+Rules that are fitted to these as well follow the weak evidence that the models sum, and rest less
 on what a few examples share by chance.
 """
 
 from __future__ import annotations
 
+import warnings
+
 import numpy as np
 from scipy.sparse import csr_array, vstack
 from scipy.special import expit
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
@@ -20,14 +23,17 @@ MAX_COPIES = 8  # variants of each example; more give steadier rules, and take l
 MAX_VARIANTS = 30_000  # unless one of each example makes more; the same trade
 MAX_REPLACED = 0.6  # the share of an utterance that a variant may replace; more is less like text
 DELETIONS = 0.15  # the share of variants in which nothing takes that stretch's place
-SLOPE = 5  # from the model's margin to the log odds of a tag; higher trusts close decisions more
+SLOPE = 5  # from the models' margin to the log odds of a tag; higher trusts close decisions more
+# Of the margin, from a model with an L1 penalty. It credits a tag to a few words, as rules do,
+# where the other spreads it over all. Higher is less steady.
+SPARSE_SHARE = 0.3
 
 
 class TransferSet:
     """`matrix` has the examples and then their variants, which together weigh as much as they."""
 
     def __init__(self, found: Candidates) -> None:
-        self._size = size = len(found.rows)
+        size = len(found.rows)
         copies, rng = min(max(MAX_VARIANTS // size, 1), MAX_COPIES), np.random.default_rng(0)
         donors = [rng.permutation(size) for _ in range(copies)]
         self._sources = np.tile(np.arange(size), copies + 1)
@@ -40,20 +46,30 @@ class TransferSet:
         rarity = 1 + np.log((size + 1) / (row_counts(found.matrix) + 1))
         lengths = [each.length for each in found.columns]
         self._features = normalize(scale_columns(self.matrix, np.sqrt(rarity) / lengths))
+        self._sparse_features = scale_columns(self.matrix, 1 / np.sqrt(lengths))
 
     def probabilities(self, has_tag: Array) -> Array:
         """For each row, that it has a tag which these examples have."""
         if has_tag.all():
             return np.ones(len(self.weights))
-        model = LinearSVC(class_weight="balanced", tol=0.01, random_state=0)
-        model.fit(self._features[: self._size], has_tag)
-        margins = model.decision_function(self._features[self._size :])
-        return np.append(has_tag, expit(SLOPE * margins))
+        dense = _margins(LinearSVC(tol=0.01), self._features, has_tag)
+        model = LinearSVC(penalty="l1", C=0.3, tol=0.05, max_iter=50)
+        sparse = _margins(model, self._sparse_features, has_tag)
+        return np.append(has_tag, expit(SLOPE * (dense + SPARSE_SHARE * (sparse - dense))))
 
     def made_from(self, examples: Array) -> Array:
         """Which rows hold text of an example that is marked in this mask."""
         is_derived: Array = examples[self._sources] | examples[self._donors]
         return is_derived
+
+
+def _margins(model: LinearSVC, features: csr_array, has_tag: Array) -> Array:
+    """Of the variants, which follow the examples in `features`."""
+    model.set_params(class_weight="balanced", random_state=0)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # near is enough
+        model.fit(features[: len(has_tag)], has_tag)
+    margins: Array = model.decision_function(features[len(has_tag) :])
+    return margins
 
 
 def _variants(found: Candidates, donors: Array, rng: np.random.Generator) -> csr_array:
