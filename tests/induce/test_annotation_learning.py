@@ -93,6 +93,31 @@ def test_a_tag_may_depend_on_the_question_before():
     assert all(each.tests for each in learned.statements)
 
 
+def errands():
+    """Whatever is asked about a product goes to sales, unless it is a complaint."""
+    products = ["card", "loan", "mortgage", "pension", "cheque"]
+    moods = {"": [], "broken": ["a complaint"], "awful": ["a complaint"], "late": ["a complaint"]}
+    rows = []
+    for opening, thing, mood in product(["my", "the", "about our"], [*products, "day"], moods):
+        tags = ["product"] * (thing in products) + moods[mood]
+        tags += ["sales"] * (tags == ["product"])
+        rows.append({"text": f"{opening} {mood} {thing}", "tags": tags})
+    return rows
+
+
+def test_a_tag_may_build_on_others(tmp_path):
+    learned = ruledsl.learn(errands(), tags=True)
+    assert '(not (tagged "a complaint"))' in learned.text
+    assert sorted(learned.rules.classify("a pension please").tags) == ["product", "sales"]
+    assert "sales" not in learned.rules.classify("a late pension").tags
+    learned.save(path := tmp_path / "learned.rules")
+    assert ruledsl.run_tests(path).passed
+
+
+def test_under_a_limit_no_tag_needs_one_that_may_be_dropped():
+    assert "tagged" not in ruledsl.learn(errands(), tags=True, max_rules=3).text
+
+
 def test_context_tells_slots_apart_on_unseen_values(slot_file):
     found = slots_of(slot_file.rules, "広島から長崎まで行きたい")
     assert found == [("from", "広島", None), ("to", "長崎", None)]
@@ -149,6 +174,40 @@ def test_a_list_does_not_replace_a_pattern_that_finds_all_its_values():
 def test_a_word_that_a_value_class_finds_is_not_listed():
     rows = [marked(f"[{day}](day)に行く") for day in ("明日", "明日", "3月1日", "4月2日", "今日")]
     assert len(ruledsl.learn(rows, slots=True).statements) == 1
+
+
+def test_a_value_class_leaves_out_the_words_that_the_data_does():
+    texts = [f"[{n}時](time)に起こして" for n in range(1, 12)]
+    texts += [f"[朝](part)[{n}時](time)に起こして" for n in (5, 6, 7)]
+    rules = ruledsl.learn([*map(marked, texts)], slots=True).rules
+    found = slots_of(rules, "朝9時に起こして")
+    assert [slot[:2] for slot in found] == [("part", "朝"), ("time", "9時")]
+    assert found[1][2] is not None
+    assert slots_of(rules, "午後3時に起こして") == [("time", "午後3時", "15:00")]
+
+
+@pytest.mark.parametrize(("word", "is_quoted"), [("ラジオ", True), ("佐藤", False)])
+def test_a_pattern_may_except_a_word_unless_it_is_private(word, is_quoted):
+    songs = "海 桜 虹 花火 卒業 翼 奇跡 宝石 銀河 手紙 太陽 旅人".split()  # noqa: SIM905
+    texts = [f"[{song}](song)をかけて" for song in songs] + [f"{word}をかけて"] * 3
+    learned = ruledsl.learn([*map(marked, texts)], slots=True)
+    assert slots_of(learned.rules, "流星をかけて") == [("song", "流星", None)]
+    assert (word in learned.text) == is_quoted
+    if is_quoted:
+        assert slots_of(learned.rules, f"{word}をかけて") == []
+
+
+def test_one_stray_mark_does_not_overrule_the_others():
+    texts = [f"[{n}時](time)までに送って" for n in range(1, 9)] + ["[9時まで](time)に送って"]
+    rules = ruledsl.learn([*map(marked, texts)], slots=True).rules
+    assert [slot.text for slot in rules.classify("9時までに帰る").slots] == ["9時"]
+
+
+def test_the_places_of_listed_values_show_where_unseen_ones_stand():
+    texts = [f"[{food}](food)を焼いて" for food in ("パン", "魚", "肉")] * 2
+    texts += ["地図を見せて", "写真を見せて", "傘を買う"]
+    rules = ruledsl.learn([*map(marked, texts)], slots=True).rules
+    assert slots_of(rules, "餅を焼いて") == [("food", "餅", None)]
 
 
 def test_people_and_codes_are_found_but_never_quoted(slot_file):

@@ -54,6 +54,14 @@ class Filling:
 
         return wins, worth(first) + worth(last) * (self._first[first] != self._first[last])
 
+    def wins(self, claim: Claim) -> bool:
+        return claim in self._winners[self._text.row_of[claim.first]]
+
+    def overrules(self, claim: Claim) -> bool:
+        """Whether this claim is right where a wrong one has won so far."""
+        span = slice(claim.first, claim.stop)
+        return claim.is_right and bool(((self._first[span] >= 0) & ~self._is_right[span]).any())
+
     def change(self, added: Sequence[Claim], removed: Sequence[Claim], least_gain: float) -> bool:
         """Add and remove these claims, if that gains at least so much."""
         changed: dict[int, list[Claim]] = {}

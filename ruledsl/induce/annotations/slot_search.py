@@ -14,6 +14,7 @@ import numpy as np
 from scipy.sparse import csc_array, csr_array
 
 from ruledsl.core.arrays import Array
+from ruledsl.induce.annotations.exceptions import take_exceptions
 from ruledsl.induce.annotations.filling import Claim, Filling
 from ruledsl.induce.annotations.shapes import Kind
 from ruledsl.induce.annotations.stretches import MarkedText, Stretches
@@ -28,6 +29,7 @@ ERROR_COST = 0.6
 # always right then find unseen values, even if the data has none that a list would miss.
 FIRST_ERROR_COST = 6
 FIRST_COST_FACTOR = 6  # on what they must gain; lower lets in narrow ones, which hide better rules
+RESERVE_ERROR_COST = 1  # for patterns that only back up the lists; lower gives more of them
 RARE_ERROR_COST = 1.1  # for values seen once; at 1 or less, one right match excuses a wrong one
 # What a rule must gain. Higher gives a shorter file, with fewer rules that fit by chance.
 SHAPE_COST = 1.1
@@ -37,6 +39,7 @@ PROPOSALS = 60  # first conditions tried in a round, for each shape and slot; mo
 BEAM = 6  # first conditions that get a second; the same trade
 MAX_CONDITIONS = 2
 NEVER = 1e9  # a cost that no condition repays
+DOUBT = 4  # how far an estimate may fall short and still be checked; more takes longer
 ROUNDS = 2  # of adding and dropping; more change little, and take longer
 
 # Which wins where two rules find the same stretch, by kind of shape and number of conditions.
@@ -84,6 +87,7 @@ class SlotSearch:
         self._shapes = list(shapes)
         self._parts = [len(each.items) if isinstance(each, Pattern) else 1 for each in shapes]
         self.rules: dict[SlotRule, list[Claim]] = {}
+        self.exceptions: dict[SlotRule, list[Item]] = {}
         self._text, self._sides, self._costs = text, around.sides, around.costs
         self._by_column: dict[int, csc_array] = {}
         self._gold = {(first, stop): slot.name for first, stop, slot in text.marked}
@@ -122,7 +126,31 @@ class SlotSearch:
             for kind in (Kind.LISTED, Kind.SHARED, Kind.PATTERN, Kind.VALUE):
                 self._add_all({kind})
             self._simplify()
+        self._add_exceptions()
+        self._add_reserves()
         self._add_rare()
+
+    def _add_exceptions(self) -> None:
+        rules = [rule for rule in self.rules if self.kinds[rule.shape] != Kind.LISTED]
+        rules.sort(key=lambda each: -len(self.rules[each]))
+        claims = [(self._shapes[rule.shape], self.rules[rule]) for rule in rules]
+        found = take_exceptions(self._text, self.filling, claims)
+        self.exceptions = dict(zip(rules, found, strict=True))
+
+    def _add_reserves(self) -> None:
+        """Patterns that would pay if no value were listed, and do no harm beside the lists.
+
+        The places of listed values show where unseen ones will stand.
+        """
+        filling, rules = self.filling, self.rules
+        self.filling = Filling(self._text, RESERVE_ERROR_COST)
+        self.rules = {rule: rules[rule] for rule in rules if self.kinds[rule.shape] != Kind.LISTED}
+        self.filling.change([each for own in self.rules.values() for each in own], (), -np.inf)
+        self._add_all({Kind.PATTERN})
+        reserves = [rule for rule in self.rules if rule not in rules]
+        self.filling, self.rules = filling, rules
+        for rule in reserves:
+            self._replace(None, rule, 0)
 
     def _add_rare(self) -> None:
         """Rare values have so far stood in for the unseen ones that patterns are for. Now each is
@@ -131,7 +159,11 @@ class SlotSearch:
         # Where a slot has (数値 "個"), one 5箱 is enough for (数値 "箱").
         with_values = {rule.slot for rule in self.rules if self.kinds[rule.shape] == Kind.VALUE}
         for rule in self._plain_rules({Kind.VALUE}):
-            if rule.slot in with_values and self._parts[rule.shape] > 1:
+            if (
+                rule.slot in with_values
+                and self._parts[rule.shape] > 1
+                and not self._is_stray(rule)
+            ):
                 self._add(rule, ERROR_COST)
         # A list must gain something to hide a rule that gives a value, or that needs no context.
         covered = {
@@ -142,12 +174,19 @@ class SlotSearch:
             if claim.is_right
         }
         for rule in self._plain_rules({Kind.LISTED, Kind.RARE}):
+            if self._is_stray(rule):
+                continue
             item = self._shapes[rule.shape]
             hides = isinstance(item, Literal) and any(
                 (claim.first, claim.stop) in covered for claim in self._claims(rule)
             )
             # One that a value class finds is already found in any surroundings.
             self._add(rule, ERROR_COST if hides or isinstance(item, Group) else 0)
+
+    def _is_stray(self, rule: SlotRule) -> bool:
+        """Whether it rests on one mark, which goes against other rules and so may be a slip."""
+        right = [claim for claim in self._claims(rule) if claim.is_right]
+        return len(right) == 1 and self.filling.overrules(right[0])
 
     def _plain_rules(self, kinds: set[Kind]) -> Iterator[SlotRule]:
         """For each shape of these kinds, the rule with its commonest slot and no condition."""
@@ -244,13 +283,16 @@ class SlotSearch:
             for column in highest(room * won / (won + lost + 1) * (won > total), BEAM).tolist():
                 yield from self._refine(narrowed(column))
 
+    def _estimates(self, rule: SlotRule) -> Array:
+        """About what each of its matches would add."""
+        chosen, sides = self._chosen(rule), self._sides[list(rule.conditions)].tolist()
+        gains: Array = self._gains(rule, chosen) * self._is_seen(rule.shape, chosen, sides)
+        return gains
+
     def _add(self, rule: SlotRule, least_gain: float) -> None:
         if rule in self.rules:
             return
-        chosen = self._chosen(rule)
-        sides = self._sides[list(rule.conditions)].tolist()
-        gains = self._gains(rule, chosen)
-        gains *= self._is_seen(rule.shape, chosen, sides)
+        gains = self._estimates(rule)
         if gains.sum() < least_gain or (least_gain >= SHAPE_COST and (gains > 0).sum() < MIN_FIXES):
             return
         self._replace(None, rule, least_gain)
@@ -264,7 +306,10 @@ class SlotSearch:
             for column in rule.conditions:
                 # It keeps its tier, which may be all that the condition was good for.
                 wider = rule._replace(conditions=tuple(c for c in rule.conditions if c != column))
-                if wider not in self.rules and self._replace(rule, wider, -self._costs[column]):
+                least_gain = -self._costs[column]
+                if wider in self.rules or self._estimates(wider).sum() < least_gain - DOUBT:
+                    continue
+                if self._replace(rule, wider, least_gain):
                     pending.append(wider)
                     break
         self._prune()

@@ -44,6 +44,11 @@ def learn_slots(
     search.run()
 
     definitions, statements = list(shapes.definitions), []
+    for rule, exceptions in search.exceptions.items():
+        if exceptions:
+            search.rules[rule._replace(shape=len(items))] = search.rules.pop(rule)
+            items.append(Group("except", (items[rule.shape], *exceptions)))
+            kinds.append(kinds[rule.shape])
     rules = sorted(search.rules, key=lambda r: (r.rank, -len(search.rules[r])))
     for (_, slot), alike in groupby(rules, lambda rule: (rule.tier, rule.slot)):
         name = search.slots[slot]
