@@ -42,7 +42,6 @@ def command(rules: str | None, host: str, port: int, workers: int) -> None:
     import uvicorn
 
     from ruledsl.servers.http import app
-    from ruledsl.servers.http.protocol import BufferedProtocol
 
     rules = os.environ[app.RULES_VARIABLE] = options.choose_rules(rules)
     application = app.create_app(rules)  # so that errors show here, and once
@@ -54,7 +53,6 @@ def command(rules: str | None, host: str, port: int, workers: int) -> None:
             port=port,
             workers=workers,
             lifespan="on",
-            http=BufferedProtocol,
             ws="none",
             access_log=False,  # a URL could hold an utterance
             proxy_headers=False,

@@ -11,7 +11,7 @@ in plain Python until it is there, and large calls wait for it.
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import partial, update_wrapper
+from functools import update_wrapper
 from typing import Any, Generic, TypeVar, TypeVarTuple
 
 import numpy as np
@@ -101,17 +101,20 @@ class Kernel(Generic[*Arguments, Returned]):
         return function(*(arguments if self._is_eager else map(_plain, arguments)))
 
     def bind(self, *arguments: *Arguments) -> Callable[[], Returned]:
-        """For a call that is often repeated. Once it has machine code, it runs no Python."""
+        """For a call that is often repeated. It finds its machine code only once."""
+        found: Callable[[tuple[Any, ...]], Returned] | None = None
 
-        def dispatch() -> Returned:
+        def call() -> Returned:
+            nonlocal found
+            if found:
+                return found(arguments)
             for entry in self._entries if plain_budget <= 0 else ():
                 if (result := entry(arguments)) is not NotImplemented:
-                    call.__setstate__((entry, (arguments,), None, None))
+                    found = entry
                     return result
             return self(*arguments)
 
-        call: Any = partial(dispatch)
-        return call  # type: ignore[no-any-return]
+        return call
 
     def _fetch(self, signature: Signature) -> Callable[..., Any] | None:
         variant = self._variants.setdefault(signature, background.Variant(self, signature))

@@ -69,7 +69,8 @@ def test_a_bound_call_reads_its_arrays_anew_in_either_mode(monkeypatch):
     for numbers[0], budget in enumerate([math.inf, -1, -1, -1]):
         monkeypatch.setattr(jit, "plain_budget", budget)
         assert call()[0] == numbers[0] / 2
-    assert call.func in summary._entries
+    monkeypatch.setattr(summary, "_entries", None)  # it does not search again
+    assert call()[0] == numbers[0] / 2
 
 
 def test_a_kernel_that_cannot_be_compiled_says_so_once_and_still_answers(compiled):
