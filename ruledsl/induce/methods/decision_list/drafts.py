@@ -16,7 +16,7 @@ MAX_PART = 12  # words; more give fewer rules, which are harder to read
 WORD_COST = 0.0195
 RULE_COST = 0.04
 NEGATION_FACTOR = 2.5  # nearly every word speaks against a label; lower lets in more by chance
-CLEAR_EVIDENCE = 8.0  # the teacher's weight at which a word costs double; higher bars weak ones
+CLEAR_EVIDENCE = 5.0  # the teacher's weight at which a word costs double; higher bars weak ones
 
 
 @dataclass
