@@ -18,11 +18,14 @@ PEOPLE = ["佐藤", "鈴木", "高橋", "渡辺", "伊藤", "小林"]
 
 
 def marked(text):
-    """A row from text such as `[大阪](to)まで`."""
+    """A row from text such as `[大阪](to)まで`, or `[大阪](to:"OSA")まで` with a value in JSON."""
     slots = []
     while found := re.search(r"\[(.+?)\]\((.+?)\)", text):
         start = found.start()
-        slots.append({"name": found[2], "start": start, "end": start + len(found[1])})
+        name, _, value = found[2].partition(":")
+        slots.append({"name": name, "start": start, "end": start + len(found[1])})
+        if value:
+            slots[-1]["value"] = json.loads(value)
         text = text[:start] + found[1] + text[found.end() :]
     return {"text": text, "slots": slots}
 
@@ -229,6 +232,76 @@ def test_english_slots_and_the_values_of_synonyms():
     rules = ruledsl.learn(rows, slots=True).rules
     assert slots_of(rules, "play cold night for me") == [("song", "cold night", None)]
     assert slots_of(rules, "plastic please") == [("means", "plastic", "card")]
+
+
+def learned_from(texts, wrong=0):
+    """The file, whose score must be that of `evaluate`."""
+    learned = ruledsl.learn(rows := [*map(marked, texts)], slots=True)
+    assert learned.score == (len(rows) - wrong, len(rows))
+    (scores,) = ruledsl.evaluate(rows, rules=learned.rules, slots=True).table()
+    assert scores["exact"] == pytest.approx(1 - wrong / len(rows))
+    return learned
+
+
+PIZZAS = [f"[{name}](pizza)をください" for name in ("シーフード", "照り焼き", "チーズ", "サラミ")]
+
+
+@pytest.mark.parametrize("value", ["ミックスピザ", "ミックス", "007", 7, 0, 2.5])
+@pytest.mark.parametrize("frame", ["{}をください", "{}がいい"])
+def test_a_given_value_wins_over_a_pattern_in_any_surroundings(frame, value):
+    learned = learned_from([*PIZZAS, frame.format(f"[ミックス](pizza:{json.dumps(value)})")])
+    for text in ("ミックスをください", "ミックスにします"):
+        assert slots_of(learned.rules, text) == [("pizza", "ミックス", value)]
+    assert slots_of(learned.rules, "ペパロニをください") == [("pizza", "ペパロニ", None)]
+    assert "rare-word" not in learned.text  # which would only be another name for noun-word
+
+
+def test_a_word_with_a_value_still_fills_the_slot_that_its_surroundings_tell():
+    texts = [f"[{a}](from)から[{b}](to)まで" for a, b in product(PLACES, PLACES) if a != b]
+    texts += [
+        '[東京](from:"TYO")から[京都](to)まで',
+        '[東京](to:"HND")まで',
+        '[横浜](from:"YOK")から',
+        '[横浜](from:"YOK")から乗る',
+    ]
+    rules = learned_from(texts).rules
+    assert slots_of(rules, "横浜から東京まで") == [("from", "横浜", "YOK"), ("to", "東京", "HND")]
+    assert slots_of(rules, "東京から横浜まで") == [("from", "東京", "TYO"), ("to", "横浜", None)]
+
+
+@pytest.mark.parametrize("others", [[], ["1個も要らない", "1個は多い", "1個では困る"]])
+def test_a_word_is_listed_only_if_its_value_class_gives_another_value(others):
+    texts = [f"[{n}個](n:{n})ください" for n in range(2, 9)] + ['[1個](n:"single")ください']
+    learned = learned_from(texts + others)
+    assert learned.text.count("(as ") == 1
+    assert slots_of(learned.rules, "12個ください") == [("n", "12個", 12)]
+
+
+def test_values_that_cannot_be_listed_count_as_wrong():
+    texts = [f'[{name}](person:"id-{n}")さんに伝えて' for n, name in enumerate(PEOPLE)]
+    texts += ['[明日](day:"2024-04-02")に行く', "[3月1日](day)に行く", '[並](size:{"g": 200})で']
+    learned = learned_from(texts, wrong=8)
+    assert "(as " not in learned.text
+    assert "is missed in 8 slots" in learned.text
+    assert slots_of(learned.rules, "山本さんに伝えて") == [("person", "山本", None)]
+
+
+def test_an_extension_gives_values_too(tmp_path):
+    (path := tmp_path / "hand.rules").write_text('(use words)\n(slot size "大盛り")\n', "utf-8")
+    rows = [*map(marked, [*PIZZAS, '[ミックス](pizza:"mix")をください'])]
+    extended = ruledsl.learn(rows, slots=True, extend=path)
+    assert slots_of(extended.rules, "ミックスをください") == [("pizza", "ミックス", "mix")]
+    assert extended.score == (5, 5)
+
+
+def test_a_word_with_several_values_gets_the_commonest():
+    texts = [
+        '[大盛り](size:"XL")で',
+        '[大盛り](size:"L")です',
+        '[大盛り](size:"L")にして',
+        "[大盛り](size)かな",
+    ]
+    assert slots_of(learned_from(texts, wrong=1).rules, "大盛りで") == [("size", "大盛り", "L")]
 
 
 def test_a_learned_file_is_clean_counted_and_repeatable(tmp_path):

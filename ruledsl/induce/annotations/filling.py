@@ -57,6 +57,10 @@ class Filling:
     def wins(self, claim: Claim) -> bool:
         return claim in self._winners[self._text.row_of[claim.first]]
 
+    def has_right(self, place: int) -> bool:
+        """Whether a right claim has won this morpheme."""
+        return bool(self._first[place] >= 0 and self._is_right[place])
+
     def overrules(self, claim: Claim) -> bool:
         """Whether this claim is right where a wrong one has won so far."""
         span = slice(claim.first, claim.stop)

@@ -25,6 +25,7 @@ class Answer(NamedTuple):
     name: str
     start: int = -1
     end: int = -1
+    has_wrong_value: bool = False  # the data gives this slot another
 
 
 class Answers:
@@ -45,8 +46,10 @@ class Answers:
             if "slot" in kinds and (slots := dataset.slots[row]) is not None:
                 self._rows.add(row)
                 self.gold.update(Answer(row, *slot[:3]) for slot in slots)
+                values = {slot[:3]: slot.value for slot in slots}
                 for slot, number in zip(result.slots, result.slot_statements, strict=True):
-                    self.by_statement[rules.statement_names[number]].append(Answer(row, *slot[:3]))
+                    answer = Answer(row, *slot[:3], values.get(slot[:3]) not in (None, slot.value))
+                    self.by_statement[rules.statement_names[number]].append(answer)
         self.found = {answer for own in self.by_statement.values() for answer in own}
 
     @property
@@ -58,9 +61,13 @@ class Answers:
         """An example is right if all its answers are."""
         return Score(len(self._rows) - len(self.wrong_rows), len(self._rows))
 
-    def counts(self, name: str, known: frozenset[Answer] = frozenset()) -> tuple[int, int]:
+    def counts(
+        self, name: str, known: frozenset[Answer] = frozenset(), *, values: bool = True
+    ) -> tuple[int, int]:
         """A statement's right and wrong answers, but for the `known` ones."""
         own = set(self.by_statement[name]) - known
+        if not values:
+            own = {answer._replace(has_wrong_value=False) for answer in own}
         return len(own & self.gold), len(own - self.gold)
 
 
@@ -70,8 +77,11 @@ def most_useful(
     limit: int | None,
     known: frozenset[Answer] = frozenset(),
 ) -> list[Annotation]:
-    """Those that are ever right where it is not `known`, in their order, and at most `limit`."""
-    counts = {each.name: answers.counts(each.name or "", known) for each in statements}
+    """Those that ever find a right tag or stretch that is not `known`, in their order, and at most
+    `limit`. A pattern for unseen or private words is of use even though it gives no value."""
+    counts = {
+        each.name: answers.counts(each.name or "", known, values=False) for each in statements
+    }
     useful = [name for name, (right, _) in counts.items() if right]
     kept = set(sorted(useful, key=lambda name: counts[name][1] - counts[name][0])[:limit])
     return [each for each in statements if each.name in kept]
@@ -102,7 +112,7 @@ def _tests(task: Task, answers: Answers, name: str) -> Iterator[Test]:
     turns = task.dataset.turns
     right = [a for a in answers.by_statement[name] if a in answers.gold]
     public = [answer for answer in right if not task.private.rows[answer.row]]
-    for row, _, start, end in sorted(public, key=lambda a: len(turns[a.row].text))[:CANDIDATES]:
+    for row, _, start, end, _ in sorted(public, key=lambda a: len(turns[a.row].text))[:CANDIDATES]:
         stretch = turns[row].text[start:end] if start >= 0 else None
         yield from (replace(test, stretch=stretch) for test in excerpts(task, [row]))
 

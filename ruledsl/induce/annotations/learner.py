@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from ruledsl.core.diagnostics import Span, fault
+from ruledsl.core.diagnostics import Span, counted, fault
 from ruledsl.induce.annotations.finishing import Answers, most_useful, with_tests
 from ruledsl.induce.annotations.names import Names
 from ruledsl.induce.annotations.slots import learn_slots
 from ruledsl.induce.annotations.stretches import MarkedText
 from ruledsl.induce.annotations.tags import learn_tags
-from ruledsl.induce.finishing.finish import needed_definitions
+from ruledsl.induce.finishing.finish import LEARNED_BY, needed_definitions
 from ruledsl.induce.learned import Score
 from ruledsl.induce.task import Task
 from ruledsl.ir.resolver import resolve
@@ -65,11 +65,17 @@ def learn_annotations(task: Task, kinds: list[str], *, examples: bool) -> tuple[
     if task.max_rules is not None:
         options += f" --max-rules {task.max_rules}"
     heading = [
-        f" Learned by `ruledsl induce {options}`.",
+        f"{LEARNED_BY} {options}`.",
         f" Wholly right on {answers.score} training examples; expect less on new ones.",
         " Above each statement are the counts of its answers on the training examples.",
         *[" The tests quote the training data; --no-examples leaves them out."] * examples,
     ]
+    if lacking := sum(answer.has_wrong_value for answer in answers.found):
+        heading += [
+            f" The value that the data gives is missed in {counted(lacking, 'slot')}, which"
+            " `ruledsl eval --slots` shows.",
+            " Words that look like names are never listed: add those yourself, with `as`.",
+        ]
     file = task.file_of(draft._replace(statements=statements).whole)
     return replace(file, comments=tuple(heading)), answers.score
 

@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from itertools import groupby
+from math import isfinite
 from unicodedata import normalize
 
 import numpy as np
@@ -51,6 +52,7 @@ _FUNCTION_CLASSES = (
 )
 _is_code = re.compile("(?=.*[0-9])[A-Za-z0-9-]{4,}").fullmatch
 _is_measure = re.compile("[1-9][0-9]*[A-Za-z]+").fullmatch  # 500ml, which looks like a code
+_is_date = re.compile("[0-9]{4}-[0-9]{2}").match
 _code_parts = re.compile("([0-9]+)|([A-Z]+)|([a-z]+)|-").finditer
 
 
@@ -60,11 +62,12 @@ class Kind(IntEnum):
     PATTERN = 2  # of classes and words
     RARE = 3  # a value that it marks once
     SHARED = 4  # the class of the values of several slots, which only context tells apart
+    GIVEN = 5  # a word with the value that the data gives it
 
 
 class Shapes:
     """`kinds` has the items to choose from, `found` their stretches, and `definitions` the classes
-    that they name."""
+    that they name. `given` has the marks of each slot's words that the data gives a value."""
 
     def __init__(self, text: MarkedText, names: Names) -> None:
         self._text = text
@@ -77,9 +80,11 @@ class Shapes:
         has = np.zeros((len(classes), text.size), bool)
         has[found.item, found.first] = True
         words, is_common = self._common_words(has[0])
-        rares = Group("except", (noun, common)) if words else noun
-        self.definitions += [Definition("class", common, words)] * bool(words)
-        self.definitions.append(Definition("class", rare, (rares,)))
+        if words:
+            self.definitions.append(Definition("class", common, words))
+            self.definitions.append(Definition("class", rare, (Group("except", (noun, common)),)))
+        else:
+            rare = noun
 
         # Ways to read each morpheme as a class. None keeps the word itself.
         by_name: list[Item | None] = [None] * text.size
@@ -100,10 +105,15 @@ class Shapes:
             places = zip(*(each.tolist() for each in text.find(values)), strict=True)
             self._values = {(first, stop): values[n] for n, first, stop in places}
         listed = self._listed_values()
-        self.kinds = self._collect(listed)
+        self.given = self._given_values()
+        self.kinds = self._collect(listed) | {item: Kind.GIVEN for _, item in self.given}
         self.found = text.find(list(self.kinds), self.definitions)
         self.lexicons = Lexicons(text, listed, names)
         self._add_pooled(noun, rare)
+
+    def has_value_class(self, marked: Marked) -> bool:
+        """Whether one finds the stretch, or a part of it."""
+        return any(self._with_values([None] * (marked.stop - marked.first), marked.first))
 
     def _add_pooled(self, noun: Name, rare: Name) -> None:
         """The shapes that are built on the lexicons."""
@@ -153,19 +163,37 @@ class Shapes:
         common = (pattern for pattern, values in behind.items() if len(values) >= MIN_VALUES)
         return dict.fromkeys(common, Kind.PATTERN) | kinds
 
+    def _given_values(self) -> dict[tuple[str, As], list[Marked]]:
+        """A word that has several values in one slot gets the commonest."""
+        words: dict[tuple[str, str], list[Marked]] = defaultdict(list)
+        for marked in self._text.marked:
+            if self._has_lasting_value(marked) and not self._is_private(marked):
+                words[marked.slot.name, fold(marked.slot.text)].append(marked)
+        given = {}
+        for (name, _), marks in words.items():
+            ((value, _),) = Counter(each.slot.value for each in marks).most_common(1)
+            given[name, As(value, (Literal(marks[0].slot.text),))] = marks
+        return given
+
+    def _has_lasting_value(self, marked: Marked) -> bool:
+        """One that `as` can give. The date of 明日 holds only for the day on which it was said."""
+        if type(value := marked.slot.value) is str:
+            return bool(value) and not (_is_date(value) and self.has_value_class(marked))
+        return type(value) is int or (type(value) is float and isfinite(value))
+
+    def _is_private(self, marked: Marked) -> bool:
+        text, (first, stop, slot) = self._text, marked
+        return slot.name in text.private_slots or bool(text.task.private.words[first:stop].any())
+
     def _listed(self, marked: Marked) -> Item | None:
         first, stop, slot = marked
-        text, whole = self._text, self._values.get((first, stop))
-        if slot.name in text.private_slots or text.task.private.words[first:stop].any():
-            return None
-        if len(slot.text) > MAX_LISTED:
+        if self._is_private(marked) or len(slot.text) > MAX_LISTED:
             return None
         literal = Literal(slot.text)
-        if whole:  # the class gives the value, and already has every number
+        if whole := self._values.get((first, stop)):
+            # The class gives the value, and already has every number.
             has_number = Name("数") in self._readings[0][first:stop]
             return None if has_number else Group("and", (whole, literal))
-        if type(slot.value) is str and fold(slot.value) != fold(slot.text):
-            return As(slot.value, (literal,))
         return literal
 
     def _value_with_words(self, marked: Marked) -> Item | None:

@@ -44,6 +44,7 @@ ROUNDS = 2  # of adding and dropping; more change little, and take longer
 
 # Which wins where two rules find the same stretch, by kind of shape and number of conditions.
 _ORDER = [
+    (Kind.GIVEN, 0),
     *((kind, conditions) for kind in (Kind.LISTED, Kind.SHARED) for conditions in (2, 1)),
     (Kind.LISTED, 0),
     *((kind, conditions) for conditions in (2, 1) for kind in (Kind.VALUE, Kind.PATTERN)),
@@ -129,6 +130,10 @@ class SlotSearch:
         self._add_exceptions()
         self._add_reserves()
         self._add_rare()
+
+    def add_if_harmless(self, shape: int, slot: int) -> bool:
+        """The rule with no condition."""
+        return self._replace(None, self._rule(shape, slot), 0)
 
     def _add_exceptions(self) -> None:
         rules = [rule for rule in self.rules if self.kinds[rule.shape] != Kind.LISTED]

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from ruledsl.induce.annotations.clauses import Product, clauses_of, find_conditions, merged
+from ruledsl.induce.annotations.given_values import list_given_values
 from ruledsl.induce.annotations.names import Names
 from ruledsl.induce.annotations.shapes import Kind, Shapes
 from ruledsl.induce.annotations.slot_search import SlotRule, SlotSearch
@@ -24,6 +25,7 @@ from ruledsl.syntax.tree import (
 )
 
 LONG_LIST = 8  # a list of more values becomes a class; lower gives more names to look up
+_WORDS = (Kind.LISTED, Kind.RARE, Kind.GIVEN)
 
 
 def learn_slots(
@@ -49,13 +51,15 @@ def learn_slots(
             search.rules[rule._replace(shape=len(items))] = search.rules.pop(rule)
             items.append(Group("except", (items[rule.shape], *exceptions)))
             kinds.append(kinds[rule.shape])
+    list_given_values(text, shapes, search, items)
     rules = sorted(search.rules, key=lambda r: (r.rank, -len(search.rules[r])))
     for (_, slot), alike in groupby(rules, lambda rule: (rule.tier, rule.slot)):
         name = search.slots[slot]
         products = [_product(rule, around) for rule in alike]
         for own, after, before, *clauses in merged(products, around.columns, free=1):
-            body = tuple(items[shape] for shape in own)
-            if len(body) > LONG_LIST and kinds[own[0]] in (Kind.LISTED, Kind.RARE):
+            # Of two alternatives with a value the first wins, and it must not be a value class.
+            body = tuple(items[s] for s in sorted(own, key=lambda s: kinds[s] != Kind.GIVEN))
+            if len(body) > LONG_LIST and all(kinds[shape] in _WORDS for shape in own):
                 stem = f"{name}-rare" if kinds[own[0]] == Kind.RARE else name
                 definitions.append(Definition("class", Name(names.new(f"{stem}-words")), body))
                 body = (definitions[-1].name,)
