@@ -93,7 +93,7 @@ def test_a_teacher_s_knowledge_ends_up_in_the_rules(method, with_log, teacher):
     log = [word + end for word in NEW_WORDS.values() for end in "はをもね"] if with_log else None
     learned = ruledsl.learn(ROWS, method=method, teacher=teacher, unlabelled=log)
     assert labels(learned, NEW_WORDS.values()) == list(NEW_WORDS)
-    assert with_log or "For wordings that the examples lack" in learned.text
+    assert with_log or "The teacher suggested these words." in learned.text
     assert "鉛筆" not in learned.text
 
 
@@ -119,6 +119,13 @@ def test_suggestions_are_common_words_of_the_examples_language(
     assert labels(learned, [typed]) == [rows[0]["label"]]
     learned.save(tmp_path / "my.rules")
     assert ruledsl.check(tmp_path / "my.rules") == []
+
+
+def test_suggestions_are_marked_in_an_extended_file(teacher, tmp_path):
+    (mine := tmp_path / "mine.rules").write_text("(use words)\n(((文末)) その他)\n", "utf-8")
+    learned = ruledsl.learn(ROWS * 4, teacher=teacher, extend=mine)
+    assert labels(learned, NEW_WORDS.values()) == list(NEW_WORDS)
+    assert "The teacher suggested these words." in learned.text
 
 
 @both_methods
@@ -165,6 +172,14 @@ def test_a_particle_that_only_one_label_has_does_not_beat_the_fallback(method):
     learned = ruledsl.learn(rows, method=method, fallback="その他")
     assert labels(learned, ["窓を開けて", "頭が痛い"]) == ["その他"] * 2
     assert labels(learned, ["ピザをください", "配達が遅い"]) == ["注文", "遅延"]
+
+
+def test_a_particle_does_not_stand_in_for_many_rare_words():
+    delays = ["ピザが来ない", "到着が遅れた", "連絡がまだ", "時間が過ぎた", "車が止まった"]
+    orders = ["コーラを追加", "サラダを頼む", "注文を願う", "パスタを二皿", "大盛りを希望"]
+    rows = [{"text": text, "label": "遅延"} for text in delays]
+    rows += [{"text": text, "label": "注文"} for text in orders]
+    assert labels(ruledsl.learn(rows, fallback="その他"), ["薬が", "窓を"]) == ["その他"] * 2
 
 
 @pytest.mark.parametrize("method", METHODS)

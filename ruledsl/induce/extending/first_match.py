@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -12,7 +11,7 @@ from ruledsl.core.arrays import Array
 from ruledsl.core.turn import CONTINUATION
 from ruledsl.features.morpheme import ANYTHING
 from ruledsl.induce.extending.corrections import Corrector
-from ruledsl.induce.extending.original import FOR_NEW_TEXT, Addition, Original
+from ruledsl.induce.extending.original import FOR_NEW_TEXT, Addition, Original, for_new_text
 from ruledsl.induce.extending.trials import ENOUGH_EXAMPLES, HeldOut, Learner, Trial, learn_from
 from ruledsl.induce.finishing.tally import Tally
 from ruledsl.induce.task import ALWAYS, Task
@@ -47,7 +46,7 @@ class FirstMatch:
             is_new = places[winners] <= self._winners
             is_right = np.where(is_new, given == self._gold, is_right)
             additions = [
-                Addition(place, replace(rule, comments=(FOR_NEW_TEXT,)))
+                Addition(place, for_new_text(rule))
                 for place, rule in zip(places.tolist(), trial.rules, strict=False)
                 if place <= original.fallback
             ]

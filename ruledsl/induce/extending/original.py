@@ -13,6 +13,7 @@ from ruledsl.analysis.analysed_file import AnalysedFile
 from ruledsl.core.diagnostics import Span, fault
 from ruledsl.corpus.datasets import as_dataset
 from ruledsl.corpus.options import ReadOptions
+from ruledsl.induce.finishing.tally import SUGGESTED
 from ruledsl.induce.task import Task
 from ruledsl.ir.linker import link
 from ruledsl.ir.sources import SUFFIX
@@ -45,6 +46,11 @@ class Addition(NamedTuple):
     def name(self) -> str | None:
         """That of a rule, tag or slot."""
         return self.statement.name if isinstance(self.statement, Rule | Annotation) else None
+
+
+def for_new_text(rule: Rule) -> Rule:
+    """Of a new model's comments, only the teacher's mark still holds in the user's file."""
+    return replace(rule, comments=(FOR_NEW_TEXT, *{SUGGESTED}.intersection(rule.comments)))
 
 
 class Original:

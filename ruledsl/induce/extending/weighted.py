@@ -14,7 +14,7 @@ from scipy.sparse import csr_array
 from ruledsl.core.arrays import Array
 from ruledsl.induce.candidates.matrices import row_counts
 from ruledsl.induce.extending.corrections import Corrector
-from ruledsl.induce.extending.original import FOR_NEW_LABELS, FOR_NEW_TEXT, Addition, Original
+from ruledsl.induce.extending.original import FOR_NEW_LABELS, Addition, Original, for_new_text
 from ruledsl.induce.extending.trials import ENOUGH_EXAMPLES, HeldOut, Learner, Trial, learn_from
 from ruledsl.induce.finishing.tally import Tally
 from ruledsl.induce.task import ALWAYS, Task
@@ -70,7 +70,7 @@ class Weighted:
         scaled = weights * mixture.scale
         scaled[[rule.condition == ALWAYS for rule in trial.rules]] += self._offsets - self._floors
         rules = [
-            replace(trial.rules[number], weights=own, comments=(FOR_NEW_TEXT,))
+            for_new_text(replace(trial.rules[number], weights=own))
             for number in _weightiest(trial, hits, weights, mixture.share).tolist()
             if (own := self._written(scaled[number]))
         ]

@@ -115,6 +115,8 @@ def _heading(task: Task, method: str, score: Score, *, weighted: bool, examples:
     ]
     if guessed := np.count_nonzero(~task.is_given):
         lines.append(f" It also learned from {guessed:,} utterances whose labels were guessed.")
+    if task.teacher is not None:
+        lines.append(" It also learned from --teacher which words mean much the same.")
     if examples:
         lines.append(" The tests quote the training data; --no-examples leaves them out.")
     return lines

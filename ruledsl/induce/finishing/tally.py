@@ -14,6 +14,7 @@ from ruledsl.syntax.tree import Rule, Statement
 
 # A method's comment on a rule that is to be kept although it may win no example.
 UNSEEN = " For wordings that the examples lack."
+SUGGESTED = " The teacher suggested these words."
 
 
 class Tally:

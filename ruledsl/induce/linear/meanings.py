@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -22,6 +23,12 @@ from ruledsl.syntax.tree import Group, Item, Literal
 
 COMMON_WORDS = 10_000  # of the language; more reach rarer wordings, and take longer to embed
 DIMENSIONS = 128  # the principal components that are kept; more tell little, and slow the fit
+# The cosine of a word that the data lacks with the nearest that it has. Lower suggests looser ones,
+# which take text from a fallback.
+MIN_LIKENESS = 0.6
+# Names, words of no subject, and the noise in a list of frequencies.
+_UNSUGGESTED_TAGS = frozenset({UNKNOWN, "人名", "記号", "副詞", "感動詞"})
+_is_short_kana = re.compile("[ぁ-ん]{1,3}").fullmatch
 
 
 class Meanings(NamedTuple):
@@ -45,10 +52,13 @@ def find_meanings(task: Task, candidates: Candidates) -> Meanings:
     with threadpool_limits(1):  # sums, and so the file, must not depend on the number of cores
         vectors -= vectors.mean(axis=0)
         vectors = vectors @ np.linalg.eigh(vectors.T @ vectors)[1][:, -DIMENSIONS:]
+        directions = vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-9)
+        likeness = (directions[len(own) :] @ directions[: len(own)].T).max(axis=1)
     vectors /= np.linalg.norm(vectors, axis=1).mean() or 1
     by_column = np.zeros((width, vectors.shape[1]), np.float32)
     by_column[list(own)] = vectors[: len(own)]
-    return Meanings(by_column, unseen, vectors[len(own) :])
+    near = np.flatnonzero(likeness >= MIN_LIKENESS)
+    return Meanings(by_column, [unseen[each] for each in near], vectors[len(own) + near])
 
 
 def _word(item: Item) -> str:
@@ -74,11 +84,12 @@ def _english_words() -> Iterator[list[str]]:
 
 
 def _japanese_words() -> Iterator[list[str]]:
-    """Each lemma once, in its commonest spelling. Names of people are left out."""
+    """Each lemma once, in its commonest spelling."""
     offsets, ids, vocabulary = encode(common_words("ja"))
     spellings: dict[str, str] = {}
     for number in ids[offsets[:-1][np.diff(offsets) == 1]].tolist():
         word = vocabulary.morphemes[number]
-        if is_content_word(word) and {UNKNOWN, "人名", "記号"}.isdisjoint(word.tags):
+        is_fit = _UNSUGGESTED_TAGS.isdisjoint(word.tags) and not _is_short_kana(word.base)
+        if is_content_word(word) and is_fit:
             spellings.setdefault(word.lemma, word.base)
     return ([word] for word in dict.fromkeys(spellings.values()))

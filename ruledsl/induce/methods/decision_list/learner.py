@@ -50,8 +50,8 @@ MANY_LABELS, CAUTION_POWER = 50, 0.35
 # With fewer than this, most wordings are missing, so a rule need not win an example.
 SCARCE_EXAMPLES = 15
 SCARCE_REPEATS = 2  # of the last round, which is quick on so few; more gain little
-# There a particle may also go with a label by chance, and take text from the fallback. This is a
-# factor on its learning rate. Lower rejects more text, and misses labels that grammar tells apart.
+# There a particle may also go with a label by chance, and take text from the fallback. So it is
+# learned more slowly, and costs more. Lower misses more of the labels that grammar tells apart.
 GRAMMAR_TRUST = 0.15
 MUTATION = Mutation(crossovers=4.5, foreign=0.12, discount=0.65, replaced=0.5)
 # For scarce examples, and with a fallback, whose text is like no example.
@@ -111,7 +111,7 @@ def induce(task: Task) -> RuleFile:
     teacher.sharpen(plenty**-SHARPENING_POWER)
     mutation = WIDE_MUTATION if is_scarce or fallback is not None else MUTATION
     source = Source(recombiner, teacher, mutation, class_weights, fallback)
-    penalties = Penalties(teacher.weights, surcharges(candidates, task))
+    penalties = Penalties(teacher.weights, surcharges(candidates, task) / trust**3)
     groups = group_numbers(candidates.columns)
     drafts: list[Draft] = []
     rounds = ROUNDS + ROUNDS[-1:] * SCARCE_REPEATS * is_scarce

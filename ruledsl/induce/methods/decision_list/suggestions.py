@@ -9,12 +9,11 @@ import numpy as np
 from ruledsl.core.arrays import Array
 from ruledsl.induce.candidates.matrices import highest
 from ruledsl.induce.candidates.proposals import any_of
-from ruledsl.induce.finishing.tally import UNSEEN
+from ruledsl.induce.finishing.tally import SUGGESTED, UNSEEN
 from ruledsl.induce.methods.decision_list.drafts import MAX_PART
 from ruledsl.induce.methods.decision_list.kernels import LEVELS
 from ruledsl.syntax.tree import Condition, Pattern, Rule
 
-SUGGESTED = " The teacher suggested these words."
 MIN_LEANING = 0.25  # lower suggests looser words
 # A word counts for less by this power of its rank in the language, past the commonest few hundred.
 RANK_POWER, COMMONEST = 0.3, 300

@@ -17,7 +17,7 @@ from ruledsl.core.arrays import Array
 from ruledsl.induce.candidates.columns import Candidate, find_candidates
 from ruledsl.induce.candidates.context import Scope
 from ruledsl.induce.candidates.proposals import any_of
-from ruledsl.induce.finishing.tally import UNSEEN
+from ruledsl.induce.finishing.tally import SUGGESTED, UNSEEN
 from ruledsl.induce.linear.meanings import find_meanings
 from ruledsl.induce.linear.variants import Recombiner
 from ruledsl.induce.methods.maxent.fallback import over_rival, with_fallback
@@ -116,5 +116,5 @@ def _rules(
         if column != BIAS and values.any():
             order = sorted(np.flatnonzero(values).tolist(), key=lambda label: -values[label])
             own = tuple(Weight(labels[label], float(values[label])) for label in order)
-            comments = (UNSEEN,) * (column > len(seen))
+            comments = (UNSEEN, SUGGESTED) * (column > len(seen))
             yield Rule(None, columns[column - 1].condition(), weights=own, comments=comments)
