@@ -1,7 +1,7 @@
 """WebVTT and SRT, as meeting tools and recognisers write them: an utterance for each cue.
 
 The library is given one block at a time, because it tells no line numbers, and passes over a
-block that it cannot read.
+block that it cannot read. Only the times are taken from it, since it rewrites the text of SRT.
 """
 
 import html
@@ -93,11 +93,12 @@ def _speeches(block: list[str], line: int, format: str) -> Iterator[_Speech]:
     at = next((at for at, text in enumerate(block[:2]) if _TIMINGS.match(text)), None)
     if at is None and _NO_CUE.match(block[0].lstrip()):
         return
-    cue = None if at is None else _cue(block[at], block[at + 1 :], format)
+    payload = block[(at or 0) + 1 :]
+    cue = None if at is None else _cue(block[at], payload, format)
     if cue is None:
         yield _Speech(line, None, None, None, "\n".join(block))
         return
-    before, *spans = _VOICE.split(cue.raw_text)
+    before, *spans = _VOICE.split("\n".join(payload))
     for voice, marked in zip(["", *spans[::2]], [before, *spans[1::2]], strict=True):
         text = marked and _without_marks(marked)
         if text or voice or not spans:
